@@ -1,0 +1,139 @@
+package spcomp
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// sourceExtensions keeps out files such as server.cfg, which lie under the roots and hold passwords.
+var sourceExtensions = []string{".sp", ".inc", ".p", ".pawn", ".h", ".inl"}
+
+var includeDirective = regexp.MustCompile(`#(?:try)?include[ \t\v\f]*`)
+
+// search is where one compile finds its includes, and where it may.
+type search struct {
+	workingDir string
+	dirs       []string
+	trusted    []string // folders, with symlinks resolved
+	readable   func(path string) bool
+}
+
+func (c *Compiler) searchFor(job Job, work string) search {
+	own := c.IncludeDirs()
+	s := search{workingDir: filepath.Dir(job.Source), dirs: slices.Concat(job.IncludeDirs, own), readable: c.Readable}
+	if c.ScriptingDir != "" {
+		s.dirs = append(s.dirs, c.ScriptingDir)
+	}
+	for _, dir := range append(own, work) {
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			s.trusted = append(s.trusted, resolved+string(filepath.Separator))
+		}
+	}
+	return s
+}
+
+// foreignFile reports whether the compile read a file that callers may not see.
+// Its words can surface in a diagnostic of any other file, and in the plugin, so
+// all of the build must then be withheld.
+//
+// After a success spcomp lists what it read. After a failure it does not, and
+// the directives are followed here instead.
+func (s search) foreignFile(source string, r report, succeeded bool) (Diagnostic, bool) {
+	listed := slices.ContainsFunc(r.included, s.isForeign) ||
+		slices.ContainsFunc(r.diagnostics, func(d Diagnostic) bool { return s.isForeign(d.File) })
+	if succeeded && !listed {
+		return Diagnostic{}, false
+	}
+	if d, found := s.follow(source, map[string]bool{}); found {
+		return d, true
+	}
+	return Diagnostic{File: source, Message: foreignMessage("an included file")}, listed
+}
+
+// follow walks every directive in file, also those in comments and skipped
+// sections: to miss one that spcomp obeys would be the worse mistake.
+func (s search) follow(file string, seen map[string]bool) (Diagnostic, bool) {
+	resolved, _ := filepath.EvalSymlinks(file)
+	if seen[resolved] {
+		return Diagnostic{}, false
+	}
+	seen[resolved] = true
+
+	content, _ := os.ReadFile(file) // spcomp reports a file that cannot be read
+	text := string(content)
+	for _, at := range includeDirective.FindAllStringIndex(text, -1) {
+		name, nearby := includeName(text[at[1]:])
+		target, found := s.locate(name, file, nearby)
+		if !found {
+			continue
+		}
+		if s.isForeign(target) {
+			line := 1 + strings.Count(text[:at[0]], "\n")
+			return Diagnostic{File: filepath.Clean(file), Line: line, Message: foreignMessage(fmt.Sprintf("%q", name))}, true
+		}
+		if d, found := s.follow(target, seen); found {
+			return d, true
+		}
+	}
+	return Diagnostic{}, false
+}
+
+// includeName reads the operand of a directive. nearby says that it is looked
+// for beside the source before the include folders.
+func includeName(rest string) (name string, nearby bool) {
+	closing := "\r\n\x00"
+	nearby = !strings.HasPrefix(rest, "<")
+	switch {
+	case !nearby:
+		rest, closing = rest[1:], closing+">"
+	case strings.HasPrefix(rest, `"`):
+		rest, closing = rest[1:], closing+`"`
+	}
+	if end := strings.IndexAny(rest, closing); end >= 0 {
+		rest = rest[:end]
+	}
+	return strings.TrimRight(strings.TrimLeft(rest, " \t\v\f"), " "), nearby
+}
+
+// locate tries the same paths as spcomp, in its order.
+func (s search) locate(name, includer string, nearby bool) (string, bool) {
+	dirs := s.dirs
+	if nearby {
+		beside, _ := filepath.Split(includer)
+		dirs = append([]string{s.workingDir, beside}, dirs...)
+	}
+	for _, dir := range dirs {
+		for _, extension := range []string{"", ".inc", ".p", ".pawn"} {
+			path := from(dir, name+extension)
+			if info, err := os.Stat(path); err == nil && !info.IsDir() && info.Size() > 0 {
+				return path, true
+			}
+		}
+	}
+	return "", false
+}
+
+func (s search) isForeign(path string) bool {
+	if path == "" {
+		return false
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return false // such as "<built-in>"
+	}
+	trusted := s.readable == nil || slices.ContainsFunc(s.trusted, func(dir string) bool { return strings.HasPrefix(resolved, dir) })
+	return !isSourceName(resolved) || !trusted && !s.readable(resolved)
+}
+
+func isSourceName(path string) bool {
+	return slices.Contains(sourceExtensions, strings.ToLower(filepath.Ext(path)))
+}
+
+func foreignMessage(what string) string {
+	return fmt.Sprintf("%s is not a SourcePawn file (%s) under the allowed folders, so the compiler's output is withheld; remove the #include",
+		what, strings.Join(sourceExtensions, ", "))
+}
