@@ -1,0 +1,7 @@
+//go:build !unix
+
+package plugintest
+
+import "os"
+
+var freezeSignal, thawSignal os.Signal
