@@ -1,0 +1,98 @@
+package mcpbridge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// ToolName returns the name that agents call p by: its path, with underscores for dots.
+func ToolName(p *router.Procedure) string { return strings.ReplaceAll(p.Path(), ".", "_") }
+
+type tool struct {
+	procedure *router.Procedure
+	listing   *mcp.Tool
+}
+
+// walk returns r's tools by name.
+func walk(r *router.Router) (map[string]tool, error) {
+	tools := map[string]tool{}
+	var errs []error
+	for _, p := range r.Procedures() {
+		if !p.IsTool() {
+			continue
+		}
+		listing, err := describe(p)
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", p.Path(), err))
+			continue
+		}
+		if other, taken := tools[listing.Name]; taken {
+			errs = append(errs, fmt.Errorf("%s and %s both give the tool name %s", other.procedure.Path(), p.Path(), listing.Name))
+		}
+		tools[listing.Name] = tool{p, listing}
+	}
+	return tools, errors.Join(errs...)
+}
+
+func describe(p *router.Procedure) (*mcp.Tool, error) {
+	name := ToolName(p)
+	if err := checkText(name, p.Description()); err != nil {
+		return nil, err
+	}
+	if _, err := checkRoot("input", p.InputSchema()); err != nil {
+		return nil, err
+	}
+	readOnly := p.Kind() == router.KindQuery
+	listing := &mcp.Tool{
+		Name:        name,
+		Title:       strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], "_", " "),
+		Description: p.Description(),
+		InputSchema: p.InputSchema(),
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly, IdempotentHint: readOnly, DestructiveHint: new(!readOnly)},
+	}
+	// Only an object can be structured content; any other output is text alone.
+	isObject, err := checkRoot("output", p.OutputSchema())
+	if isObject {
+		listing.OutputSchema = p.OutputSchema()
+	}
+	return listing, err
+}
+
+func (t tool) handler(r *router.Router) mcp.ToolHandler {
+	return func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		arguments := req.Params.Arguments
+		if string(arguments) == "null" {
+			// Some clients write omitted arguments this way.
+			arguments = nil
+		}
+		result := &mcp.CallToolResult{}
+		output, err := r.Call(ctx, t.procedure.Path(), arguments)
+		if err != nil {
+			// The agent sees a flagged result and can mend its call; a protocol error would be hidden from it.
+			result.SetError(err)
+			return result, nil
+		}
+		result.Content = []mcp.Content{&mcp.TextContent{Text: Text(output)}}
+		if t.listing.OutputSchema != nil {
+			result.StructuredContent = output
+		}
+		return result, nil
+	}
+}
+
+// Text returns a procedure's output as an agent reads it: a string as plain
+// text, and anything else as its JSON.
+func Text(output json.RawMessage) string {
+	var text string
+	if len(output) > 0 && output[0] == '"' && json.Unmarshal(output, &text) == nil {
+		return text
+	}
+	return string(output)
+}
