@@ -1,10 +1,17 @@
 // Package audit records who changed what and who was refused, with the secrets
 // taken out, and streams those records to whoever may see them.
+//
+// An input's struct tags say how its fields are recorded: audit:"length" keeps
+// only the size of code, contents and passwords, and audit:"command" masks the
+// passwords in a console line. What has no tag is kept only if it is a short
+// line of text, a number or a boolean, under a name that suggests no secret.
 package audit
 
 import (
 	"context"
 	"sync"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 // A FileChange points to an entry of the file history.
@@ -16,6 +23,8 @@ type FileChange struct {
 // notes is what a handler learns that the middleware around it cannot see.
 type notes struct {
 	mu      sync.Mutex
+	caller  router.Caller
+	shown   map[string]any
 	changes []FileChange
 }
 
@@ -34,4 +43,23 @@ func note(ctx context.Context, edit func(*notes)) {
 // the call made. Outside a call it does nothing.
 func NoteFileChange(ctx context.Context, historyID int64, path string) {
 	note(ctx, func(n *notes) { n.changes = append(n.changes, FileChange{HistoryID: historyID, Path: path}) })
+}
+
+// NoteSignIn credits the current call to the session that it started.
+func NoteSignIn(ctx context.Context, caller router.Caller) {
+	note(ctx, func(n *notes) {
+		caller.Address = n.caller.Address
+		n.caller = caller
+	})
+}
+
+// NoteHarmless records the text of an input field that its tag hides, once the
+// handler knows that it is no secret.
+func NoteHarmless(ctx context.Context, field, text string) {
+	note(ctx, func(n *notes) {
+		if n.shown == nil {
+			n.shown = map[string]any{}
+		}
+		n.shown[field] = text
+	})
 }

@@ -1,0 +1,87 @@
+package access
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// A device is one of these, then the id of its key or session.
+const (
+	keyDevice     = "agent-"
+	sessionDevice = "browser-"
+)
+
+// lastUseStep spares a write on every call.
+const lastUseStep = time.Minute
+
+var (
+	errBadKey     = router.Errorf(router.Unauthorized, "the key is unknown, expired or deleted")
+	errBadSession = router.Errorf(router.Unauthorized, "the session has ended; sign in again")
+)
+
+// Owner returns the caller for a door that only our own OS user can open.
+func Owner(device string) router.Caller {
+	return router.Caller{ID: ownerID, Name: ownerName, Role: string(Admin), Device: device}
+}
+
+// IsLocal reports whether the caller came from [Owner], with no key or session.
+func IsLocal(caller router.Caller) bool {
+	return caller.ID == ownerID && !strings.HasPrefix(caller.Device, keyDevice) && SessionID(caller) == ""
+}
+
+// SessionID returns the id of the caller's session, or "" if it has none.
+func SessionID(caller router.Caller) string {
+	if id, ok := strings.CutPrefix(caller.Device, sessionDevice); ok {
+		return id
+	}
+	return ""
+}
+
+// KeyCaller returns a key's account, with the lesser of their two roles.
+func (d *Directory) KeyCaller(ctx context.Context, secret string) (router.Caller, error) {
+	key, err := scanKey(d.db.Read.QueryRowContext(ctx, selectKeys+`WHERE k.hash = ?`, digest(secret)))
+	if errors.Is(err, sql.ErrNoRows) || key.Expired {
+		return router.Caller{}, errBadKey
+	}
+	if err != nil {
+		return router.Caller{}, err
+	}
+	d.touch(ctx, `UPDATE api_keys SET used_at = ? WHERE id = ?`, key.ID, key.LastUsedAt)
+	return router.Caller{ID: key.accountID, Name: key.Account, Role: string(key.Role), Device: keyDevice + key.ID, Scopes: key.Servers}, nil
+}
+
+// SessionCaller returns the account that is signed in with token.
+func (d *Directory) SessionCaller(ctx context.Context, token string) (router.Caller, error) {
+	session, err := scanSession(d.db.Read.QueryRowContext(ctx, selectSessions+`AND s.hash = ?`, time.Now().UnixMilli(), digest(token)))
+	if errors.Is(err, sql.ErrNoRows) {
+		return router.Caller{}, errBadSession
+	}
+	if err != nil {
+		return router.Caller{}, err
+	}
+	d.touch(ctx, `UPDATE sessions SET used_at = ? WHERE id = ?`, session.ID, session.LastUsedAt)
+	return session.caller(), nil
+}
+
+// touch notes a use. A store that cannot be written must not lock anyone out,
+// so its failure is ignored.
+func (d *Directory) touch(ctx context.Context, update, id string, last time.Time) {
+	if now := time.Now(); now.Sub(last) >= lastUseStep {
+		_, _ = d.db.Write.ExecContext(ctx, update, now.UnixMilli(), id)
+	}
+}
+
+// KeyName returns the name of the caller's key, or "" if it has none.
+func (d *Directory) KeyName(ctx context.Context, caller router.Caller) string {
+	var name string
+	if id, ok := strings.CutPrefix(caller.Device, keyDevice); ok {
+		// The key may have been deleted during the call; its id is still on record.
+		_ = d.db.Read.QueryRowContext(ctx, `SELECT name FROM api_keys WHERE id = ?`, id).Scan(&name)
+	}
+	return name
+}

@@ -1,0 +1,86 @@
+package audit
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+const maxReasonLength = 500
+
+// Middleware records every mutation and every refusal before its caller gets
+// the answer.
+func (l *Log) Middleware(next router.Handler) router.Handler {
+	return func(ctx context.Context, call *router.Call) (any, error) {
+		if call.Procedure.Kind() != router.KindMutation {
+			result, err := next(ctx, call)
+			if isRefusal(err) {
+				l.record(ctx, l.describe(call, &notes{caller: call.Caller}, nil, err))
+			}
+			return result, err
+		}
+		noted := &notes{caller: call.Caller}
+		result, err := next(context.WithValue(ctx, notesKey{}, noted), call)
+		l.record(ctx, l.describe(call, noted, result, err))
+		return result, err
+	}
+}
+
+// Refused records a refusal that a door made before any procedure was reached.
+func (l *Log) Refused(ctx context.Context, caller router.Caller, path string, err error) {
+	entry := newEntry(caller, path)
+	entry.judge(nil, err)
+	l.record(ctx, entry)
+}
+
+func newEntry(caller router.Caller, path string) Entry {
+	return Entry{
+		At:        time.Now().UTC().Truncate(time.Millisecond),
+		Account:   caller.Name,
+		Device:    caller.Device,
+		Address:   caller.Address,
+		Procedure: path,
+		accountID: caller.ID,
+	}
+}
+
+func (l *Log) describe(call *router.Call, noted *notes, result any, err error) Entry {
+	noted.mu.Lock()
+	defer noted.mu.Unlock()
+	entry := newEntry(noted.caller, call.Procedure.Path())
+	entry.Changes = slices.Clone(noted.changes)
+
+	rules := rulesOf(call.Procedure.InputType())
+	r := redaction{secrets: l.secrets}
+	entry.Input = r.input(rules, call.Raw)
+	maps.Copy(entry.Input, noted.shown)
+	if _, ok := rules[serverField]; ok {
+		entry.Server = l.serverOf(call.Procedure, entry.Input[serverField])
+	}
+
+	entry.judge(result, err)
+	// A message may quote any part of the input, as a compiler's does. Those of
+	// the guards, the limits and the decoder never do.
+	if r.hidden && call.Input != nil && entry.Outcome != Refused {
+		entry.Reason = ""
+	}
+	entry.Reason = r.reason(entry.Reason)
+	return entry
+}
+
+const serverField = "server"
+
+// serverOf returns the game server that a call was for, or "" if it named none that exists.
+func (l *Log) serverOf(p *router.Procedure, named any) string {
+	servers := l.options.Servers
+	switch name, _ := named.(string); {
+	case slices.Contains(servers, name):
+		return name
+	case name == "" && (len(servers) == 1 || len(servers) > 1 && p.Kind() != router.KindMutation):
+		return servers[0]
+	}
+	return ""
+}
