@@ -54,7 +54,7 @@ var (
 	// The lazy "??" tries a diagnostic with no location first, as its text may quote one.
 	diagnosticLine = regexp.MustCompile(`^(?:(.+?)\((?:\d+ -- )?(\d{1,9})\) : )??(?:fatal )?(error|warning) (\d+): (.*)$`)
 	echoedSource   = regexp.MustCompile(`^ *\d+ \| `)
-	undefinedName  = regexp.MustCompile(`^(?:undefined symbol|cannot find method or property|could not find type) "(?:\w+\.)?(\w+)"`)
+	undefinedName  = regexp.MustCompile(`^(?:undefined symbol|cannot find method(?: or property)?|could not find type) "([\w.]+)"`)
 )
 
 // report is the compiler's output, taken apart.

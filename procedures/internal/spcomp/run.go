@@ -10,13 +10,10 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-var (
-	errTooSlow = router.Errorf(router.Timeout, "the compile was stopped at the time limit of %v; look for a macro that expands for ever", timeLimit)
-	errTooLoud = router.Errorf(router.PayloadTooLarge, "the compile was stopped at the output limit of %d MiB", maxOutputBytes>>20)
-)
+var errTooLoud = router.Errorf(router.PayloadTooLarge, "the compile was stopped at the output limit of %d MiB", maxOutputBytes>>20)
 
 // run waits for a free slot, then runs the compiler within its limits.
-func run(ctx context.Context, bin, dir string, args []string) (printed string, succeeded bool, err error) {
+func run(ctx context.Context, limit time.Duration, bin, dir string, args []string) (printed string, succeeded bool, err error) {
 	select {
 	case slots <- struct{}{}:
 		defer func() { <-slots }()
@@ -25,7 +22,9 @@ func run(ctx context.Context, bin, dir string, args []string) (printed string, s
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	defer time.AfterFunc(timeLimit, func() { stop(errTooSlow) }).Stop()
+	defer time.AfterFunc(limit, func() {
+		stop(router.Errorf(router.Timeout, "the compile was stopped at the time limit of %v; look for a macro that expands for ever", limit))
+	}).Stop()
 
 	output := &boundedOutput{overflow: func() { stop(errTooLoud) }}
 	cmd := exec.CommandContext(ctx, bin, args...)

@@ -1,0 +1,204 @@
+package apiindex
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	maxDocBytes       = 3000
+	maxSignatureBytes = 3000
+)
+
+// Symbol is one thing that an include declares.
+type Symbol struct {
+	Name       string `json:"name" jsonschema_description:"A member is named Type.Member."`
+	Kind       string `json:"kind" jsonschema_description:"native, stock, forward, methodmap, method, property, struct, field, enum, constant, variable, typedef or define."`
+	Signature  string `json:"signature"`
+	Doc        string `json:"doc,omitempty"`
+	Deprecated string `json:"deprecated,omitempty" jsonschema_description:"Set if it is deprecated, with the advice given."`
+	Include    string `json:"include" jsonschema_description:"The name to put in #include <…>."`
+	File       string `json:"file"`
+	Line       int    `json:"line"`
+}
+
+// unit is what one include file declares and includes.
+type unit struct {
+	symbols  []Symbol
+	includes []string
+}
+
+// parser reads declarations only, in old and new syntax. It skips what it does
+// not know, and takes both sides of an #if.
+type parser struct {
+	unit
+	rest []token
+	// What the directives just passed say of the coming declaration.
+	deprecated, doc string
+}
+
+func parse(source string) unit {
+	p := parser{rest: lex(source)}
+	for len(p.rest) > 0 {
+		p.declaration(p.head())
+		p.accept("}") // left unmatched by an #else
+	}
+	return p.unit
+}
+
+func (p *parser) declaration(head []token) {
+	body := p.body()
+	if len(head) < 2 && !has(head, "enum") {
+		return
+	}
+	switch first := head[0].text; {
+	case first == "enum" && has(head, "struct") && len(head) > 2:
+		p.members(p.add(head, head[2].text, "struct", join(head)), body)
+	case first == "enum":
+		p.enum(head, body)
+	case first == "methodmap":
+		p.members(p.add(head, head[1].text, "methodmap", join(head)), body)
+	case first == "struct":
+		p.add(head, head[1].text, "struct", join(head)+" { "+join(body)+" }")
+	case first == "typeset", first == "funcenum":
+		p.add(head, head[1].text, "typedef", join(head)+" { "+join(body)+" }")
+	case first == "typedef":
+		p.add(head, head[1].text, "typedef", join(head))
+	default:
+		p.global(head)
+	}
+}
+
+func (p *parser) global(head []token) {
+	name, isFunction := declaredName(head)
+	kind := "variable"
+	switch {
+	case name == "", strings.HasPrefix(name, "__"), has(head, "static"), has(head, "using"), isFunction && has(head, "public"):
+		p.deprecated, p.doc = "", ""
+		return
+	case has(head, "native"):
+		kind = "native"
+	case has(head, "forward"):
+		kind = "forward"
+	case isFunction:
+		kind = "stock"
+	case has(head, "const"):
+		kind = "constant"
+	}
+	p.add(head, name, kind, join(head))
+}
+
+func (p *parser) members(owner string, body []token) {
+	outer := p.rest
+	for p.rest = body; len(p.rest) > 0; p.accept("}") {
+		head := p.head()
+		accessors := p.body()
+		switch name, isFunction := declaredName(head); {
+		case name == "":
+		case isFunction:
+			p.add(head, owner+"."+name, "method", join(head))
+		case head[0].text == "property":
+			p.add(head, owner+"."+name, "property", join(head)+accessorList(accessors))
+		default:
+			p.add(head, owner+"."+name, "field", join(head))
+		}
+	}
+	p.rest = outer
+}
+
+func accessorList(body []token) string {
+	list := " {"
+	for _, accessor := range []string{"get", "set"} {
+		if has(body, accessor) {
+			list += " " + accessor + ";"
+		}
+	}
+	return list + " }"
+}
+
+func (p *parser) enum(head, body []token) {
+	values := enumValues(body)
+	prefix := ""
+	if len(head) > 1 && head[1].isWord() {
+		var names []string
+		for _, value := range values {
+			names = append(names, value[0].text)
+		}
+		prefix = p.add(head, head[1].text, "enum", join(head)+" { "+strings.Join(names, ", ")+" }") + " "
+	}
+	for _, value := range values {
+		if name, _ := declaredName(value); name != "" {
+			p.add(value, name, "constant", prefix+join(value))
+		}
+	}
+}
+
+func enumValues(body []token) (values [][]token) {
+	var value []token
+	for _, t := range append(slices.Clip(body), token{text: ","}) {
+		switch {
+		case t.isDirective():
+		case t.text != ",":
+			value = append(value, t)
+		case len(value) > 0:
+			values, value = append(values, append(value, token{remark: t.remark})), nil
+		}
+	}
+	return values
+}
+
+// declaredName returns the last word before the parameters, the initial value or the end.
+func declaredName(head []token) (name string, isFunction bool) {
+	depth := 0
+	for i, t := range head {
+		switch {
+		case t.text == "operator":
+			name, _, _ = strings.Cut(join(head[i:]), "(")
+			return strings.ReplaceAll(name, " ", ""), true
+		case depth == 0 && (t.text == "(" || t.text == "="):
+			return name, t.text == "("
+		case depth == 0 && t.isWord():
+			name = t.text
+		}
+		depth += nesting(t)
+	}
+	return name, false
+}
+
+var (
+	includeLine    = regexp.MustCompile(`^#(?:try)?include\s*[<"]\s*([^>"]+?)(?:\.inc)?\s*[>"]`)
+	defineLine     = regexp.MustCompile(`^#define\s+([A-Za-z]\w*)`)
+	deprecatedLine = regexp.MustCompile(`^#pragma\s+deprecated\s*(.*)`)
+	deprecatedTag  = regexp.MustCompile(`@deprecated *(.*)`)
+)
+
+func (p *parser) directive(t token) {
+	if match := includeLine.FindStringSubmatch(t.text); match != nil {
+		p.includes = append(p.includes, match[1])
+	}
+	if match := deprecatedLine.FindStringSubmatch(t.text); match != nil {
+		p.deprecated, p.doc = cmp.Or(strings.TrimSpace(match[1]), "deprecated"), t.doc
+	}
+	if match := defineLine.FindStringSubmatch(t.text); match != nil {
+		words := slices.DeleteFunc(strings.Fields(t.text), func(word string) bool { return word == `\` })
+		p.add([]token{t}, match[1], "define", strings.Join(words, " "))
+	}
+}
+
+func (p *parser) add(head []token, name, kind, signature string) string {
+	doc := cmp.Or(head[0].doc, p.doc)
+	for _, t := range head[max(0, len(head)-2):] {
+		doc = cmp.Or(t.remark, doc)
+	}
+	doc = prose(doc)
+	if match := deprecatedTag.FindStringSubmatch(doc); match != nil {
+		p.deprecated = cmp.Or(p.deprecated, match[1], "deprecated")
+	}
+	p.symbols = append(p.symbols, Symbol{
+		Name: name, Kind: kind, Signature: shorten(signature, maxSignatureBytes), Doc: doc, Deprecated: p.deprecated, Line: head[0].line,
+	})
+	p.deprecated, p.doc = "", ""
+	return name
+}
