@@ -125,7 +125,7 @@ func (l *Live) Console(line string) string {
 
 func (l *Live) start() {
 	l.t.Helper()
-	console, err := startConsole(exec.Command(l.command[0], l.command[1:]...), &l.output) //nolint:gosec,noctx // The tester names the launcher, and stop ends it.
+	console, err := startConsole(exec.Command(l.command[0], l.command[1:]...), &l.output)
 	l.must(err, "start the server")
 	l.console = console
 	if reply := l.Console("sm version"); !strings.Contains(reply, "SourceMod Version") {
@@ -140,7 +140,7 @@ func (l *Live) start() {
 func (l *Live) setPassword() {
 	l.t.Helper()
 	path := filepath.Join(l.GameDir, "cfg", "server.cfg")
-	settings, err := os.ReadFile(path) //nolint:gosec // The test's own folder.
+	settings, err := os.ReadFile(path)
 	l.must(err, "read server.cfg")
 	line := fmt.Sprintf("rcon_password %q", l.RCONPassword)
 	l.writeFile(path, fmt.Appendf(settings, "%s\n", line))

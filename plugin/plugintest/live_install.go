@@ -101,12 +101,12 @@ func (l *Live) compiler() string {
 
 func (l *Live) compile(compiler, name string) ([]byte, error) {
 	smx := filepath.Join(l.t.TempDir(), "plugin.smx")
-	spcomp := exec.CommandContext(l.t.Context(), compiler, name+".sp", "-i", "include", "-o", smx) //nolint:gosec // The tester names the compiler.
+	spcomp := exec.CommandContext(l.t.Context(), compiler, name+".sp", "-i", "include", "-o", smx)
 	spcomp.Dir = l.sourceModPath("scripting")
 	if printed, err := spcomp.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%w\n%s", err, printed)
 	}
-	return os.ReadFile(smx) //nolint:gosec // The test's own folder.
+	return os.ReadFile(smx)
 }
 
 func (l *Live) writePlugin(name string, smx []byte) {
@@ -122,19 +122,19 @@ func (l *Live) writeFile(path string, content []byte) {
 	if l.command == nil {
 		l.restoreAfterTest(path)
 	}
-	l.must(os.MkdirAll(filepath.Dir(path), 0o755), "make a folder") //nolint:gosec // The server may run as another user.
-	l.must(os.WriteFile(path, content, 0o644), "write a file")      //nolint:gosec // As above.
+	l.must(os.MkdirAll(filepath.Dir(path), 0o755), "make a folder")
+	l.must(os.WriteFile(path, content, 0o644), "write a file")
 }
 
 func (l *Live) restoreAfterTest(path string) {
 	l.t.Helper()
-	before, err := os.ReadFile(path) //nolint:gosec // Under the folder that the tester named.
+	before, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		l.t.Cleanup(func() { _ = os.Remove(path) }) // the test may have removed it
 		return
 	}
 	l.must(err, "save a file's content")
-	l.t.Cleanup(func() { l.must(os.WriteFile(path, before, 0o644), "restore a file") }) //nolint:gosec // As in writeFile.
+	l.t.Cleanup(func() { l.must(os.WriteFile(path, before, 0o644), "restore a file") })
 }
 
 func (l *Live) sourceModPath(parts ...string) string {

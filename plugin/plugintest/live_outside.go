@@ -14,7 +14,7 @@ import (
 const (
 	envGame         = "SM_MCP_TEST_GAME"
 	envRCON         = "SM_MCP_TEST_RCON"
-	envRCONPassword = "SM_MCP_TEST_RCON_PASSWORD" //nolint:gosec // A variable's name.
+	envRCONPassword = "SM_MCP_TEST_RCON_PASSWORD"
 )
 
 // outside is the running server that the environment names. One client serves
