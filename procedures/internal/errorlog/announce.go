@@ -1,0 +1,86 @@
+package errorlog
+
+import (
+	"encoding/json"
+	"time"
+)
+
+const (
+	// RepeatBurst is how many errors from one place become events at once.
+	RepeatBurst = 10
+	// RepeatInterval is how often one event then stands for all further ones.
+	RepeatInterval = 10 * time.Second
+
+	maxOutbox = 1000
+)
+
+// Report is an error that should become an event.
+type Report struct {
+	Entry
+	Count int `json:"count"` // the errors that it stands for
+	// Reported marks an error that a plugin handed to the bridge, and that no log holds.
+	Reported bool `json:"reported,omitempty"`
+}
+
+// Announce hands publish the errors that are due to become events, with the
+// cursor that Resume takes. If publish fails they are offered again.
+func (t *Tracker) Announce(publish func(reports []Report, cursor string) error) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, s := range t.groups.sites {
+		if s.held.Count > 0 && len(t.outbox) < maxOutbox && s.budget.Allow() {
+			t.outbox, s.held = append(t.outbox, s.held), Report{}
+		}
+	}
+	positions := map[string]position{}
+	for name, followed := range t.tails {
+		positions[name] = followed.read
+	}
+	cursor, err := json.Marshal(positions)
+	if err != nil || len(t.outbox) == 0 && (len(positions) == 0 || string(cursor) == t.cursor) {
+		return err
+	}
+	if err := publish(t.outbox, string(cursor)); err != nil {
+		return err
+	}
+	t.outbox, t.cursor = nil, string(cursor)
+	return nil
+}
+
+// Allow reports whether an error that is in no log may become an event now.
+// Follow it with Add, once the answer has been acted on.
+func (t *Tracker) Allow(e Entry) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.groups.siteOf(e).budget.Allow()
+}
+
+// Add counts an error that is in no log. If it was not announced, a later event stands for it.
+func (t *Tracker) Add(r Report, announced bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if s := t.groups.add(r.Entry, r.Count, time.Now()); !announced {
+		s.hold(r)
+	}
+}
+
+// take counts an error from the log and queues its event.
+func (t *Tracker) take(e Entry, fresh bool, now time.Time) {
+	s := t.groups.add(e, 1, now)
+	if !fresh {
+		return
+	}
+	if len(t.outbox) < maxOutbox && s.held.Count == 0 && s.budget.AllowN(now, 1) {
+		t.outbox = append(t.outbox, Report{Entry: e.detached(), Count: 1})
+		return
+	}
+	s.hold(Report{Entry: e, Count: 1})
+}
+
+func (s *site) hold(r Report) {
+	if s.held.Count == 0 || s.held.Message != r.Message {
+		s.held.Entry = r.detached()
+	}
+	s.held.At, s.held.Reported = r.At, r.Reported
+	s.held.Count += r.Count
+}

@@ -1,0 +1,69 @@
+// Package errorlog parses and follows SourceMod's error logs, groups repeats,
+// and decides which errors are worth an event.
+package errorlog
+
+import (
+	"fmt"
+	"path"
+	"strings"
+	"time"
+)
+
+const (
+	// MaxMessage is the longest message kept, in bytes.
+	MaxMessage = 2048
+	// MaxFrames is the deepest stack kept.
+	MaxFrames = 24
+
+	maxField = 512 // a frame, a path or a name
+	cutMark  = "… (cut)"
+)
+
+// Entry is one error, however many lines the log spent on it.
+type Entry struct {
+	At      time.Time `json:"-"`
+	Message string    `json:"message"`
+	Plugin  string    `json:"plugin,omitempty" jsonschema_description:"The plugin's file under the plugins folder."`
+	File    string    `json:"file,omitempty" jsonschema_description:"The source file, as the compiler was given it."`
+	Line    int       `json:"line,omitempty"`
+	Native  string    `json:"native,omitempty" jsonschema_description:"The native that threw."`
+	Stack   []string  `json:"stack,omitempty" jsonschema_description:"Innermost call first."`
+}
+
+// SamePlugin reports whether name, as a user gives it, means the plugin in
+// file. Case, the .smx suffix and the subfolder are optional.
+func SamePlugin(file, name string) bool {
+	file, name = pluginKey(file), pluginKey(name)
+	return file != "" && (file == name || path.Base(file) == name)
+}
+
+func pluginKey(name string) string {
+	return strings.TrimSuffix(strings.ToLower(slashed(name)), ".smx")
+}
+
+func slashed(name string) string {
+	return strings.ReplaceAll(name, `\`, "/")
+}
+
+// detached returns a copy of bounded size that holds on to none of the text it was parsed from.
+func (e Entry) detached() Entry {
+	kept := Entry{
+		At: e.At, Line: e.Line, Message: clip(e.Message, MaxMessage),
+		Plugin: clip(e.Plugin, maxField), File: clip(e.File, maxField), Native: clip(e.Native, maxField),
+	}
+	for i, frame := range e.Stack {
+		if i == MaxFrames-1 && len(e.Stack) > MaxFrames {
+			kept.Stack = append(kept.Stack, fmt.Sprintf("… (%d more frames)", len(e.Stack)-i))
+			break
+		}
+		kept.Stack = append(kept.Stack, clip(frame, maxField))
+	}
+	return kept
+}
+
+func clip(text string, limit int) string {
+	if len(text) > limit {
+		return strings.ToValidUTF8(text[:limit-len(cutMark)], "") + cutMark
+	}
+	return strings.Clone(text)
+}

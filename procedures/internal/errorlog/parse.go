@@ -1,0 +1,233 @@
+package errorlog
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	stampLayout = "L 01/02/2006 - 15:04:05:"
+	corePrefix  = "[SM] "
+	stackHeader = "[SM] Call stack trace:"
+	leakEnd     = "-- Approximately "
+)
+
+// form is what an entry is, which decides the lines that may continue it.
+type form int
+
+const (
+	none      form = iota // between entries
+	message               // written at once; lines without a stamp continue it
+	exception             // a message, the plugin to blame, then a stack
+	leak                  // a table of handles
+)
+
+// record is an entry with its place in the text.
+type record struct {
+	Entry
+	form  form
+	start int
+}
+
+// parser turns log lines into records. Its records point into the text.
+type parser struct {
+	stamp string // the last one seen; parsing it again would cost more than the rest of a line
+	at    time.Time
+	open  record
+}
+
+// Parse returns the entries of an error log, whose times are taken to be local.
+func Parse(text string) []Entry {
+	var entries []Entry
+	for r := range records(text, time.Time{}) {
+		entries = append(entries, r.detached())
+	}
+	return entries
+}
+
+// records yields the entries in text. Lines before the first stamp get the time at.
+func records(text string, at time.Time) iter.Seq[record] {
+	return func(yield func(record) bool) {
+		p := parser{at: at}
+		offset := 0
+		for line := range strings.Lines(text) {
+			if done := p.feed(line, offset); done.form != none && !yield(done) {
+				return
+			}
+			offset += len(line)
+		}
+		if p.open.form != none {
+			yield(p.open)
+		}
+	}
+}
+
+// feed takes one line and returns the record that it closes, if any.
+func (p *parser) feed(line string, offset int) (done record) {
+	body, stamped := p.unstamp(line)
+	if body == "" || p.open.extend(body, stamped) {
+		return record{}
+	}
+	done, p.open = p.open, begin(body)
+	p.open.At, p.open.start = p.at, offset
+	return done
+}
+
+// unstamp returns a line's text without its time, which it remembers.
+func (p *parser) unstamp(line string) (body string, stamped bool) {
+	line = strings.TrimRight(strings.TrimPrefix(line, "\uFEFF"), " \t\r\n")
+	if len(line) < len(stampLayout) || line[0] != 'L' {
+		return line, false
+	}
+	if stamp := line[:len(stampLayout)]; stamp != p.stamp {
+		at, err := time.ParseInLocation(stampLayout, stamp, time.Local)
+		if err != nil {
+			return line, false
+		}
+		p.stamp, p.at = stamp, at
+	}
+	return strings.TrimPrefix(line[len(stampLayout):], " "), true
+}
+
+func begin(body string) record {
+	if isSessionLine(body) {
+		return record{}
+	}
+	text, fromCore := strings.CutPrefix(body, corePrefix)
+	if !fromCore {
+		return record{form: message, Entry: loggedByPlugin(body)}
+	}
+	if thrown, ok := strings.CutPrefix(text, "Exception reported:"); ok {
+		return record{form: exception, Entry: Entry{Message: strings.TrimPrefix(thrown, " ")}}
+	}
+	if strings.HasPrefix(text, "Stack trace requested:") {
+		return record{form: exception, Entry: Entry{Message: text}}
+	}
+	entry := Entry{Message: text, Plugin: pluginNamedIn(text)}
+	if strings.HasPrefix(text, "MEMORY LEAK DETECTED") {
+		return record{form: leak, Entry: entry}
+	}
+	return record{form: message, Entry: entry}
+}
+
+func isSessionLine(body string) bool {
+	return body == "SourceMod error session started" || body == "Error log file session closed." ||
+		strings.HasPrefix(body, `Info (map "`)
+}
+
+// loggedByPlugin reads LogError's "[name.smx] text". Anything else is a plain message.
+func loggedByPlugin(body string) Entry {
+	if name, text, ok := strings.Cut(body, ".smx] "); ok && strings.LastIndexByte(name, '[') == 0 {
+		return Entry{Plugin: slashed(name[1:]) + ".smx", Message: text}
+	}
+	return Entry{Message: body}
+}
+
+// pluginNamedIn finds the first plugin file in one of SourceMod's own sentences.
+func pluginNamedIn(text string) string {
+	before, after, ok := strings.Cut(text, ".smx")
+	if !ok {
+		return ""
+	}
+	opening := byte(' ')
+	if strings.HasPrefix(after, `"`) {
+		opening = '"'
+	}
+	return slashed(before[strings.LastIndexByte(before, opening)+1:]) + ".smx"
+}
+
+// extend adds a line to the record if it belongs there.
+func (r *record) extend(body string, stamped bool) bool {
+	switch {
+	case r.form == exception && stamped:
+		return r.extendException(body)
+	case r.form == leak:
+		return stamped && r.extendLeak(body)
+	case r.form == none, stamped, r.Stack != nil:
+		return false
+	}
+	r.addLine(body)
+	return true
+}
+
+func (r *record) addLine(text string) {
+	if len(r.Message) <= MaxMessage {
+		r.Message += "\n" + text
+	}
+}
+
+func (r *record) extendException(body string) bool {
+	if frame, ok := cutFrame(body); ok {
+		r.addFrame(frame)
+		return true
+	}
+	if blamed, ok := cutBlame(body); ok && r.Plugin == "" {
+		plugin, _, _ := strings.Cut(blamed, "::")
+		r.Plugin = slashed(plugin)
+		return true
+	}
+	return body == stackHeader
+}
+
+func cutBlame(body string) (string, bool) {
+	if plugin, ok := strings.CutPrefix(body, "[SM] Blaming: "); ok {
+		return plugin, true
+	}
+	return strings.CutPrefix(body, "[SM] Called from: ")
+}
+
+func cutFrame(body string) (string, bool) {
+	frame, ok := strings.CutPrefix(body, "[SM]   ")
+	return frame, ok && strings.HasPrefix(frame, "[")
+}
+
+// addFrame reads "[0] Native" or "[1] Line 12, file.sp::Function". The
+// innermost line of script is where the error happened.
+func (r *record) addFrame(frame string) {
+	r.Stack = append(r.Stack, frame)
+	if r.File != "" {
+		return
+	}
+	_, call, _ := strings.Cut(frame, "] ")
+	place, scripted := strings.CutPrefix(call, "Line ")
+	if !scripted {
+		if len(r.Stack) == 1 {
+			r.Native = call
+		}
+		return
+	}
+	number, place, _ := strings.Cut(place, ", ")
+	line, err := strconv.ParseUint(number, 10, 31)
+	if end := strings.LastIndex(place, "::"); err == nil && end > 0 {
+		r.File, r.Line = place[:end], int(line)
+	}
+}
+
+var leakDetails = []string{"Unloading plugin to free ", "Type\t", "Oldest Living Handle: ", "Newest Living Handle: ", leakEnd}
+
+func (r *record) extendLeak(body string) bool {
+	text := strings.TrimPrefix(body, corePrefix)
+	for _, prefix := range leakDetails {
+		if strings.HasPrefix(text, prefix) {
+			r.addLine(strings.Join(strings.Fields(text), " "))
+			return true
+		}
+	}
+	return strings.HasPrefix(text, "----") || strings.HasPrefix(text, "Contact the author")
+}
+
+// skipFragment returns the length of the lines that open text and only
+// continue an exception, as happens where reading starts inside one.
+func skipFragment(text string) (skipped int) {
+	var p parser
+	for line := range strings.Lines(text) {
+		body, _ := p.unstamp(line)
+		if earlier := (record{}); !earlier.extendException(body) {
+			break
+		}
+		skipped += len(line)
+	}
+	return skipped
+}
