@@ -75,9 +75,7 @@ func (t *term) runOwn(ctx context.Context, call *router.Call, next router.Handle
 		return nil, errLeft
 	}
 	defer t.inFlight.Done()
-	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(t.lifetime(call.Procedure), cancel)
-	release := func() { stop(); cancel() }
+	ctx, release := endingWith(ctx, t.lifetime(call.Procedure))
 	if call.Procedure.Kind() == router.KindSubscription {
 		context.AfterFunc(ctx, release)
 	} else {

@@ -43,9 +43,8 @@ func ServeStdio(ctx context.Context, r *router.Router, caller router.Caller, opt
 func cancelWith(door context.Context) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-			ctx, cancel := context.WithCancel(ctx)
+			ctx, cancel := endingWith(ctx, door)
 			defer cancel()
-			defer context.AfterFunc(door, cancel)()
 			return next(ctx, method, req)
 		}
 	}

@@ -1,0 +1,115 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"math"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// An mcpDoor serves stateless Streamable HTTP to the holders of keys.
+type mcpDoor struct {
+	site    *site
+	auth    Authenticator
+	budgets *budgets
+	refused func(context.Context, router.Caller, string, error)
+	sdk     http.Handler
+}
+
+func newMCPDoor(r *router.Router, site *site, opts HTTPOptions) (*mcpDoor, error) {
+	server, err := mcpbridge.NewServer(r, opts.MCP)
+	if err != nil {
+		return nil, err
+	}
+	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+		Stateless:                    true,
+		JSONResponse:                 true,
+		PropagateRequestCancellation: true,
+		// The site checks the Host, and knows the public one; readBody bounds the body.
+		DisableLocalhostProtection: true,
+		MaxRequestBodyBytes:        -1,
+	})
+	return &mcpDoor{site: site, auth: opts.Auth, budgets: newBudgets(opts.CallsPerMinute), refused: opts.Refused, sdk: sdk}, nil
+}
+
+func (d *mcpDoor) serve(c echo.Context) error {
+	req := c.Request()
+	if _, fromPage := req.Header[echo.HeaderOrigin]; fromPage {
+		return router.Errorf(router.Forbidden, "%s is not for web pages: a request with an Origin header is refused", mcpPath)
+	}
+	if req.Method != http.MethodPost {
+		return wrongMethod(c, http.MethodPost)
+	}
+	caller, err := d.identify(c)
+	if err != nil {
+		return err
+	}
+	body, err := readBody(c)
+	if err != nil {
+		return err
+	}
+	if err := d.charge(c, caller, body); err != nil {
+		return err
+	}
+	req = req.WithContext(router.WithCaller(req.Context(), caller))
+	req.Body = io.NopCloser(bytes.NewReader(body))
+	d.sdk.ServeHTTP(c.Response(), req)
+	return nil
+}
+
+func bearerKey(req *http.Request) string {
+	scheme, key, _ := strings.Cut(req.Header.Get(echo.HeaderAuthorization), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(key)
+}
+
+var errNoKey = router.Errorf(router.Unauthorized, "send an API key in the header Authorization: Bearer KEY")
+
+func (d *mcpDoor) identify(c echo.Context) (router.Caller, error) {
+	req := c.Request()
+	caller, challenge, err := router.Caller{}, "Bearer", errNoKey
+	if key := bearerKey(req); key != "" {
+		caller, err = d.auth.KeyCaller(req.Context(), key)
+		challenge = `Bearer error="invalid_token"`
+	}
+	caller.Address = d.site.clientAddress(req)
+	if err != nil && router.AsError(err).Code == router.Unauthorized {
+		c.Response().Header().Set(echo.HeaderWWWAuthenticate, challenge)
+		return caller, d.refuse(c, caller, err)
+	}
+	return caller, err
+}
+
+// charge spends one call of the key's budget for each message in body.
+func (d *mcpDoor) charge(c echo.Context, caller router.Caller, body []byte) error {
+	messages, _ := splitBatch(body)
+	if len(messages) > maxBatchCalls {
+		return errBatchTooLarge
+	}
+	wait := d.budgets.spend(caller.Device, max(len(messages), 1))
+	if wait == 0 {
+		return nil
+	}
+	seconds := int(math.Ceil(wait.Seconds()))
+	c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(seconds))
+	return d.refuse(c, caller, router.Errorf(router.TooManyRequests,
+		"this key is over its limit of %d calls per minute; try again in %d s", d.budgets.perMinute, seconds))
+}
+
+func (d *mcpDoor) refuse(c echo.Context, caller router.Caller, err error) error {
+	if d.refused != nil {
+		d.refused(c.Request().Context(), caller, mcpPath, err)
+	}
+	return err
+}

@@ -1,0 +1,169 @@
+package transport
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+const (
+	pingInterval = 15 * time.Second
+	// sessionCheckInterval is how long a stream can outlive its session.
+	sessionCheckInterval = time.Second
+	// streamWriteTimeout drops a client that has stopped reading. It can resume later.
+	streamWriteTimeout = 30 * time.Second
+	reconnectDelay     = time.Second
+
+	lastEventIDField = "lastEventId"
+)
+
+var (
+	errSessionEnded = router.Errorf(router.Unauthorized, "the session has ended; sign in again")
+	// errReconnect ends a stream with no last word, so that the client opens it again.
+	errReconnect = errors.New("the stream must be opened again")
+)
+
+// stream serves a subscription as server-sent events.
+func (d *trpcDoor) stream(c echo.Context, p *router.Procedure) error {
+	req := c.Request()
+	live, release := untilShutdown(req.Context())
+	defer release()
+	ctx, end := context.WithCancelCause(live)
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	defer end(nil)
+
+	caller, updates, err := d.subscribe(ctx, c, p)
+	// An EventSource cannot read the body of a failed response, so even a refusal is an event.
+	events := openEvents(c.Response())
+	if err == nil {
+		events.send("connected", "", fmt.Appendf(nil, `{"reconnectAfterInactivityMs":%d}`, 3*pingInterval.Milliseconds()))
+		watching.Go(func() { end(d.watch(ctx, req, caller, events)) })
+		err = events.relay(ctx, updates)
+	}
+	switch {
+	case errors.Is(context.Cause(ctx), errSessionEnded):
+		events.send("serialized-error", "", shapeError(errSessionEnded, p.Path()).encode())
+	case ctx.Err() != nil:
+	case err != nil:
+		events.send("serialized-error", "", shapeError(err, p.Path()).encode())
+	default:
+		events.send("return", "", nil)
+	}
+	return nil
+}
+
+func (d *trpcDoor) subscribe(ctx context.Context, c echo.Context, p *router.Procedure) (router.Caller, iter.Seq2[router.Update[json.RawMessage], error], error) {
+	caller, err := d.identify(c.Request())
+	if err != nil {
+		logInternal(c, err, d.log)
+		return caller, nil, err
+	}
+	input, err := readInput(c)
+	if err != nil {
+		return caller, nil, err
+	}
+	if id := cmp.Or(c.Request().Header.Get("Last-Event-ID"), c.QueryParam(lastEventIDField)); id != "" && resumes(p) {
+		input = withLastEventID(input, id)
+	}
+	updates, err := d.router.Subscribe(router.WithCaller(ctx, caller), p.Path(), input)
+	return caller, updates, err
+}
+
+// resumes reports whether a subscription takes the id of the last update that its client saw.
+func resumes(p *router.Procedure) bool {
+	var schema struct{ Properties map[string]json.RawMessage }
+	return json.Unmarshal(p.InputSchema(), &schema) == nil && schema.Properties[lastEventIDField] != nil
+}
+
+// withLastEventID puts id into an input. It leaves a malformed one for the router to refuse.
+func withLastEventID(input []byte, id string) []byte {
+	fields := map[string]router.JSON{}
+	if len(input) > 0 && (json.Unmarshal(input, &fields) != nil || fields == nil) {
+		return input
+	}
+	fields[lastEventIDField], _ = json.Marshal(id)
+	input, _ = json.Marshal(fields)
+	return input
+}
+
+// watch pings the client, and returns when ctx ends or the stream's caller is no longer who they were.
+func (d *trpcDoor) watch(ctx context.Context, req *http.Request, caller router.Caller, events *eventWriter) error {
+	pings, checks := time.Tick(pingInterval), time.Tick(sessionCheckInterval)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-pings:
+			if !events.send("ping", "", nil) {
+				return errReconnect
+			}
+		case <-checks:
+			switch now, err := d.identify(req); {
+			case err == nil && now.ID != caller.ID:
+				return errSessionEnded
+			case err != nil, now.Role != caller.Role, !slices.Equal(now.Scopes, caller.Scopes):
+				return errReconnect
+			}
+		}
+	}
+}
+
+type eventWriter struct {
+	mu       sync.Mutex
+	response *echo.Response
+	control  *http.ResponseController
+}
+
+func openEvents(response *echo.Response) *eventWriter {
+	response.Header().Set(echo.HeaderContentType, "text/event-stream")
+	response.Header().Set("X-Accel-Buffering", "no") // nginx would hold events back.
+	_, _ = fmt.Fprintf(response, "retry: %d\n\n", reconnectDelay.Milliseconds())
+	return &eventWriter{response: response, control: http.NewResponseController(response.Writer)}
+}
+
+// send writes one event, and reports whether the client is still there.
+func (w *eventWriter) send(name, id string, data []byte) bool {
+	var event []byte
+	if name != "" {
+		event = fmt.Appendf(event, "event: %s\n", name)
+	}
+	// A line break in an id or between JSON tokens would start a field of its own.
+	if id != "" && !strings.ContainsAny(id, "\r\n\x00") {
+		event = fmt.Appendf(event, "id: %s\n", id)
+	}
+	event = fmt.Appendf(event, "data: %s\n\n", bytes.Join(bytes.FieldsFunc(data, isLineBreak), nil))
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_ = w.control.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
+	_, err := w.response.Write(event)
+	return err == nil && w.control.Flush() == nil
+}
+
+func isLineBreak(r rune) bool { return r == '\r' || r == '\n' }
+
+func (w *eventWriter) relay(ctx context.Context, updates iter.Seq2[router.Update[json.RawMessage], error]) error {
+	for update, err := range updates {
+		if err != nil {
+			return err
+		}
+		if ctx.Err() != nil || !w.send("", update.ID, update.Data) {
+			break
+		}
+	}
+	return nil
+}
