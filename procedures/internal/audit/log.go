@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/store"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -25,11 +26,10 @@ const pruneInterval = time.Hour
 // Options is what a [Log] must know of the application.
 type Options struct {
 	// Servers names the game servers, the default one first.
-	Servers []string
-	// Secrets are hidden wherever they appear.
-	Secrets   []string
-	Retention time.Duration
-	Logger    *slog.Logger
+	Servers       []string
+	Mask          secret.Mask
+	RetentionDays int
+	Logger        *slog.Logger
 }
 
 // A Log is the audit log.
@@ -37,7 +37,6 @@ type Log struct {
 	db        *store.DB
 	directory *access.Directory
 	options   Options
-	secrets   secrets
 	refusals  *access.Budgets
 
 	mu      sync.Mutex
@@ -51,7 +50,6 @@ func New(db *store.DB, directory *access.Directory, options Options) *Log {
 		db:        db,
 		directory: directory,
 		options:   options,
-		secrets:   newSecrets(options.Secrets),
 		refusals:  access.NewBudgets(maxRefusalsPerMinute),
 		skipped:   map[string]int{},
 		grown:     make(chan struct{}),
@@ -109,7 +107,7 @@ func insert(ctx context.Context, tx *sql.Tx, e Entry) error {
 // Prune deletes entries as they pass the retention period, until ctx ends.
 func (l *Log) Prune(ctx context.Context) {
 	for {
-		_, err := l.db.Write.ExecContext(ctx, `DELETE FROM audit WHERE at < ?`, time.Now().Add(-l.options.Retention).UnixMilli())
+		_, err := l.db.Write.ExecContext(ctx, `DELETE FROM audit WHERE at < ?`, time.Now().AddDate(0, 0, -l.options.RetentionDays).UnixMilli())
 		if err != nil && ctx.Err() == nil {
 			l.options.Logger.WarnContext(ctx, "cannot prune the audit log", "cause", err)
 		}

@@ -2,8 +2,10 @@ package audit
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -54,11 +56,11 @@ func (l *Log) describe(call *router.Call, noted *notes, result any, err error) E
 	entry.Changes = slices.Clone(noted.changes)
 
 	rules := rulesOf(call.Procedure.InputType())
-	r := redaction{secrets: l.secrets}
+	r := redaction{mask: l.options.Mask}
 	entry.Input = r.input(rules, call.Raw)
 	maps.Copy(entry.Input, noted.shown)
 	if _, ok := rules[serverField]; ok {
-		entry.Server = l.serverOf(call.Procedure, entry.Input[serverField])
+		entry.Server = l.serverOf(call, entry.Input[serverField])
 	}
 
 	entry.judge(result, err)
@@ -67,20 +69,26 @@ func (l *Log) describe(call *router.Call, noted *notes, result any, err error) E
 	if r.hidden && call.Input != nil && entry.Outcome != Refused {
 		entry.Reason = ""
 	}
-	entry.Reason = r.reason(entry.Reason)
+	firstLine, _, _ := strings.Cut(entry.Reason, "\n")
+	entry.Reason = fmt.Sprintf("%.*s", maxReasonLength, l.options.Mask.Prose(firstLine))
 	return entry
 }
 
 const serverField = "server"
 
 // serverOf returns the game server that a call was for, or "" if it named none that exists.
-func (l *Log) serverOf(p *router.Procedure, named any) string {
-	servers := l.options.Servers
+func (l *Log) serverOf(call *router.Call, named any) string {
+	reachable := call.Caller.Scopes
+	if len(reachable) == 0 {
+		reachable = l.options.Servers
+	}
 	switch name, _ := named.(string); {
-	case slices.Contains(servers, name):
+	case slices.Contains(l.options.Servers, name):
 		return name
-	case name == "" && (len(servers) == 1 || len(servers) > 1 && p.Kind() != router.KindMutation):
-		return servers[0]
+	case name == "" && len(reachable) == 1:
+		return reachable[0]
+	case name == "" && call.Procedure.Kind() != router.KindMutation:
+		return l.options.Servers[0]
 	}
 	return ""
 }

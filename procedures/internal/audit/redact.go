@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -70,8 +70,8 @@ func ruleOf(field reflect.StructField) rule {
 // A redaction takes the secrets out of one call's record. It reads the raw
 // input, so it treats a call that was refused or malformed like any other.
 type redaction struct {
-	secrets secrets
-	hidden  bool // whether anything was left out
+	mask   secret.Mask
+	hidden bool // whether anything was left out
 }
 
 func (r *redaction) input(rules map[string]rule, raw json.RawMessage) router.Object {
@@ -98,7 +98,7 @@ func (r *redaction) input(rules map[string]rule, raw json.RawMessage) router.Obj
 }
 
 func (r *redaction) member(object map[string]any, name string, rule rule) any {
-	if secretName.MatchString(name) || name == "value" && !namesHarmlessCvar(object) {
+	if secret.IsName(name) || name == "value" && !namesHarmlessCvar(object) {
 		rule = asLength
 	}
 	return r.value(object[name], rule)
@@ -108,7 +108,7 @@ func (r *redaction) member(object map[string]any, name string, rule rule) any {
 func namesHarmlessCvar(object map[string]any) bool {
 	cvar, _ := object["cvar"].(string)
 	name, _ := object["name"].(string)
-	return cvar+name != "" && !secretName.MatchString(cvar) && !secretName.MatchString(name)
+	return cvar+name != "" && !secret.IsName(cvar) && !secret.IsName(name)
 }
 
 func (r *redaction) value(value any, rule rule) any {
@@ -151,32 +151,20 @@ func (r *redaction) text(text string, rule rule) any {
 	case rule == asText && strings.Contains(text, "\n"): // code in the wrong field, most likely
 		return r.hide(text)
 	}
-	kept := text
+	kept := r.mask.Text(text)
 	if rule == asCommand {
-		kept = maskCommands(kept)
+		kept = r.mask.Command(text)
 	}
-	kept = r.secrets.mask(kept)
 	r.hidden = r.hidden || kept != text
 	return kept
-}
-
-// reason keeps a message's first line, up to where it might give a password away.
-func (r *redaction) reason(message string) string {
-	message, _, _ = strings.Cut(message, "\n")
-	if at := secretSetting.FindStringIndex(message); at != nil {
-		message = message[:at[1]] + "…"
-	}
-	return fmt.Sprintf("%.*s", maxReasonLength, r.secrets.mask(message))
 }
 
 func (r *redaction) hide(value any) string { return r.length(sizeOf(value)) }
 
 func (r *redaction) length(size int) string {
 	r.hidden = true
-	return lengthMark(size)
+	return secret.Length(size)
 }
-
-func lengthMark(size int) string { return fmt.Sprintf("[%d bytes]", size) }
 
 func sizeOf(value any) int {
 	if text, ok := value.(string); ok {
