@@ -9,7 +9,7 @@ import (
 // Command is [Mask.Text] for a console line: it also hides whatever follows a
 // password's name in each command. The other commands stay, so that a password
 // cannot cover for them.
-func (m Mask) Command(line string) string { return maskLine(m.Text(line)) }
+func (m Mask) Command(line string) string { return m.Text(maskLine(line)) }
 
 func maskLine(line string) string {
 	if !IsName(line) {

@@ -63,3 +63,9 @@ func FuzzCommand(f *testing.F) {
 		}
 	})
 }
+
+func TestAKnownSecretDoesNotSpoilACvarsName(t *testing.T) {
+	if got := NewMask("password").Command("sv_password hunter2"); strings.Contains(got, "hunter2") {
+		t.Errorf("got %q", got)
+	}
+}
