@@ -1,0 +1,90 @@
+// The game's end of the link to sourcemod-mcp. docs/protocol.md describes what it speaks.
+
+#include <sourcemod>
+#include <profiler>
+#include "include/mcp_bridge.inc"
+
+#pragma semicolon 1
+#pragma newdecls required
+
+// In cells. Captured console output is held on the stack.
+#pragma dynamic 65536
+
+#define BRIDGE_VERSION "1.0.0"
+#define PROTOCOL 1
+
+public Plugin myinfo =
+{
+	name = "MCP Bridge",
+	author = "sourcemod-mcp",
+	description = "Lets sourcemod-mcp run and watch this server",
+	version = BRIDGE_VERSION,
+	url = ""
+};
+
+#include "mcp_bridge/budget.sp"
+#include "mcp_bridge/utf8.sp"
+#include "mcp_bridge/json_parser.sp"
+#include "mcp_bridge/json_value.sp"
+#include "mcp_bridge/json_writer.sp"
+#include "mcp_bridge/jobs.sp"
+#include "mcp_bridge/actions.sp"
+#include "mcp_bridge/backlog.sp"
+
+#include "mcp_bridge/socket_natives.sp"
+#include "mcp_bridge/socket.sp"
+#include "mcp_bridge/socket_inbox.sp"
+#include "mcp_bridge/socket_outbox.sp"
+#include "mcp_bridge/socket_session.sp"
+#include "mcp_bridge/base64.sp"
+#include "mcp_bridge/rcon.sp"
+
+#include "mcp_bridge/events.sp"
+#include "mcp_bridge/hooks.sp"
+#include "mcp_bridge/status.sp"
+#include "mcp_bridge/console.sp"
+#include "mcp_bridge/plugins.sp"
+#include "mcp_bridge/players.sp"
+#include "mcp_bridge/cvars.sp"
+#include "mcp_bridge/state.sp"
+#include "mcp_bridge/scenarios.sp"
+#include "mcp_bridge/scenarios_builtin.sp"
+#include "mcp_bridge/reports.sp"
+
+// Other plugins may call our natives before OnPluginStart, so what those need is set up here.
+public APLRes AskPluginLoad2(Handle myself, bool late, char[] error, int maxlength)
+{
+	Budget_Init();
+	JsonWriter_Init();
+	Backlog_Init();
+	SocketNatives_Init();
+	Players_Init();
+	State_Init();
+	Scenarios_Init();
+	Reports_Init();
+	RegPluginLibrary(MCP_LIBRARY);
+	return APLRes_Success;
+}
+
+public void OnPluginStart()
+{
+	Actions_Init();
+	Hooks_Init();
+	Events_Init();
+	Status_Init();
+	Rcon_Init();
+	Socket_Init();
+	AutoExecConfig(true, "mcp_bridge");
+}
+
+public void OnGameFrame()
+{
+	Status_CountFrame();
+	Socket_RunFrame();
+}
+
+public void OnNotifyPluginUnloaded(Handle plugin)
+{
+	State_Forget(plugin);
+	Scenarios_Forget(plugin);
+}

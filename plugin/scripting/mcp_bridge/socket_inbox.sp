@@ -1,0 +1,91 @@
+// Cuts the socket's stream into messages, which wait here for their turn.
+
+#define FRAME_HEADER 4
+#define MAX_WAITING_MESSAGES 4096
+
+// Keyed by a rising number. An ArrayList would give each message the room of the largest.
+static StringMap s_waiting;
+static int s_first;
+static int s_next;
+
+static int s_headerRead;
+static int s_bodyLength;
+static int s_bodyRead;
+static char s_body[MAX_MESSAGE + 1];
+
+void Inbox_Init()
+{
+	s_waiting = new StringMap();
+}
+
+void Inbox_Clear()
+{
+	s_waiting.Clear();
+	s_first = s_next = 0;
+	s_headerRead = s_bodyLength = s_bodyRead = 0;
+}
+
+bool Inbox_IsEmpty()
+{
+	return s_first == s_next;
+}
+
+// Moves the oldest message to g_json.
+void Inbox_Take()
+{
+	char key[12];
+	IntToString(s_first++, key, sizeof(key));
+	s_waiting.GetString(key, g_json, sizeof(g_json));
+	s_waiting.Remove(key);
+}
+
+void Inbox_Receive(const char[] data, int size)
+{
+	for (int at = 0; at < size && g_socketState >= Socket_Connecting; )
+	{
+		if (s_headerRead < FRAME_HEADER)
+		{
+			ReadHeaderByte(data[at++]);
+		}
+		else
+		{
+			at += ReadBody(data[at], size - at);
+		}
+	}
+}
+
+static void ReadHeaderByte(int byte)
+{
+	s_bodyLength = s_bodyLength << 8 | byte;
+	if (++s_headerRead == FRAME_HEADER && (s_bodyLength < 1 || s_bodyLength > MAX_MESSAGE))
+	{
+		Socket_Drop("The host sent a frame of %u bytes; the limit is %d", s_bodyLength, MAX_MESSAGE);
+	}
+}
+
+// Returns how many bytes it took.
+static int ReadBody(const char[] data, int size)
+{
+	int missing = s_bodyLength - s_bodyRead;
+	int count = size < missing ? size : missing;
+	if (strcopy(s_body[s_bodyRead], count + 1, data) < count)
+	{
+		Socket_Drop("The host sent a frame that holds a NUL");
+	}
+	else if (count < missing)
+	{
+		s_bodyRead += count;
+	}
+	else if (s_next - s_first == MAX_WAITING_MESSAGES)
+	{
+		Socket_Drop("More than %d messages were waiting", MAX_WAITING_MESSAGES);
+	}
+	else
+	{
+		char key[12];
+		IntToString(s_next++, key, sizeof(key));
+		s_waiting.SetString(key, s_body);
+		s_headerRead = s_bodyLength = s_bodyRead = 0;
+	}
+	return count;
+}
