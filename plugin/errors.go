@@ -32,6 +32,11 @@ func unreachablef(format string, args ...any) error {
 	return linkError{ErrUnreachable, fmt.Errorf(format, args...)}
 }
 
+// unknownOutcome keeps only the text of its cause, which may be of the kind
+// that invites a retry.
 func unknownOutcome(cause error) error {
-	return fmt.Errorf("%w: %w; the request was sent, so check whether it took effect before you repeat it", ErrOutcomeUnknown, cause)
+	if errors.Is(cause, ErrOutcomeUnknown) {
+		return cause
+	}
+	return fmt.Errorf("%w: %s; the request was sent, so check whether it took effect before you repeat it", ErrOutcomeUnknown, cause.Error())
 }

@@ -1,0 +1,187 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	bridgeFile = "mcp_bridge.smx"
+	// maxPluginFileBytes is the size of SourceMod's buffer for the name.
+	maxPluginFileBytes = 255
+
+	opLoad, opUnload, opReload = "load", "unload", "reload"
+)
+
+// A PluginChange is the outcome of loading, unloading or reloading a plugin, as
+// read back from the server.
+type PluginChange struct {
+	// OK means that the change happened. So it is false for a load of a plugin
+	// that was running already, and for an unload of one that was not loaded.
+	OK bool
+	// Reason says why not, in SourceMod's words where it has any.
+	Reason string
+	// Loaded means that SourceMod now lists the plugin, and Running that it runs.
+	Loaded, Running bool
+	// File is the plugin's file under plugins/, with its .smx.
+	File string
+	// Output is all that was printed, by the plugin as it started too.
+	Output    string
+	Truncated bool
+	Via       Carrier
+}
+
+// Load loads a plugin. name is its file under plugins/, with or without .smx.
+// A plugin that does not load is a result, not an error.
+func (l *Link) Load(ctx context.Context, name string) (PluginChange, error) {
+	return l.changeOnce(ctx, name, opLoad)
+}
+
+// Unload unloads a plugin, which may be the bridge itself.
+func (l *Link) Unload(ctx context.Context, name string) (PluginChange, error) {
+	return l.changeOnce(ctx, name, opUnload)
+}
+
+// Reload reloads a plugin that is loaded, which may be the bridge itself. If the
+// new build does not load the old one is gone too, and only Load brings one back.
+func (l *Link) Reload(ctx context.Context, name string) (PluginChange, error) {
+	return l.changeOnce(ctx, name, opReload)
+}
+
+// LoadAndUnload runs a plugin's start-up and removes it again, in one round trip
+// over RCON. If it fails with [ErrOutcomeUnknown] the plugin may still be loaded.
+func (l *Link) LoadAndUnload(ctx context.Context, name string) (load, unload PluginChange, err error) {
+	changes, err := l.change(ctx, name, opLoad, opUnload)
+	if err != nil {
+		return PluginChange{Via: ViaNone}, PluginChange{Via: ViaNone}, err
+	}
+	return changes[0], changes[1], nil
+}
+
+func (l *Link) changeOnce(ctx context.Context, name, op string) (PluginChange, error) {
+	change, err := first(l.change(ctx, name, op))
+	change.Via = cmp.Or(change.Via, ViaNone)
+	return change, err
+}
+
+func (l *Link) change(ctx context.Context, name string, ops ...string) ([]PluginChange, error) {
+	file, err := pluginFile(name)
+	if err != nil {
+		return nil, err
+	}
+	endsBridge := file == bridgeFile && ops[len(ops)-1] != opLoad
+	return carry(ctx, l, job[[]PluginChange]{
+		preferRCON: endsBridge, // RCON outlives the bridge, and sees why a new build fails
+		overRCON: func(ctx context.Context, r *remote) ([]PluginChange, error) {
+			p := l.socket.connected()
+			changes, err := r.change(ctx, file, ops)
+			if endsBridge && err == nil && p != nil {
+				p.close(errBridgeUnloaded) // before another call can be lost on it
+			}
+			return changes, err
+		},
+		overSocket: func(ctx context.Context, p *peer) ([]PluginChange, error) {
+			return l.socket.change(ctx, p, file, ops)
+		},
+	})
+}
+
+// pluginFile refuses a semicolon although quotes would tame it, because the older
+// plugin adds none.
+func pluginFile(name string) (string, error) {
+	if _, err := Quote(name); err != nil {
+		return "", invalidf("the plugin's name is refused: %w", err)
+	}
+	file := path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	if !strings.HasSuffix(file, ".smx") {
+		file += ".smx"
+	}
+	switch {
+	case strings.TrimSpace(name) == "":
+		return "", invalidf("the plugin's name is empty")
+	case strings.Contains(name, ";"):
+		return "", invalidf("a plugin's name cannot hold a semicolon")
+	case len(file) > maxPluginFileBytes:
+		return "", invalidf("the plugin's name is %d bytes long, and SourceMod's limit is %d bytes", len(file), maxPluginFileBytes)
+	}
+	return file, nil
+}
+
+func pluginsCommand(op, file string) string { return "sm plugins " + op + ` "` + file + `"` }
+
+// change puts each op between two looks at the plugin.
+func (r *remote) change(ctx context.Context, file string, ops []string) ([]PluginChange, error) {
+	commands := []string{pluginsCommand("info", file)}
+	for _, op := range ops {
+		commands = append(commands, pluginsCommand(op, file), commands[0])
+	}
+	replies, err := r.exec(ctx, commands...)
+	if err != nil {
+		return nil, err
+	}
+	changes := make([]PluginChange, len(ops))
+	for i, op := range ops {
+		changes[i] = judge(op, file, replies[2*i], Output{Text: replies[2*i+1], Via: ViaRCON}, replies[2*i+2])
+	}
+	return changes, nil
+}
+
+// judge decides by what `sm plugins info` said before and after. The op's own
+// output only supplies the reason: a plugin can print anything there, and
+// SourceMod itself prints "reloaded successfully" after a reload that failed.
+func judge(op, file, infoBefore string, output Output, infoAfter string) PluginChange {
+	before, after := parsePluginInfo(infoBefore), parsePluginInfo(infoAfter)
+	change := PluginChange{
+		File: file, Loaded: after.File != "", Running: after.Status == "running",
+		Output: output.Text, Truncated: output.Truncated, Via: output.Via,
+	}
+	switch {
+	case !change.Loaded && !strings.Contains(infoAfter, "[SM] "):
+		change.Reason = noSourceMod(infoAfter)
+	case op == opLoad && before.Status == "running":
+		change.Reason = file + " is already loaded; reload it to run a new build"
+	case op != opLoad && before.File == "":
+		change.Reason = file + " is not loaded"
+	case op == opUnload && change.Loaded:
+		change.Reason = file + " is still loaded"
+	case op != opUnload && !change.Running:
+		change.Reason = cmp.Or(after.Reason, loadFailure(file, output.Text), file+" is not running after the "+op)
+	default:
+		change.OK = true
+	}
+	return change
+}
+
+var failedToLoad = regexp.MustCompile(`\[SM\] Plugin (.+?) failed to (?:re)?load: (.*?)\.?\r?(?:\n|$)`)
+
+// loadFailure takes the last such line, since SourceMod's comes after the plugin's.
+func loadFailure(file, printed string) string {
+	for _, match := range slices.Backward(failedToLoad.FindAllStringSubmatch(printed, -1)) {
+		if strings.ReplaceAll(match[1], `\`, "/") == file {
+			return match[2]
+		}
+	}
+	return ""
+}
+
+func (l *Link) sendPlugins(ctx context.Context, payload json.RawMessage) (Reply, error) {
+	op, _ := stringField(payload, "op")
+	if op != opLoad && op != opUnload && op != opReload {
+		return Reply{}, invalidf("payload.op must be load, unload or reload")
+	}
+	name, err := stringField(payload, "name")
+	if err != nil {
+		return Reply{}, err
+	}
+	change, err := l.changeOnce(ctx, name, op)
+	if err != nil {
+		return Reply{}, err
+	}
+	data := map[string]any{"op": op, "name": name, "output": change.Output, "truncated": change.Truncated, "running": change.Running}
+	return Reply{OK: change.OK, Data: mustMarshal(data), Error: change.Reason, Via: change.Via}, nil
+}

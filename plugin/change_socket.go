@@ -1,0 +1,114 @@
+package plugin
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// unloadInterval is about one game frame, which is how long SourceMod puts off an
+// unload that a plugin asks for.
+const unloadInterval = 15 * time.Millisecond
+
+var errBridgeUnloaded = errors.New("the bridge plugin was unloaded")
+
+func (s *socket) change(ctx context.Context, p *peer, file string, ops []string) ([]PluginChange, error) {
+	info, err := p.pluginInfo(ctx, file)
+	if errors.Is(err, ErrOutcomeUnknown) { // of a mere look; nothing has been changed
+		err = unreachablef("%s was left as it is, because the bridge plugin stopped answering", file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	changes := make([]PluginChange, len(ops))
+	for i, op := range ops {
+		if file == bridgeFile && op != opLoad {
+			changes[i], err = s.changeBridge(ctx, p, op, info)
+		} else {
+			changes[i], info, err = p.change(ctx, op, file, info)
+		}
+		if err != nil {
+			return nil, unknownOutcome(err)
+		}
+	}
+	return changes, nil
+}
+
+func (p *peer) change(ctx context.Context, op, file, infoBefore string) (_ PluginChange, infoAfter string, _ error) {
+	steps := []string{op}
+	if op == opReload && parsePluginInfo(infoBefore).File != "" {
+		// SourceMod's own reload would run in the next frame, where nothing
+		// captures the start-up output or the reason for a failure.
+		steps = []string{opUnload, opLoad}
+	}
+	printed := Output{Via: ViaSocket}
+	for _, step := range steps {
+		output, err := p.plugins(ctx, step, file)
+		if err == nil {
+			infoAfter, err = p.settledInfo(ctx, step, file)
+		}
+		if err != nil {
+			return PluginChange{}, "", err
+		}
+		printed.Text += output.Text
+		printed.Truncated = printed.Truncated || output.Truncated
+	}
+	return judge(op, file, infoBefore, printed, infoAfter), infoAfter, nil
+}
+
+// plugins returns only the output: the older plugin's ok says nothing.
+func (p *peer) plugins(ctx context.Context, op, file string) (Output, error) {
+	reply, err := first(p.send(ctx, newIntent("plugins", mustMarshal(map[string]string{"op": op, "name": file}))))
+	if err != nil {
+		return Output{}, err
+	}
+	data := consoleData{Output: reply.Error}
+	_ = json.Unmarshal(reply.Data, &data) // a refusal has no data
+	return p.output(data), nil
+}
+
+func (p *peer) pluginInfo(ctx context.Context, file string) (string, error) {
+	output, err := first(p.console(ctx, pluginsCommand("info", file)))
+	return output.Text, err
+}
+
+// settledInfo looks at a plugin once an unload that was put off has happened.
+func (p *peer) settledInfo(ctx context.Context, op, file string) (string, error) {
+	for {
+		info, err := p.pluginInfo(ctx, file)
+		if err != nil || op != opUnload || parsePluginInfo(info).File == "" {
+			return info, err
+		}
+		if !pause(ctx, unloadInterval) {
+			return "", fmt.Errorf("%s is still waiting to be unloaded (%w)", file, ctx.Err())
+		}
+	}
+}
+
+// changeBridge reads the outcome from the connection: it ends when the bridge
+// goes, and a new one comes if the new build runs.
+func (s *socket) changeBridge(ctx context.Context, p *peer, op, infoBefore string) (PluginChange, error) {
+	output, err := p.plugins(ctx, op, bridgeFile)
+	if err != nil && (p.ctx.Err() == nil || errors.Is(err, ErrUnreachable)) {
+		return PluginChange{}, err
+	}
+	select {
+	case <-p.ctx.Done():
+	case <-ctx.Done():
+		return PluginChange{}, fmt.Errorf("the bridge plugin is still connected (%w)", ctx.Err())
+	}
+	if op == opUnload {
+		return PluginChange{OK: true, File: bridgeFile, Output: output.Text, Via: ViaSocket}, nil
+	}
+
+	next := s.await(ctx)
+	if next == nil {
+		return PluginChange{File: bridgeFile, Output: output.Text, Via: ViaSocket,
+			Reason: "the bridge plugin did not connect again after the reload; the server's console says why, and `sm plugins load mcp_bridge` there brings it back"}, nil
+	}
+	infoAfter, err := next.pluginInfo(ctx, bridgeFile)
+	output.Via = ViaSocket
+	return judge(op, bridgeFile, infoBefore, output, infoAfter), err
+}

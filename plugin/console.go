@@ -1,0 +1,103 @@
+package plugin
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// olderOutputBytes is where the older plugin cuts output, without saying so.
+const olderOutputBytes = 4095
+
+// Output is what a console line printed, with bytes that are not UTF-8 replaced.
+type Output struct {
+	Text      string
+	Truncated bool // it was more than the plugin captures; RCON carries all of it
+	Via       Carrier
+}
+
+// Console runs a line on the best carrier.
+func (l *Link) Console(ctx context.Context, line string) (Output, error) {
+	if err := checkLine(line); err != nil {
+		return Output{Via: ViaNone}, err
+	}
+	outputs, err := l.console(ctx, line)
+	if err != nil {
+		return Output{Via: ViaNone}, err
+	}
+	return outputs[0], nil
+}
+
+// RCON runs a line over RCON, and returns all that it printed.
+func (l *Link) RCON(ctx context.Context, line string) (string, error) {
+	if err := checkLine(line); err != nil {
+		return "", err
+	}
+	if l.remote == nil {
+		return "", unreachablef("RCON is off, because there is no RCON password. To turn it on, %s.", enableRCON)
+	}
+	ctx, cancel := withDefaultTimeout(ctx)
+	defer cancel()
+	return first(l.remote.exec(ctx, line))
+}
+
+// console runs lines in order, in one round trip.
+func (l *Link) console(ctx context.Context, lines ...string) ([]Output, error) {
+	return carry(ctx, l, job[[]Output]{
+		overSocket: func(ctx context.Context, p *peer) ([]Output, error) { return p.console(ctx, lines...) },
+		overRCON: func(ctx context.Context, r *remote) ([]Output, error) {
+			replies, err := r.exec(ctx, lines...)
+			outputs := make([]Output, len(replies))
+			for i, text := range replies {
+				outputs[i] = Output{Text: text, Via: ViaRCON}
+			}
+			return outputs, err
+		},
+	})
+}
+
+type consoleData struct {
+	Command   string `json:"command"`
+	Output    string `json:"output"`
+	Truncated bool   `json:"truncated,omitempty"`
+	Hint      string `json:"hint,omitempty"`
+}
+
+func (p *peer) console(ctx context.Context, lines ...string) ([]Output, error) {
+	intents := make([]intent, len(lines))
+	for i, line := range lines {
+		intents[i] = newIntent("console", mustMarshal(map[string]string{"command": line}))
+	}
+	replies, err := p.send(ctx, intents...)
+	if err != nil {
+		return nil, err
+	}
+	outputs := make([]Output, len(replies))
+	for i, reply := range replies {
+		var data consoleData
+		if err := reply.decode(&data); err != nil {
+			return nil, err
+		}
+		outputs[i] = p.output(data)
+	}
+	return outputs, nil
+}
+
+func (p *peer) output(data consoleData) Output {
+	return Output{Text: data.Output, Truncated: data.Truncated || p.older && len(data.Output) >= olderOutputBytes, Via: ViaSocket}
+}
+
+func (l *Link) sendConsole(ctx context.Context, payload json.RawMessage) (Reply, error) {
+	line, err := stringField(payload, "command")
+	if err != nil {
+		return Reply{}, err
+	}
+	output, err := l.Console(ctx, line)
+	if err != nil {
+		return Reply{}, err
+	}
+	data := consoleData{Command: line, Output: output.Text, Truncated: output.Truncated}
+	if output.Truncated {
+		data.Hint = "The output was cut where the plugin's buffer ends. rcon_exec returns all of it."
+	}
+	return Reply{OK: true, Data: mustMarshal(data), Via: output.Via}, nil
+}

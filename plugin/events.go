@@ -1,0 +1,164 @@
+package plugin
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/frame"
+)
+
+const (
+	// The engine logs each RCON command, so polls are rare unless someone waits.
+	idlePollInterval    = 10 * time.Second
+	watchedPollInterval = 200 * time.Millisecond
+	pollTimeout         = 5 * time.Second
+	handleRetry         = time.Second
+)
+
+// An Event is something that happened in the game.
+type Event struct {
+	// Boot and Seq name the event. Boot is new each time the plugin loads, and
+	// Seq counts from 1 in each boot. The older plugin's events have neither.
+	Boot string
+	Seq  int64
+	// Lost counts the events that a full backlog dropped just before this one.
+	Lost    int64
+	At      time.Time
+	Action  string
+	Payload json.RawMessage
+}
+
+// Events passes the game's events to handle, in order and in batches, until ctx
+// ends, and then returns nil. Only one call may run at a time.
+//
+// A batch is acknowledged to the plugin once handle returns nil. After an error
+// its events are offered again. One Link repeats no other event, but a new one
+// may get what its forerunner had handled and not yet acknowledged, so a store
+// should drop repeats by Boot and Seq.
+func (l *Link) Events(ctx context.Context, handle func(context.Context, []Event) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if !l.inbox.reader.CompareAndSwap(nil, new(ctx.Done())) {
+		return errors.New("the link's events already have a reader")
+	}
+	defer l.inbox.reader.Store(nil)
+
+	reader := &eventReader{Link: l, handle: handle}
+	poll := time.NewTimer(0)
+	defer poll.Stop()
+	for ctx.Err() == nil {
+		var err error
+		select {
+		case <-ctx.Done():
+		case <-l.inbox.arrived:
+			err = reader.drain(ctx)
+		case <-l.inbox.watched:
+			poll.Reset(0)
+		case <-poll.C:
+			err = reader.fetch(ctx)
+			poll.Reset(l.pollInterval())
+		case flushed := <-l.inbox.flushes:
+			err = reader.fetch(ctx)
+			flushed <- err
+		}
+		if err != nil && ctx.Err() == nil {
+			l.log.Warn("events were not handled, and will be offered again", "error", err)
+			pause(ctx, handleRetry)
+			nudge(l.inbox.arrived)
+		}
+	}
+	return nil
+}
+
+// Watch makes [Link.Events] poll RCON five times a second, not every 10 s, until
+// stop is called. It changes nothing while events come over the socket.
+func (l *Link) Watch() (stop func()) {
+	if l.inbox.watchers.Add(1) == 1 {
+		nudge(l.inbox.watched)
+	}
+	return sync.OnceFunc(func() { l.inbox.watchers.Add(-1) })
+}
+
+// Flush returns once the events that wait in the game have been handled, without
+// waiting for the next poll. It fails only if ctx ends or the handler fails: with
+// no reader, or no game to reach, there is nothing to wait for.
+func (l *Link) Flush(ctx context.Context) error {
+	stopped := l.inbox.reader.Load()
+	if stopped == nil {
+		return nil
+	}
+	flushed := make(chan error, 1)
+	for flushes := l.inbox.flushes; ; flushes = nil {
+		select {
+		case flushes <- flushed:
+		case err := <-flushed:
+			return err
+		case <-*stopped:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (l *Link) pollInterval() time.Duration {
+	if l.inbox.watchers.Load() > 0 {
+		return watchedPollInterval
+	}
+	return idlePollInterval
+}
+
+type eventReader struct {
+	*Link
+	handle  func(context.Context, []Event) error
+	handled frame.Cursor
+}
+
+// fetch handles all that waits in the game, polling RCON if the socket is not
+// bringing it. Only the handler's errors count: Status reports the link's.
+func (r *eventReader) fetch(ctx context.Context) error {
+	p := r.socket.connected()
+	more := r.remote != nil && (p == nil || !p.answers(ctx))
+	for {
+		if err := r.drain(ctx); err != nil || !more {
+			return err
+		}
+		more = r.poll(ctx)
+	}
+}
+
+func (r *eventReader) poll(ctx context.Context) (more bool) {
+	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	messages, more, err := r.remote.poll(ctx, r.handled)
+	if err != nil {
+		r.log.Debug("cannot poll for events", "error", err)
+	}
+	for _, message := range messages {
+		r.inbox.add(message)
+	}
+	return more && len(messages) > 0
+}
+
+func (r *eventReader) drain(ctx context.Context) error {
+	for {
+		batch := r.inbox.oldest()
+		if len(batch) > 0 {
+			last := batch[len(batch)-1]
+			if err := r.handle(ctx, batch); err != nil {
+				return err
+			}
+			r.inbox.remove(len(batch))
+			r.handled = frame.Cursor{Boot: last.Boot, Seq: last.Seq}
+		}
+		if p := r.socket.connected(); p != nil && r.handled.Boot != "" {
+			p.ack(r.handled)
+		}
+		if len(batch) < maxBatchEvents {
+			return nil
+		}
+	}
+}

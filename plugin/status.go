@@ -1,0 +1,165 @@
+package plugin
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/frame"
+)
+
+const (
+	statusTimeout = 5 * time.Second
+	// framesStopAfter is some sixty missed frames.
+	framesStopAfter = time.Second
+)
+
+// Status is the health of a [Link].
+type Status struct {
+	// Via is the carrier that calls take now, and RoundTrip is a ping's time on it.
+	Via       Carrier
+	RoundTrip time.Duration
+	// Listen is the address that the plugin should dial, with the port in use.
+	Listen string
+	// Socket means that a plugin is connected, whether or not it answers.
+	Socket bool
+	// RCON means that RCON answered.
+	RCON bool
+	// Responsive means that the plugin answered a ping, whose data is Ping.
+	Responsive bool
+	Ping       json.RawMessage
+
+	// What the plugin says of itself. The older plugin says none of it.
+	Older            bool
+	Protocol         int
+	PluginVersion    string
+	SourceModVersion string
+	Game             string
+	Hibernating      bool
+	// NoFrames means that the game runs no frames, so no timer fires.
+	NoFrames bool
+
+	// Problems has the gravest first. The link may work in spite of them.
+	Problems []Problem
+}
+
+// pong is the data of a ping.
+type pong struct {
+	Protocol     int    `json:"protocol"`
+	Version      string `json:"version"`
+	SourceMod    string `json:"sourcemod"`
+	Game         string `json:"game"`
+	Hibernating  bool   `json:"hibernating"`
+	SinceFrameMs int64  `json:"sinceFrameMs"`
+	Socket       string `json:"socket"`
+	SocketError  string `json:"socketError"`
+}
+
+// A reading is the outcome of a ping on one carrier.
+type reading struct {
+	reply   Reply
+	pong    pong
+	took    time.Duration
+	reached bool // the carrier is there, even if no plugin answers on it
+	problem *Problem
+}
+
+// Status pings on both carriers. It takes a few seconds when one is silent.
+func (l *Link) Status(ctx context.Context) Status {
+	var overRCON, overSocket reading
+	var pings sync.WaitGroup
+	if l.remote != nil {
+		pings.Go(func() { overRCON = l.remote.ping(ctx) })
+	}
+	if p := l.socket.connected(); p != nil {
+		overSocket = p.ping(ctx)
+	}
+	pings.Wait()
+
+	if !overSocket.reached && (!overRCON.reply.OK || overRCON.pong.dials() && !overRCON.pong.noFrames()) {
+		if p := l.socket.await(ctx); p != nil {
+			overSocket = p.ping(ctx)
+		}
+	}
+	return l.describe(overSocket, overRCON)
+}
+
+func (p *peer) ping(ctx context.Context) reading {
+	r := reading{reached: true}
+	if ping := p.probe(); p.awaitProbe(ctx, ping, probePatience-time.Since(ping.queuedAt)) {
+		r.reply, _ = parseReply(ping.result, ViaSocket)
+		r.pong, r.took = parsePong(r.reply), ping.took
+	}
+	r.reached = r.reply.OK || p.ctx.Err() == nil
+	return r
+}
+
+func (r *remote) ping(ctx context.Context) reading {
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+	start := time.Now()
+	reply, err := r.send(ctx, pingIntent())
+	result := reading{reply: reply, pong: parsePong(reply), took: time.Since(start), reached: err == nil}
+	if known, ok := errors.AsType[problemError](err); ok {
+		result.problem, result.reached = &known.Problem, known.Code == codeNoPlugin
+	} else if err != nil {
+		result.problem = new(problemRCON(r.address, err))
+	}
+	return result
+}
+
+func parsePong(reply Reply) (p pong) {
+	_ = json.Unmarshal(reply.Data, &p) // the older plugin's is a string, and leaves p empty
+	return p
+}
+
+func (p pong) dials() bool    { return p.Socket != "" && p.Socket != "unavailable" }
+func (p pong) noFrames() bool { return p.SinceFrameMs > framesStopAfter.Milliseconds() }
+
+func (l *Link) describe(overSocket, overRCON reading) Status {
+	via, best := ViaNone, reading{}
+	switch {
+	case overSocket.reply.OK:
+		via, best = ViaSocket, overSocket
+	case overRCON.reached:
+		via, best = ViaRCON, overRCON
+	}
+	status := Status{
+		Via: via, RoundTrip: best.took,
+		Socket: overSocket.reached, RCON: overRCON.reached,
+		Responsive: best.reply.OK, Ping: best.reply.Data,
+		Older:    via == ViaSocket && best.pong.Protocol == 0,
+		Protocol: best.pong.Protocol, PluginVersion: best.pong.Version, SourceModVersion: best.pong.SourceMod,
+		Game: best.pong.Game, Hibernating: best.pong.Hibernating,
+		NoFrames: via != ViaSocket && (best.pong.noFrames() || overSocket.reached),
+	}
+	var socketProblem *Problem
+	status.Listen, socketProblem = l.socket.condition()
+	status.Problems = status.diagnose(best.pong, socketProblem, overRCON.problem)
+	return status
+}
+
+func (s Status) diagnose(p pong, socketProblem, rconProblem *Problem) []Problem {
+	var problems []Problem
+	add := func(applies bool, problem Problem) {
+		if applies && !slices.Contains(problems, problem) {
+			problems = append(problems, problem)
+		}
+	}
+	if rconProblem != nil {
+		add(!s.Older || rconProblem.Code != codeNoPlugin, *rconProblem)
+	}
+	add(s.Responsive && !s.Older && s.Protocol != frame.Protocol, problemProtocol(s.Protocol))
+	if socketProblem != nil {
+		add(!s.Socket, *socketProblem)
+	}
+	add(s.Via == ViaNone && !s.Socket && rconProblem == nil, problemNoCarrier(s.Listen))
+	add(s.NoFrames && s.RCON, problemNoFrames(s.Hibernating))
+	add(s.NoFrames && !s.RCON, problemStalled())
+	add(p.dials() && !s.Socket && !s.NoFrames && socketProblem == nil && s.Listen != "", problemNoSocket(s.Listen, p.SocketError))
+	add(s.Older, problemOlderPlugin())
+	return problems
+}
