@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
+)
+
+// withApp runs use with the app of the config at path, as one of the processes that share it.
+func withApp(ctx context.Context, term *terminal, path string, use func(*procedures.App, procedures.Config) error) (err error) {
+	config, err := procedures.LoadConfig(path)
+	if err != nil {
+		return err
+	}
+	group := transport.NewGroup(transport.GroupOptions{Dir: config.DataDir, Version: version(), Logger: term.log})
+	app, err := procedures.Open(ctx, config, procedures.Options{
+		Version:    version(),
+		Logger:     term.log,
+		Middleware: []router.Middleware{group.Middleware()},
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, app.Close()) }()
+	if err := group.Join(ctx, app.Router(), app); err != nil {
+		return err
+	}
+	defer group.Leave()
+	return use(app, config)
+}
+
+// callAsOwner calls a procedure for the person at the command line.
+func callAsOwner[Out any](ctx context.Context, app *procedures.App, path string, input any) (out Out, err error) {
+	raw, err := json.Marshal(input)
+	if err != nil {
+		return out, fmt.Errorf("encoding the input of %s: %w", path, err)
+	}
+	result, err := app.Router().Call(router.WithCaller(ctx, app.Owner("cli")), path, raw)
+	if err != nil {
+		return out, err
+	}
+	return out, json.Unmarshal(result, &out)
+}
+
+func mcpOptions(app *procedures.App) *mcpbridge.Options {
+	return &mcpbridge.Options{Name: program, Version: version(), Instructions: app.Instructions(), Keep: app.Offers}
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+type callCommand struct {
+	Tool   string `arg:"" help:"A tool's name, such as bridge_status."`
+	JSON   string `arg:"" optional:"" name:"json" help:"Its arguments as one JSON object, or - to read them from stdin."`
+	Config string `placeholder:"CONFIG" help:"${config_help}"`
+}
+
+func (c *callCommand) Run(ctx context.Context, term *terminal) error {
+	input := []byte(c.JSON)
+	if c.JSON == "-" {
+		var err error
+		if input, err = io.ReadAll(term.in); err != nil {
+			return fmt.Errorf("reading the arguments: %w", err)
+		}
+	}
+	return withApp(ctx, term, c.Config, func(app *procedures.App, _ procedures.Config) error {
+		path, err := toolPath(app.Router(), c.Tool)
+		if err != nil {
+			return err
+		}
+		result, err := app.Router().Call(router.WithCaller(ctx, app.Owner("cli")), path, input)
+		if err != nil {
+			return err
+		}
+		return printResult(term.out, result)
+	})
+}
+
+func toolPath(r *router.Router, tool string) (string, error) {
+	var names []string
+	for _, p := range r.Procedures() {
+		if !p.IsTool() {
+			continue
+		}
+		name := mcpbridge.ToolName(p)
+		if name == tool {
+			return p.Path(), nil
+		}
+		names = append(names, name)
+	}
+	return "", fmt.Errorf("there is no tool named %q; the tools are %s", tool, strings.Join(names, ", "))
+}
+
+// printResult writes text as it is and anything else as JSON. A result with
+// ok: false is a failure, so that scripts can rely on the exit code.
+func printResult(out io.Writer, result json.RawMessage) error {
+	var text string
+	if json.Unmarshal(result, &text) == nil {
+		_, err := io.WriteString(out, text)
+		return err
+	}
+
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, result, "", "  "); err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintln(out, indented.String()); err != nil {
+		return err
+	}
+	var outcome struct{ OK *bool }
+	if json.Unmarshal(result, &outcome) == nil && outcome.OK != nil && !*outcome.OK {
+		return errReported
+	}
+	return nil
+}

@@ -1,0 +1,4 @@
+package main
+
+// accessCommands is embedded in commandLine.
+type accessCommands struct{}

@@ -1,0 +1,84 @@
+// Command sourcemod-mcp gives AI agents and admins control of TF2 and other
+// SourceMod game servers. Run it with --help for its subcommands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+const program = "sourcemod-mcp"
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// errReported ends the program with a failure whose cause is already on stdout.
+var errReported = errors.New("failed")
+
+type commandLine struct {
+	Version kong.VersionFlag `help:"Print the version."`
+	Verbose bool             `help:"Log details to stderr."`
+
+	Stdio stdioCommand `cmd:"" default:"withargs" help:"Serve MCP on stdin and stdout. This is the default command."`
+	Call  callCommand  `cmd:"" help:"Call one tool and print its result."`
+
+	accessCommands
+}
+
+// A terminal is what a subcommand reads and writes.
+type terminal struct {
+	in       io.Reader
+	out, err io.Writer
+	log      *slog.Logger
+}
+
+func main() {
+	os.Exit(run(os.Args[1:]))
+}
+
+func run(args []string) int {
+	var line commandLine
+	parser := kong.Must(&line,
+		kong.Name(program),
+		kong.Description("Control TF2 and other SourceMod game servers from AI agents, a browser or a shell."),
+		kong.Vars{
+			"version":     program + " " + version(),
+			"config_help": "The config file. Default: $SM_MCP_CONFIG, config.json beside this program, then the user's config folder.",
+		},
+	)
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\nRun `%[1]s --help` for usage.\n", program, err)
+		return exitUsage
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends us at once
+	// A client that closes our stdout must not end us before we have cleaned up.
+	signal.Ignore(syscall.SIGPIPE)
+
+	level := slog.LevelInfo
+	if line.Verbose {
+		level = slog.LevelDebug
+	}
+	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+	command.BindTo(ctx, (*context.Context)(nil))
+	switch err := command.Run(&terminal{in: os.Stdin, out: os.Stdout, err: os.Stderr, log: log}); {
+	case err == nil:
+		return 0
+	case !errors.Is(err, errReported):
+		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
+	}
+	return exitFailure
+}

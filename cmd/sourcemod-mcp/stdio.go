@@ -1,0 +1,18 @@
+package main
+
+import (
+	"context"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
+)
+
+type stdioCommand struct {
+	Config string `arg:"" optional:"" help:"${config_help}"`
+}
+
+func (c *stdioCommand) Run(ctx context.Context, term *terminal) error {
+	return withApp(ctx, term, c.Config, func(app *procedures.App, _ procedures.Config) error {
+		return transport.ServeStdio(ctx, app.Router(), app.Owner("stdio"), mcpOptions(app), term.in, term.out)
+	})
+}

@@ -1,0 +1,114 @@
+// Package procedures is every operation of sourcemod-mcp, as one router.
+//
+// [LoadConfig] reads a config, [Open] builds the [App], and doors pass calls to
+// its [App.Router]. The tree of procedures is in routes.go.
+package procedures
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/store"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// Options configures an [App]. The zero value works.
+type Options struct {
+	// Version is this program's, as bridge_status reports it.
+	Version string
+	// Logger defaults to [slog.Default].
+	Logger *slog.Logger
+	// Middleware runs outside the app's own limits and audit.
+	Middleware []router.Middleware
+}
+
+// An App is the procedures for one config. Any number of processes may open
+// the same config, but only one at a time may [App.Start] it.
+type App struct {
+	config  Config
+	version string
+	log     *slog.Logger
+	store   *store.DB
+	servers *fleet
+	router  *router.Router
+	jobs    jobs
+
+	filesApp
+	devApp
+	telemetryApp
+	accessApp
+}
+
+// Open opens the store and builds the router. It reaches no game server.
+func Open(ctx context.Context, config Config, opts Options) (*App, error) {
+	config, err := config.complete()
+	if err != nil {
+		return nil, err
+	}
+	db, err := store.Open(ctx, config.DataDir)
+	if err != nil {
+		return nil, fmt.Errorf("opening dataDir: %w", err)
+	}
+	a := &App{
+		config:  config,
+		version: cmp.Or(opts.Version, "dev"),
+		log:     cmp.Or(opts.Logger, slog.Default()),
+		store:   db,
+	}
+	if err := a.build(ctx, opts.Middleware); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return a, nil
+}
+
+func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) {
+	for _, wire := range []func(context.Context) error{a.wireAccess, a.wireFiles, a.wireTelemetry, a.wireDev} {
+		if err := wire(ctx); err != nil {
+			return err
+		}
+	}
+	a.servers = &fleet{}
+	for _, name := range a.config.serverNames() {
+		server, err := a.newServer(name)
+		if err != nil {
+			return fmt.Errorf("server %s: %w", name, err)
+		}
+		a.servers.all = append(a.servers.all, server)
+	}
+	a.router, err = router.New(a.routes(), &router.Options{
+		Middleware: slices.Concat(outer, a.middleware()),
+		Logger:     a.log,
+	})
+	if err != nil {
+		return err
+	}
+	return a.checkToolList()
+}
+
+// Router returns the procedures.
+func (a *App) Router() *router.Router { return a.router }
+
+// Start brings up the links to the game servers and follows their events and
+// logs, until [App.Stop]. The end of ctx does not stop them.
+func (a *App) Start(ctx context.Context) error {
+	a.jobs.start(context.WithoutCancel(ctx))
+	return nil
+}
+
+// Sweep ends every scratch script: its files go at once, and it is unloaded as
+// soon as its game server can be reached. It is for a started app that no other
+// process shares.
+func (a *App) Sweep() { a.jobs.sweep() }
+
+// Stop undoes [App.Start], after a short grace for the unloads of [App.Sweep].
+func (a *App) Stop() { a.jobs.stop() }
+
+// Close stops the app and closes its store.
+func (a *App) Close() error {
+	a.Stop()
+	return a.store.Close()
+}

@@ -1,0 +1,67 @@
+package procedures
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// stopGrace bounds how long an unreachable game server can hold up our exit.
+const stopGrace = 3 * time.Second
+
+// jobs is the work that only the process holding the lock does. All of it is
+// registered while the app is built.
+type jobs struct {
+	loops, drains []func(context.Context)
+	sweeps        []func()
+
+	mu      sync.Mutex
+	cancel  context.CancelFunc // nil unless started
+	running sync.WaitGroup
+}
+
+// add registers work that runs from start until its context ends.
+func (j *jobs) add(loop func(context.Context)) { j.loops = append(j.loops, loop) }
+
+// onSweep registers a part of [App.Sweep].
+func (j *jobs) onSweep(sweep func()) { j.sweeps = append(j.sweeps, sweep) }
+
+// onStop registers last work, which runs while the loops still do.
+func (j *jobs) onStop(drain func(context.Context)) { j.drains = append(j.drains, drain) }
+
+func (j *jobs) start(ctx context.Context) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.cancel != nil {
+		return
+	}
+	ctx, j.cancel = context.WithCancel(ctx)
+	for _, loop := range j.loops {
+		j.running.Go(func() { loop(ctx) })
+	}
+}
+
+func (j *jobs) sweep() {
+	for _, sweep := range j.sweeps {
+		sweep()
+	}
+}
+
+func (j *jobs) stop() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.cancel == nil {
+		return
+	}
+	grace, cancel := context.WithTimeout(context.Background(), stopGrace)
+	defer cancel()
+	var draining sync.WaitGroup
+	for _, drain := range j.drains {
+		draining.Go(func() { drain(grace) })
+	}
+	draining.Wait()
+
+	j.cancel()
+	j.running.Wait()
+	j.cancel = nil
+}

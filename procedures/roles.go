@@ -1,0 +1,34 @@
+package procedures
+
+import (
+	"context"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// Every procedure has exactly one of these guards.
+var (
+	public    = router.Guard(func(router.Caller) error { return nil })
+	viewer    = needs(access.Viewer)
+	moderator = needs(access.Moderator)
+	admin     = needs(access.Admin)
+)
+
+func needs(role access.Role) router.Guard {
+	return func(caller router.Caller) error {
+		switch {
+		case caller.ID == "":
+			return router.Errorf(router.Unauthorized, "sign in first")
+		case !access.Role(caller.Role).Includes(role):
+			return router.Errorf(router.Forbidden, "this needs the %s role, and yours is %s", role, caller.Role)
+		}
+		return nil
+	}
+}
+
+// callerIs is for the parts of a result that need a higher role than its procedure.
+func callerIs(ctx context.Context, role access.Role) bool {
+	caller, _ := router.CallerFrom(ctx)
+	return access.Role(caller.Role).Includes(role)
+}
