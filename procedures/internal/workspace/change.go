@@ -23,6 +23,14 @@ type Content struct {
 	Mode fs.FileMode // of a new file, zero for the default; a file that exists keeps its own
 }
 
+// Bytes returns the data, or nil if there is no file.
+func (c *Content) Bytes() []byte {
+	if c == nil {
+		return nil
+	}
+	return c.Data
+}
+
 // A Change is a file about to be created, replaced or deleted.
 type Change struct {
 	Path          Path

@@ -1,0 +1,134 @@
+// Package history keeps the earlier version of each file that a workspace
+// changes, with who changed it and a diff, and restores it on request.
+package history
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"log/slog"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/audit"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/cfgfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/secret"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/store"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/textfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// Past either bound, which all servers share, the oldest entries go.
+const (
+	maxEntries    = 10_000
+	maxTotalBytes = 256 << 20
+)
+
+// What a change did to its file.
+const (
+	Created = "created"
+	Updated = "updated"
+	Deleted = "deleted"
+)
+
+// A Log is the file history of one game server.
+type Log struct {
+	db        *store.DB
+	server    string
+	retention time.Duration
+	logger    *slog.Logger
+
+	maxEntries, maxBytes int
+}
+
+// New returns the history of the named server, which forgets changes older than retention.
+func New(db *store.DB, server string, retention time.Duration, logger *slog.Logger) *Log {
+	return &Log{db, server, retention, logger, maxEntries, maxTotalBytes}
+}
+
+// Version stamps the content of a file. It is empty if there is no file.
+func Version(content *workspace.Content) string {
+	if content == nil {
+		return ""
+	}
+	sum := sha256.Sum256(content.Data)
+	return hex.EncodeToString(sum[:16])
+}
+
+// Record is a [workspace.Journal].
+func (l *Log) Record(ctx context.Context, change workspace.Change) (retract func(), err error) {
+	// A rollback must go through after its caller has hung up.
+	ctx = context.WithoutCancel(ctx)
+	entry := describe(ctx, change)
+	before := cmp.Or(change.Before, &workspace.Content{})
+	err = l.db.Update(ctx, func(tx *sql.Tx) error {
+		err := tx.QueryRowContext(ctx, `
+			INSERT INTO file_history (server, at, path, action, procedure, who, device, undoes,
+				after_hash, size, binary, diff_cut, diff, mode, before)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+			l.server, entry.At.UnixMilli(), entry.Path, entry.Action, entry.Procedure, entry.Who, entry.Device, entry.Undoes,
+			Version(change.After), len(entry.Diff)+len(before.Data), entry.Binary, entry.DiffTruncated, entry.Diff, before.Mode, before.Data,
+		).Scan(&entry.ID)
+		if err != nil {
+			return err
+		}
+		return l.prune(ctx, tx)
+	})
+	if err != nil {
+		l.logger.Error("recording a file change", "path", entry.Path, "error", err)
+		return nil, &router.Error{Code: router.ServiceUnavailable, Cause: err,
+			Message: entry.Path + " was not changed, because its history cannot be written: check that dataDir is writable and has space"}
+	}
+	if undo, ok := ctx.Value(undoKey{}).(*undoing); ok {
+		undo.recorded = entry.ID
+	}
+	audit.NoteFileChange(ctx, entry.ID, entry.Path)
+	return func() {
+		if _, err := l.db.Write.ExecContext(ctx, `DELETE FROM file_history WHERE id = ?`, entry.ID); err != nil {
+			l.logger.Error("retracting a file change", "path", entry.Path, "error", err)
+		}
+	}, nil
+}
+
+func describe(ctx context.Context, change workspace.Change) Entry {
+	caller, _ := router.CallerFrom(ctx)
+	entry := Entry{At: time.Now(), Path: change.Path.Abs, Action: Updated, Who: caller.Name, Device: caller.Device}
+	if procedure := router.ProcedureFrom(ctx); procedure != nil {
+		entry.Procedure = procedure.Path()
+	}
+	if undo, ok := ctx.Value(undoKey{}).(*undoing); ok {
+		entry.Undoes = undo.id
+	}
+	if change.Before == nil {
+		entry.Action = Created
+	} else if change.After == nil {
+		entry.Action = Deleted
+	}
+	before, after := change.Before.Bytes(), change.After.Bytes()
+	entry.Binary = textfile.Check(before) != nil || textfile.Check(after) != nil
+	if !entry.Binary && !change.NoDiff {
+		entry.Diff, entry.DiffTruncated = textfile.Clip(textfile.Diff(change.Path.Rel(), string(before), string(after)), textfile.MaxDiffBytes)
+	}
+	if cfgfile.HasExtension(entry.Path) { // the store keeps earlier versions, but not a password just set
+		entry.Diff = secret.Mask{}.Prose(entry.Diff)
+	}
+	return entry
+}
+
+// Prune forgets what is past its time. Each change does so too.
+func (l *Log) Prune(ctx context.Context) error {
+	return l.db.Update(ctx, func(tx *sql.Tx) error { return l.prune(ctx, tx) })
+}
+
+func (l *Log) prune(ctx context.Context, tx *sql.Tx) error {
+	cutoff := time.Now().Add(-l.retention).UnixMilli()
+	_, err := tx.ExecContext(ctx, `
+		DELETE FROM file_history WHERE id IN (
+			SELECT id FROM (
+				SELECT id, at, count(*) OVER newer AS entries, sum(size) OVER newer AS bytes
+				FROM file_history INDEXED BY file_history_sizes WINDOW newer AS (ORDER BY id DESC)
+			) WHERE at < ? OR entries > ? OR bytes > ?)`, cutoff, l.maxEntries, l.maxBytes)
+	return err
+}

@@ -1,0 +1,47 @@
+package textfile
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+)
+
+// A browser's textarea turns each of these into LF.
+var (
+	lineEnding = regexp.MustCompile(`\r\n?`)
+	rawLine    = regexp.MustCompile(`[^\r\n]*(\r\n|\r|\n)|[^\r\n]+`)
+)
+
+// ForEditor returns text as a browser's textarea holds it: valid UTF-8, with
+// LF line endings and no byte order mark.
+func ForEditor(text string) string {
+	return strings.ToValidUTF8(lineEnding.ReplaceAllString(strings.TrimPrefix(text, BOM), "\n"), "\uFFFD")
+}
+
+// FromEditor undoes [ForEditor] for an edited copy of original. The lines that
+// were not edited keep their bytes, and the rest take the usual line ending.
+func FromEditor(original, edited string) string {
+	body := strings.TrimPrefix(original, BOM)
+	raw := rawLine.FindAllString(body, -1)
+	before := slices.Collect(strings.Lines(ForEditor(original)))
+	after := slices.Collect(strings.Lines(lineEnding.ReplaceAllString(edited, "\n")))
+	newline := Newline(body)
+
+	lines, done := []string{}, 0
+	for _, change := range lcs.DiffLines(before, after) {
+		lines = append(lines, raw[done:change.Start]...)
+		for _, line := range after[change.ReplStart:change.ReplEnd] {
+			lines = append(lines, strings.Replace(line, "\n", newline, 1))
+		}
+		done = change.End
+	}
+	lines = append(lines, raw[done:]...)
+	for i := 1; i < len(lines); i++ {
+		if lines[i] == "\n" && strings.HasSuffix(lines[i-1], "\r") { // or the two endings would read as one
+			lines[i] = "\r\n"
+		}
+	}
+	return original[:len(original)-len(body)] + strings.Join(lines, "")
+}

@@ -1,0 +1,213 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// fixture is a workspace whose roots are folders of their own names.
+type fixture struct {
+	*Workspace
+	t       *testing.T
+	dir     string
+	changes []Change
+}
+
+func newFixture(t *testing.T) *fixture { return fixtureIn(t, t.TempDir()) }
+
+func fixtureIn(t *testing.T, dir string) *fixture {
+	t.Helper()
+	f := &fixture{t: t, dir: dir}
+	dirs := map[Root]string{Scratch: f.at("new/scratch")}
+	for _, root := range []Root{Scripting, Cfg, Plugins, Logs} {
+		dirs[root] = f.at(string(root))
+		f.must(os.MkdirAll(dirs[root], 0o755))
+	}
+	f.Workspace = New(Options{
+		Dirs:    dirs,
+		Private: []string{f.at("cfg/config.json"), f.at("cfg/data"), ""},
+		Journal: func(_ context.Context, change Change) (func(), error) {
+			f.changes = append(f.changes, change)
+			return func() { f.changes = f.changes[:len(f.changes)-1] }, nil
+		},
+	})
+	return f
+}
+
+func (f *fixture) must(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func (f *fixture) at(name string) string { return filepath.Join(f.dir, name) }
+
+func (f *fixture) put(name, text string) {
+	f.t.Helper()
+	f.must(os.MkdirAll(filepath.Dir(f.at(name)), 0o755))
+	f.must(os.WriteFile(f.at(name), []byte(text), 0o644))
+}
+
+func (f *fixture) link(name, target string) {
+	f.t.Helper()
+	if err := os.Symlink(target, f.at(name)); err != nil {
+		f.t.Skipf("no symbolic links here: %v", err)
+	}
+}
+
+func (f *fixture) path(name string) Path {
+	f.t.Helper()
+	p, err := f.Resolve(Scripting, f.at(name))
+	f.must(err)
+	return p
+}
+
+func (f *fixture) holds(name, want string) {
+	f.t.Helper()
+	if got, err := os.ReadFile(f.at(name)); err != nil || string(got) != want {
+		f.t.Errorf("%s holds %q (%v), want %q", name, got, err, want)
+	}
+}
+
+func wantError(t *testing.T, err error, code router.Code, text string) {
+	t.Helper()
+	if coded := router.AsError(err); coded == nil || coded.Code != code || !strings.Contains(coded.Message, text) {
+		t.Errorf("the error is %#v, want %s with %q", coded, code, text)
+	}
+}
+
+func TestResolveFindsTheRoot(t *testing.T) {
+	f := newFixture(t)
+	f.put("cfg/server.cfg", "")
+	f.link("scripting/near", "../cfg/server.cfg")
+	f.link("scripting/far", f.at("logs"))
+	for name, want := range map[string]string{
+		"":                     "scripting",
+		"a b/é.sp":             "scripting/a b/é.sp",
+		`include\x.inc`:        "scripting/include/x.inc",
+		"..a/../..b":           "scripting/..b",
+		"../cfg/new/x.cfg":     "cfg/new/x.cfg",
+		f.at("plugins/x.smx"):  "plugins/x.smx",
+		"near":                 "cfg/server.cfg",
+		"far/errors.log":       "logs/errors.log",
+		"../cfg/config.json.1": "cfg/config.json.1",
+	} {
+		root, _, _ := strings.Cut(want, "/")
+		if p, err := f.Resolve(Scripting, name); err != nil || p.Abs != f.at(want) || p.Root != Root(root) {
+			t.Errorf("Resolve(%q) = %s in %s, %v; want %s", name, p.Abs, p.Root, err, want)
+		}
+	}
+}
+
+func TestResolveRefuses(t *testing.T) {
+	f := newFixture(t)
+	f.put("outside/file", "")
+	f.put("cfg/config.json", "")
+	f.link("scripting/out", "../outside")
+	f.link("scripting/file", f.at("outside/file"))
+	f.link("scripting/broken", f.at("outside/new"))
+	f.link("scripting/loop", "loop")
+	f.link("scripting/config", "../cfg/config.json")
+	f.must(os.Link(f.at("cfg/config.json"), f.at("scripting/hard")))
+	for name, want := range map[string]string{
+		"..":                     "outside the allowed roots",
+		"a/../../outside/file":   "outside the allowed roots",
+		`..\outside\file`:        "outside the allowed roots",
+		"../scripting-old/x":     "outside the allowed roots",
+		f.at("outside/file"):     "outside the allowed roots",
+		"out/new/deep":           "outside the allowed roots",
+		"file":                   "outside the allowed roots",
+		"broken":                 "leads nowhere",
+		"broken/x":               "leads nowhere",
+		"loop":                   "leads nowhere",
+		"../cfg/config.json":     "private",
+		"../cfg/data/not-yet.db": "private",
+		"config":                 "private",
+		"hard":                   "private",
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := f.Resolve(Scripting, name)
+			wantError(t, err, router.Forbidden, want)
+		})
+	}
+	_, err := f.Resolve(Scripting, "a\x00b")
+	wantError(t, err, router.BadRequest, "NUL")
+	_, err = f.Resolve(Gamedata, "x")
+	wantError(t, err, router.PreconditionFailed, "no local gamedata folder")
+
+	if !f.Contains(f.at("cfg/x")) || f.Contains(f.at("scripting/file")) || f.Contains(f.at("cfg/config.json")) || f.Contains("x.sp") {
+		t.Error("Contains disagrees with Resolve")
+	}
+}
+
+func TestARootMayBeALink(t *testing.T) {
+	f := newFixture(t)
+	f.put("elsewhere/a.sp", "old")
+	f.must(os.Remove(f.at("scripting")))
+	f.link("scripting", f.at("elsewhere"))
+	for _, name := range []string{"scripting/a.sp", "elsewhere/a.sp"} {
+		if got := f.path(name).Abs; got != f.at("scripting/a.sp") {
+			t.Errorf("%s resolves to %s", name, got)
+		}
+	}
+	f.must(f.path("scripting/a.sp").Write(t.Context(), []byte("new")))
+	f.holds("elsewhere/a.sp", "new")
+}
+
+func TestALinkMadeAfterResolvingCannotLeadOut(t *testing.T) {
+	f := newFixture(t)
+	f.put("outside/x", "theirs")
+	p := f.path("scripting/sub/x")
+	f.link("scripting/sub", "../outside")
+	if _, err := p.Read(); err == nil {
+		t.Error("read through the link")
+	}
+	if err := p.Write(t.Context(), nil); err == nil {
+		t.Error("wrote through the link")
+	}
+	f.holds("outside/x", "theirs")
+}
+
+func TestFilesYieldsWhatCanBeReachedOnce(t *testing.T) {
+	f := newFixture(t)
+	for _, name := range []string{"cfg/a.cfg", "cfg/sub/b.cfg", "cfg/config.json", "cfg/data/db", "cfg/.git/HEAD", "cfg/" + tempPrefix + "1", "outside/c"} {
+		f.put(name, "")
+	}
+	f.link("cfg/out", "../outside")
+	f.link("cfg/sub/up", "..")
+	var got []string
+	for p := range Files(f.path("cfg"), f.path("cfg/sub"), f.path("cfg/missing")) {
+		got = append(got, p.Rel())
+	}
+	if diff := cmp.Diff([]string{"a.cfg", "sub/b.cfg"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestReadExplains(t *testing.T) {
+	f := newFixture(t)
+	f.put("cfg/a", "12345")
+	_, err := f.path("cfg/b").Read()
+	wantError(t, err, router.NotFound, f.at("cfg/b"))
+	if !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("%v is not fs.ErrNotExist", err)
+	}
+	_, err = f.path("cfg").Read()
+	wantError(t, err, router.BadRequest, "is a folder")
+	_, err = f.path("cfg/a").List()
+	wantError(t, err, router.BadRequest, "is a file")
+	_, err = f.path("cfg/a").ReadAtMost(4)
+	wantError(t, err, router.PayloadTooLarge, "4 bytes")
+	_, err = f.path("cfg/a").ReadAtMost(5)
+	f.must(err)
+}
