@@ -44,7 +44,8 @@ func SessionID(caller router.Caller) string {
 
 // KeyCaller returns a key's account, with the lesser of their two roles.
 func (d *Directory) KeyCaller(ctx context.Context, secret string) (router.Caller, error) {
-	key, err := scanKey(d.db.Read.QueryRowContext(ctx, selectKeys+`WHERE k.hash = ?`, digest(secret)))
+	// The lookup is quicker than the goroutines that would watch ctx during it.
+	key, err := scanKey(d.findKey.QueryRowContext(context.WithoutCancel(ctx), digest(secret)))
 	if errors.Is(err, sql.ErrNoRows) || key.Expired {
 		return router.Caller{}, errBadKey
 	}

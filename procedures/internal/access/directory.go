@@ -16,11 +16,17 @@ type Directory struct {
 	db       *store.DB
 	hasher   hasher
 	attempts attempts
+	// findKey runs on every call of every agent, and parsing it would cost more than running it.
+	findKey *sql.Stmt
 }
 
-// NewDirectory returns the directory kept in db.
-func NewDirectory(db *store.DB) *Directory {
-	return &Directory{db: db, hasher: newHasher(), attempts: newAttempts()}
+// NewDirectory returns the directory kept in db. It lasts until db is closed.
+func NewDirectory(ctx context.Context, db *store.DB) (*Directory, error) {
+	findKey, err := db.Read.PrepareContext(ctx, selectKeys+`WHERE k.hash = ?`) //nolint:sqlclosecheck // closed with db
+	if err != nil {
+		return nil, err
+	}
+	return &Directory{db: db, hasher: newHasher(), attempts: newAttempts(), findKey: findKey}, nil
 }
 
 // digest is what the store keeps of a key or token. They are random and long,

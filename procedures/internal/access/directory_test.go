@@ -32,7 +32,7 @@ func withDirectory(t *testing.T, test func(*testing.T, *Directory)) {
 	synctest.Test(t, func(t *testing.T) {
 		db := must(store.Open(t.Context(), dir))
 		defer func() { _ = db.Close() }()
-		test(t, NewDirectory(db))
+		test(t, must(NewDirectory(t.Context(), db)))
 	})
 }
 

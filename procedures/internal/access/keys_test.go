@@ -125,7 +125,7 @@ func TestKeysWorkWhileTheStoreCannotBeWritten(t *testing.T) {
 func BenchmarkKeyCaller(b *testing.B) {
 	db := must(store.Open(b.Context(), b.TempDir()))
 	defer func() { _ = db.Close() }()
-	d := NewDirectory(db)
+	d := must(NewDirectory(b.Context(), db))
 	secret := newKey(b, d, local, KeyRequest{Name: "bot", Role: Viewer})
 	b.ReportAllocs()
 	for b.Loop() {

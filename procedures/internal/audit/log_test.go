@@ -52,7 +52,7 @@ func withRig(t *testing.T, test func(*testing.T, *rig)) {
 		defer func() { _ = db.Close() }()
 		r := &rig{t: t, answer: func(context.Context) (any, error) { return "done", nil }}
 		logger := slog.New(slog.NewTextHandler(&r.logged, nil))
-		r.Log = New(db, access.NewDirectory(db), Options{Servers: []string{"default", "eu"}, RetentionDays: 2, Logger: logger})
+		r.Log = New(db, must(access.NewDirectory(t.Context(), db)), Options{Servers: []string{"default", "eu"}, RetentionDays: 2, Logger: logger})
 		handle := func(ctx context.Context, _ rigInput) (any, error) { return r.answer(ctx) }
 		admins := router.Guard(func(c router.Caller) error {
 			if c.Role != "admin" {
