@@ -111,7 +111,6 @@ func (l *Log) following(ctx context.Context, reader Reader, after int64) (_ []En
 
 func (l *Log) query(ctx context.Context, reader Reader, clause string, args ...any) ([]Entry, error) {
 	visible := []any{reader.Admin, reader.AccountID, Refused, "," + strings.Join(reader.Procedures, ",") + ","}
-	//nolint:gosec // clause is always a constant
 	rows, err := l.db.Read.QueryContext(ctx, `
 		SELECT id, account_id, entry FROM audit
 		WHERE (? OR account_id = ? OR server != '' AND outcome != ? AND instr(?, ',' || procedure || ','))

@@ -13,7 +13,7 @@ import (
 type everyKind struct {
 	rigInput
 	Command  string        `json:"command" audit:"command"`
-	Misspelt string        `json:"misspelt" audit:"lenght"` //nolint:misspell // on purpose
+	Misspelt string        `json:"misspelt" audit:"lenght"`
 	Password string        `json:"password"`
 	Cvar     string        `json:"cvar"`
 	Value    *string       `json:"value,omitempty"`

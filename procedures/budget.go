@@ -1,0 +1,27 @@
+package procedures
+
+import (
+	"context"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// unbudgeted are the ways to stop whatever is using up an account's budget.
+var unbudgeted = map[string]bool{"auth.sign_out": true, "keys.delete": true, "sessions.revoke": true}
+
+// accountBudget limits the calls of each account, over all its keys and sessions.
+func accountBudget(perMinute int) router.Middleware {
+	budgets := access.NewBudgets(perMinute)
+	return func(next router.Handler) router.Handler {
+		return func(ctx context.Context, call *router.Call) (any, error) {
+			caller := call.Caller
+			exempt := caller.ID == "" || access.IsLocal(caller) || unbudgeted[call.Procedure.Path()]
+			if !exempt && !budgets.Spend(caller.ID) {
+				return nil, router.Errorf(router.TooManyRequests,
+					"the account %s is over its %d calls a minute (limits.callsPerMinute); wait and try again", caller.Name, perMinute)
+			}
+			return next(ctx, call)
+		}
+	}
+}
