@@ -1,0 +1,82 @@
+package router_test
+
+import (
+	"context"
+	"iter"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+type tree struct {
+	Children []tree `json:"children"`
+}
+
+type left struct {
+	Name string
+}
+
+type right struct {
+	Name string
+}
+
+func TestNewNamesEachMistake(t *testing.T) {
+	t.Parallel()
+	stream := func(context.Context, struct{}) (iter.Seq2[router.Update[int], error], error) { return nil, nil }
+	for want, route := range map[string]router.Route{
+		"input: string is not a plain struct":             accepts[string](),
+		"input: *router_test.left is not a plain struct":  accepts[*left](),
+		"input: time.Time is not a plain struct":          accepts[time.Time](),
+		"input: children: router_test.tree is recursive":  accepts[tree](),
+		"output: children: router_test.tree is recursive": returns(tree{}, nil),
+		"input: C: chan int has no JSON form":             accepts[struct{ C chan int }](),
+		"input: Name: embed its struct by value":          accepts[struct{ *left }](),
+		"a subscription cannot be an MCP tool":            router.Subscription(stream, router.MCP("Streams.")),
+		"the route is nil":                                nil,
+		`input: N: validate tag "sensible": Undefined valid`: accepts[struct {
+			N *int `validate:"omitempty,sensible"`
+		}](),
+		`input: L: validate tag "sensible"`: accepts[struct {
+			L []string `validate:"dive,sensible"`
+		}](),
+		`input: N: validate tag "max=many"`: accepts[struct {
+			N int `validate:"required,max=many"`
+		}](),
+		"input: right: Name: two fields": accepts[struct {
+			left
+			right
+		}](),
+	} {
+		_, err := router.New(router.Routes{"a": router.Routes{"b": route}}, nil)
+		if err == nil || !strings.HasPrefix(err.Error(), "a.b: "+want) {
+			t.Errorf("got %v, want a.b: %s", err, want)
+		}
+	}
+	if _, err := router.New(router.Routes{"a.b": accepts[left]()}, nil); err == nil {
+		t.Error("a name with a dot was accepted")
+	}
+}
+
+func TestProceduresDescribeTheTree(t *testing.T) {
+	t.Parallel()
+	r := build(t, router.Routes{
+		"z": router.Mutation(echo[left], router.MCP("Echoes.")),
+		"a": router.Routes{"y": accepts[left](), "x": router.Routes{"deep": accepts[right]()}},
+	}, nil)
+	var got [][]any
+	for _, p := range r.Procedures() {
+		got = append(got, []any{p.Path(), p.Kind(), p.IsTool(), p.Description(), p.InputType().Name()})
+	}
+	want := [][]any{
+		{"a.x.deep", router.KindQuery, false, "", "right"},
+		{"a.y", router.KindQuery, false, "", "left"},
+		{"z", router.KindMutation, true, "Echoes.", "left"},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
