@@ -1,0 +1,309 @@
+package transport_test
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
+)
+
+// A process stands for one: file locks keep the groups of one test apart just the same.
+type process struct {
+	*board
+	*transport.Group
+	routes   *router.Router
+	startErr error
+
+	stepsMu sync.Mutex
+	steps   []string
+}
+
+func newProcess(dir, name, version string) *process {
+	p := &process{board: newBoard(name), Group: transport.NewGroup(transport.GroupOptions{Dir: dir, Version: version, Logger: quiet})}
+	p.routes = p.router(p.Middleware())
+	return p
+}
+
+func join(t *testing.T, dir, name string) *process {
+	t.Helper()
+	p := newProcess(dir, name, "v1")
+	if err := p.Join(t.Context(), p.routes, p); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(p.Leave)
+	return p
+}
+
+func (p *process) Start(context.Context) error { p.step("start"); return p.startErr }
+func (p *process) Sweep()                      { p.step("sweep") }
+func (p *process) Stop()                       { p.step("stop") }
+
+func (p *process) step(name string) {
+	p.stepsMu.Lock()
+	defer p.stepsMu.Unlock()
+	p.steps = append(p.steps, name)
+}
+
+func (p *process) history() string {
+	p.stepsMu.Lock()
+	defer p.stepsMu.Unlock()
+	return strings.Join(p.steps, " ")
+}
+
+func outcome(output []byte, err error) string {
+	if err != nil {
+		return string(router.AsError(err).Code) + " " + err.Error()
+	}
+	return string(output)
+}
+
+func (p *process) call(ctx context.Context, path, input string) string {
+	return outcome(p.routes.Call(router.WithCaller(ctx, member), path, []byte(input)))
+}
+
+func (p *process) callLater(ctx context.Context, path string) <-chan string {
+	result := make(chan string, 1)
+	go func() { result <- p.call(ctx, path, "") }()
+	return result
+}
+
+func (p *process) stream(ctx context.Context, input string) string {
+	updates, err := p.routes.Subscribe(router.WithCaller(ctx, member), "notes.watch", []byte(input))
+	if err != nil {
+		return outcome(nil, err)
+	}
+	var got string
+	for update, err := range updates {
+		got += update.ID + outcome(update.Data, err)
+	}
+	return got
+}
+
+func expect(t *testing.T, got, wantPrefix string) {
+	t.Helper()
+	if !strings.HasPrefix(got, wantPrefix) {
+		t.Errorf("got %q, want %q", got, wantPrefix)
+	}
+}
+
+func TestFollowersForwardEverything(t *testing.T) {
+	t.Parallel()
+	for name, folder := range map[string]string{"short": "", "too long for a socket": strings.Repeat("é ", 60) + "x"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := filepath.Join(shortTempDir(t), folder)
+			a, b, ctx := join(t, dir, "a"), join(t, dir, "b"), t.Context()
+			expect(t, b.call(ctx, "whoami", ""), `"a|stdio|"`)
+			expect(t, b.call(ctx, "notes.post", `{"text":"<é>"}`), "1")
+			expect(t, b.call(ctx, "notes.list", ""), `{"notes":["<é>"]}`)
+			expect(t, b.call(ctx, "notes.post", `{"text`), "PARSE_ERROR input: not valid JSON")
+			expect(t, outcome(b.routes.Call(router.WithCaller(ctx, router.Caller{ID: "2"}), "notes.list", nil)), "FORBIDDEN")
+
+			var session router.Session
+			expect(t, b.call(ctx, "sign-in", `{"token":"t"}`), "false")
+			expect(t, b.call(router.WithSessionHook(ctx, func(s router.Session) { session = s }), "sign-in", `{"token":"t"}`), "true")
+			expect(t, session.Token, "t")
+
+			expect(t, b.stream(ctx, `{"until":1}`), `1{"text":"<é>"}`)
+			expect(t, b.stream(ctx, `{"x":1}`), "BAD_REQUEST x: unknown field")
+			expect(t, a.call(ctx, "notes.post", `{"text":"poison"}`), "2")
+			expect(t, b.stream(ctx, `{"lastEventId":"1"}`), "CONFLICT a bad note")
+
+			socket := socketOf(dir)
+			if mode := must(os.Stat(filepath.Dir(socket))).Mode().Perm(); mode != 0o700 && runtime.GOOS != "windows" {
+				t.Errorf("the socket's folder has the mode %o", mode)
+			}
+			b.Leave()
+			a.Leave()
+			if _, err := os.Lstat(socket); !errors.Is(err, fs.ErrNotExist) {
+				t.Errorf("the socket is left behind: %v", err)
+			}
+		})
+	}
+}
+
+func shortTempDir(t *testing.T) string {
+	dir := must(os.MkdirTemp("", "g")) // t.TempDir holds the test's name, which may not fit a socket.
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+func socketOf(dir string) string {
+	if path, err := os.ReadFile(filepath.Join(dir, "group", "address")); err == nil {
+		return string(path)
+	}
+	return filepath.Join(dir, "group", "socket")
+}
+
+func TestOnlyTheFirstAndTheLastSweep(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	a, b, c := join(t, dir, "a"), join(t, dir, "b"), join(t, dir, "c")
+	c.Leave()
+	a.Leave()
+	eventually(t, "b takes over with no call to prompt it", func() bool { return b.history() == "start" })
+	d := join(t, dir, "d")
+	b.Leave()
+	d.Leave()
+	got := strings.Join([]string{a.history(), b.history(), c.history(), d.history()}, ", ")
+	if want := "start sweep stop, start stop, , start sweep stop"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	expect(t, a.call(t.Context(), "whoami", ""), "SERVICE_UNAVAILABLE this process is shutting down")
+}
+
+func TestAnotherVersionIsRefusedByName(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	join(t, dir, "a")
+	b := newProcess(dir, "b", "v2")
+	if err := b.Join(t.Context(), b.routes, b); err != nil {
+		t.Fatal(err)
+	}
+	defer b.Leave()
+	expect(t, b.call(t.Context(), "whoami", ""),
+		fmt.Sprintf("PRECONDITION_FAILED version mismatch: this is version v2, but process %d, which runs the calls, is version v1", os.Getpid()))
+}
+
+func TestAFailedStartHoldsNoLock(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	a := newProcess(dir, "a", "v1")
+	a.startErr = errors.New("no store")
+	if err := a.Join(t.Context(), a.routes, a); !errors.Is(err, a.startErr) {
+		t.Errorf("got %v", err)
+	}
+	a.Leave()
+	expect(t, join(t, dir, "b").history(), "start sweep")
+}
+
+func TestALeaderThatLeavesLosesNoCall(t *testing.T) {
+	t.Parallel()
+	dir, ctx := t.TempDir(), t.Context()
+	a, b := join(t, dir, "a"), join(t, dir, "b")
+	close(b.release)
+	stream := make(chan string)
+	go func() { stream <- b.stream(ctx, "") }()
+	eventually(t, "the stream is open", func() bool { return !a.idle() })
+	own, forwarded, query := a.callLater(ctx, "hold.write"), b.callLater(ctx, "hold.write"), b.callLater(ctx, "hold.read")
+	for range 3 {
+		<-a.held
+	}
+
+	var leaving sync.WaitGroup
+	defer leaving.Wait()
+	leaving.Go(a.Leave)
+	expect(t, <-stream, "SERVICE_UNAVAILABLE the process that served this stream exited")
+	late := b.callLater(ctx, "hold.write")
+	if got := a.history(); got != "start sweep" {
+		t.Errorf("with mutations in flight the leader did: %s", got)
+	}
+	close(a.release)
+	expect(t, <-own+<-forwarded+<-query+<-late, `"a""a""b""b"`)
+}
+
+func TestAFollowersHangUpCancelsItsCall(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	a, b := join(t, dir, "a"), join(t, dir, "b")
+	ctx, hangUp := context.WithCancel(t.Context())
+	query, mutation := b.callLater(ctx, "hold.read"), b.callLater(ctx, "hold.write")
+	<-a.held
+	<-a.held
+	hangUp()
+	expect(t, <-query, "CLIENT_CLOSED_REQUEST")
+	expect(t, <-mutation, "CLIENT_CLOSED_REQUEST outcome unknown")
+	eventually(t, "the leader has let go", a.idle)
+}
+
+func TestChurnRunsEachMutationOnce(t *testing.T) {
+	t.Parallel()
+	const workers, rounds, posts = 4, 10, 5
+	dir := t.TempDir()
+	var all [workers][rounds]*process
+	var running sync.WaitGroup
+	for w := range workers {
+		running.Go(func() {
+			for r := range rounds {
+				p := newProcess(dir, "p", "v1")
+				all[w][r] = p
+				err := p.Join(t.Context(), p.routes, p)
+				for i := 0; i < posts && err == nil; i++ {
+					_, err = p.routes.Call(router.WithCaller(t.Context(), member), "notes.post", []byte(`{"text":"a"}`))
+				}
+				if p.Leave(); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	running.Wait()
+	ran := 0
+	for _, processes := range all {
+		for _, p := range processes {
+			ran += len(p.notes)
+		}
+	}
+	if ran != workers*rounds*posts {
+		t.Errorf("%d mutations ran, want %d", ran, workers*rounds*posts)
+	}
+}
+
+const leaderDirVariable = "TRANSPORT_TEST_LEADER_DIR"
+
+// leadUntilKilled is the test binary as a leader. It prints a line when ready and for each call that it holds.
+func leadUntilKilled(dir string) {
+	p := newProcess(dir, "doomed", "v1")
+	if err := p.Join(context.Background(), p.routes, p); err != nil {
+		panic(err)
+	}
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin) // Never outlive the test.
+		os.Exit(1)
+	}()
+	for {
+		fmt.Println()
+		<-p.held
+	}
+}
+
+func TestTakeoverFromAKilledLeader(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(t.TempDir(), strings.Repeat("long", 30))
+	leader := exec.CommandContext(t.Context(), must(os.Executable()))
+	leader.Env = append(os.Environ(), leaderDirVariable+"="+dir)
+	defer must(leader.StdinPipe()).Close()
+	lines := bufio.NewScanner(must(leader.StdoutPipe()))
+	if err := leader.Start(); err != nil || !lines.Scan() {
+		t.Fatalf("the leader did not start: %v", err)
+	}
+	oldSocket := socketOf(dir)
+	b := join(t, dir, "b")
+	close(b.release)
+	query, mutation := b.callLater(t.Context(), "hold.read"), b.callLater(t.Context(), "hold.write")
+	lines.Scan()
+	lines.Scan()
+	_ = leader.Process.Kill()
+	_ = leader.Wait()
+
+	expect(t, <-mutation, "SERVICE_UNAVAILABLE outcome unknown")
+	expect(t, <-query, `"b"`)
+	if len(b.held) != 1 || b.history() != "start" {
+		t.Errorf("the new leader ran %d calls, want only the query; it did: %s", len(b.held), b.history())
+	}
+	if _, err := os.Stat(filepath.Dir(oldSocket)); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the old socket's folder is left behind: %v", err)
+	}
+}
