@@ -2,6 +2,7 @@ package errorlog
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -23,8 +24,23 @@ type Report struct {
 }
 
 // Announce hands publish the errors that are due to become events, with the
-// cursor that Resume takes. If publish fails they are offered again.
+// cursor that Resume takes. If publish fails they are offered again. Only one
+// call may run at a time; other methods do not wait for publish.
 func (t *Tracker) Announce(publish func(reports []Report, cursor string) error) error {
+	reports, cursor, news := t.due()
+	if !news {
+		return nil
+	}
+	if err := publish(reports, cursor); err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.outbox, t.cursor = slices.Clone(t.outbox[len(reports):]), cursor
+	return nil
+}
+
+func (t *Tracker) due() (reports []Report, cursor string, news bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, s := range t.groups.sites {
@@ -32,19 +48,16 @@ func (t *Tracker) Announce(publish func(reports []Report, cursor string) error) 
 			t.outbox, s.held = append(t.outbox, s.held), Report{}
 		}
 	}
-	positions := map[string]position{}
-	for name, followed := range t.tails {
-		positions[name] = followed.read
+	cursor = t.cursor
+	if len(t.tails) > 0 {
+		positions := map[string]position{}
+		for name, followed := range t.tails {
+			positions[name] = followed.read
+		}
+		encoded, _ := json.Marshal(positions) // names and numbers
+		cursor = string(encoded)
 	}
-	cursor, err := json.Marshal(positions)
-	if err != nil || len(t.outbox) == 0 && (len(positions) == 0 || string(cursor) == t.cursor) {
-		return err
-	}
-	if err := publish(t.outbox, string(cursor)); err != nil {
-		return err
-	}
-	t.outbox, t.cursor = nil, string(cursor)
-	return nil
+	return t.outbox, cursor, len(t.outbox) > 0 || cursor != t.cursor
 }
 
 // Allow reports whether an error that is in no log may become an event now.

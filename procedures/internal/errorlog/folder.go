@@ -20,6 +20,12 @@ func NameFor(day time.Time) string {
 	return day.Format("errors_20060102.log")
 }
 
+// Midnight returns when the day of at began, and with it that day's log.
+func Midnight(at time.Time) time.Time {
+	year, month, day := at.Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, at.Location())
+}
+
 // folder finds the newest error logs. Years of logs can lie beside them, so it
 // lists the folder only when that has changed.
 type folder struct {

@@ -42,8 +42,7 @@ func newTail(f *logFile, name string, saved position, started time.Time) (*tail,
 	if err != nil || name >= NameFor(started) {
 		return t, err
 	}
-	year, month, day := started.Date()
-	t.history, t.today = f.size, time.Date(year, month, day, 0, 0, 0, 0, started.Location())
+	t.history, t.today = f.size, Midnight(started)
 	if f.modified.Before(t.today) {
 		t.read, err = f.positionAt(f.size)
 	}

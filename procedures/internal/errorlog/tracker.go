@@ -16,20 +16,22 @@ type Tracker struct {
 	folder  folder
 	started time.Time
 
-	mu        sync.Mutex
-	capturing bool
-	saved     map[string]position
-	tails     map[string]*tail
-	groups    *groups
-	outbox    []Report
-	cursor    string
+	mu         sync.Mutex
+	capturing  bool
+	saved      map[string]position
+	tails      map[string]*tail
+	groups     *groups
+	outbox     []Report
+	cursor     string
+	unreadable bool
 }
 
 // Listing is the answer to a Filter.
 type Listing struct {
-	Groups    []Group // oldest first
-	Forgotten int     // errors dropped because of MaxSites
-	Unread    int64   // bytes of log that wait for Backfill
+	Groups     []Group // oldest first
+	Forgotten  int     // errors dropped because of MaxSites
+	Unread     int64   // bytes of log that wait for Backfill
+	Unreadable bool    // the last Read failed
 }
 
 // NewTracker follows the logs in dir, which need not exist. With an empty dir
@@ -38,12 +40,13 @@ func NewTracker(dir string) *Tracker {
 	return &Tracker{folder: folder{path: dir}, started: time.Now(), capturing: true, groups: newGroups()}
 }
 
-// Resume takes the last cursor that Announce published. Errors before it are
-// grouped when they are read again, and not announced a second time.
+// Resume starts afresh from the last cursor that Announce published. Errors
+// before it are grouped when they are read again, and not announced a second time.
 func (t *Tracker) Resume(cursor string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.started, t.cursor = time.Now(), cursor
+	t.started, t.cursor, t.groups = time.Now(), cursor, newGroups()
+	t.saved, t.tails, t.outbox = nil, nil, nil
 	if cursor == "" {
 		return nil
 	}
@@ -92,7 +95,7 @@ func (t *Tracker) advance() (settling bool, err error) {
 		// A log that cannot be read just now must not be read from its start later.
 		maps.Copy(seen, t.tails)
 	}
-	t.tails = seen
+	t.tails, t.unreadable = seen, err != nil
 	return settling, err
 }
 
@@ -125,7 +128,7 @@ func (t *Tracker) backfillChunk() (more bool, err error) {
 func (t *Tracker) List(filter Filter) Listing {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	listing := Listing{Groups: t.groups.list(filter), Forgotten: t.groups.forgotten}
+	listing := Listing{Groups: t.groups.list(filter), Forgotten: t.groups.forgotten, Unreadable: t.unreadable}
 	for _, followed := range t.tails {
 		for _, part := range followed.skipped {
 			listing.Unread += part.to - part.from

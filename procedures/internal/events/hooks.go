@@ -1,0 +1,142 @@
+package events
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+)
+
+const (
+	// HookLease is how long a game event stays hooked after it was last asked for.
+	HookLease = 10 * time.Minute
+	// The engine logs each RCON command, so the plugin is asked rarely unless someone waits.
+	waitedCheck = time.Second
+	idleCheck   = 10 * time.Second
+)
+
+// ownActions come from the bridge or from us, not from a game event of that name.
+var ownActions = []string{Gap, errorAction, printAction, chatAction, "map_start", "round_start", "round_active", "round_end"}
+
+// NeedsHook reports whether the game must be asked before an action arrives with the given fields.
+func NeedsHook(action string, fields map[string]string) bool {
+	return !slices.Contains(ownActions, action) && (len(fields) > 0 || !slices.Contains(playerActions, action))
+}
+
+// Hooks keeps game events hooked. The plugin forgets its hooks when it unloads,
+// so they are made again when it shows a new boot id.
+type Hooks struct {
+	link  *plugin.Link
+	added chan struct{}
+
+	mu      sync.Mutex
+	leases  map[string]lease
+	waiters int
+}
+
+type lease struct {
+	fields map[string]string
+	ends   time.Time
+	boot   string // the last one known to have the hook
+}
+
+// NewHooks returns hooks that are restored only while Run runs.
+func NewHooks(link *plugin.Link) *Hooks {
+	return &Hooks{link: link, added: make(chan struct{}, 1), leases: map[string]lease{}}
+}
+
+// Hook makes a game event arrive in the feed with the given fields, which map
+// a name to its type. It returns the plugin's reason if that refuses.
+func (h *Hooks) Hook(ctx context.Context, name string, fields map[string]string) (refusal string, err error) {
+	ends := time.Now().Add(HookLease)
+	if reply, err := h.send(ctx, name, lease{fields: fields, ends: ends}); err != nil || !reply.OK {
+		return reply.Error, err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	all := map[string]string{}
+	maps.Copy(all, h.leases[name].fields)
+	maps.Copy(all, fields)
+	h.leases[name] = lease{fields: all, ends: ends}
+	select {
+	case h.added <- struct{}{}:
+	default:
+	}
+	return "", nil
+}
+
+// Watch has a restart of the plugin noticed quickly, until stop is called.
+func (h *Hooks) Watch() (stop func()) {
+	count := func(change int) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.waiters += change
+	}
+	count(1)
+	return func() { count(-1) }
+}
+
+// Run restores hooks until ctx ends. It is silent while there are none.
+func (h *Hooks) Run(ctx context.Context) {
+	var checked time.Time
+	for {
+		var due <-chan time.Time
+		if leases, waited := h.current(); len(leases) > 0 {
+			if since := time.Since(checked); since >= idleCheck || waited && since >= waitedCheck {
+				checked = time.Now()
+				h.restore(ctx, leases)
+			}
+			due = time.After(waitedCheck)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-h.added:
+		case <-due:
+		}
+	}
+}
+
+func (h *Hooks) current() (leases map[string]lease, waited bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	maps.DeleteFunc(h.leases, func(_ string, l lease) bool { return time.Now().After(l.ends) })
+	return maps.Clone(h.leases), h.waiters > 0
+}
+
+// restore makes the hooks that the running plugin may lack. What fails is tried at the next check.
+func (h *Hooks) restore(ctx context.Context, leases map[string]lease) {
+	var running struct{ Boot string }
+	if reply, err := h.link.Send(ctx, "ping", nil); err != nil || json.Unmarshal(reply.Data, &running) != nil {
+		return
+	}
+	for name, l := range leases {
+		if l.boot == running.Boot {
+			continue
+		}
+		if reply, err := h.send(ctx, name, l); err == nil && reply.OK {
+			h.confirm(name, l, running.Boot)
+		}
+	}
+}
+
+func (h *Hooks) confirm(name string, sent lease, boot string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.leases[name].ends.Equal(sent.ends) {
+		sent.boot = boot
+		h.leases[name] = sent
+	}
+}
+
+func (h *Hooks) send(ctx context.Context, name string, l lease) (plugin.Reply, error) {
+	return h.link.Send(ctx, "hook_event", struct {
+		Name    string            `json:"name"`
+		Fields  map[string]string `json:"fields,omitempty"`
+		Seconds int               `json:"seconds"`
+	}{name, l.fields, int(time.Until(l.ends).Seconds()) + 1})
+}
