@@ -40,6 +40,7 @@ export type AppRouter = Tree & {
       allowOutsideOfServer: boolean;
       isServer: boolean;
       isDev: boolean;
+      pathSeparator: any;
     };
     router: true;
     procedures: Tree;
