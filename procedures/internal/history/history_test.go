@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/store"
@@ -25,12 +26,11 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
-	t.Parallel()
 	f := &fixture{t: t}
 	db, err := store.Open(t.Context(), t.TempDir())
 	f.must(err)
 	t.Cleanup(func() { _ = db.Close() })
-	f.Log = New(db, "default", time.Hour, slog.New(slog.DiscardHandler))
+	f.Log = New(db, "default", 1, slog.New(slog.DiscardHandler))
 	f.files = workspace.New(workspace.Options{Dirs: map[workspace.Root]string{workspace.Cfg: t.TempDir()}, Journal: f.Record})
 	f.file, err = f.files.Resolve(workspace.Cfg, filepath.Join("sub", "a.cfg"))
 	f.must(err)
@@ -78,11 +78,19 @@ func TestTheOldestEntriesGo(t *testing.T) {
 	f.maxBytes = 2001
 	f.write(strings.Repeat("\x00", 1000), strings.Repeat("\x00", 1001), "e")
 	f.keeps(7, 6)
+}
 
-	_, err := f.db.Write.Exec(`UPDATE file_history SET at = ? WHERE id = 6`, time.Now().Add(-2*time.Hour).UnixMilli())
-	f.must(err)
-	f.must(f.Prune(t.Context()))
-	f.keeps(7)
+func TestEntriesExpireWhileNothingChanges(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		go f.Expire(t.Context())
+		f.write("a")
+		time.Sleep(12 * time.Hour)
+		f.write("b")
+		time.Sleep(12*time.Hour + 2*expireInterval)
+		synctest.Wait()
+		f.keeps(2)
+	})
 }
 
 func TestUndoRestoresAnEmptyFileWithItsMode(t *testing.T) {

@@ -20,12 +20,6 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-// Past either bound, which all servers share, the oldest entries go.
-const (
-	maxEntries    = 10_000
-	maxTotalBytes = 256 << 20
-)
-
 // What a change did to its file.
 const (
 	Created = "created"
@@ -35,17 +29,17 @@ const (
 
 // A Log is the file history of one game server.
 type Log struct {
-	db        *store.DB
-	server    string
-	retention time.Duration
-	logger    *slog.Logger
+	db            *store.DB
+	server        string
+	retentionDays int
+	logger        *slog.Logger
 
 	maxEntries, maxBytes int
 }
 
-// New returns the history of the named server, which forgets changes older than retention.
-func New(db *store.DB, server string, retention time.Duration, logger *slog.Logger) *Log {
-	return &Log{db, server, retention, logger, maxEntries, maxTotalBytes}
+// New returns the history of the named server, which forgets changes after retentionDays.
+func New(db *store.DB, server string, retentionDays int, logger *slog.Logger) *Log {
+	return &Log{db, server, retentionDays, logger, maxEntries, maxTotalBytes}
 }
 
 // Version stamps the content of a file. It is empty if there is no file.
@@ -115,20 +109,4 @@ func describe(ctx context.Context, change workspace.Change) Entry {
 		entry.Diff = secret.Mask{}.Prose(entry.Diff)
 	}
 	return entry
-}
-
-// Prune forgets what is past its time. Each change does so too.
-func (l *Log) Prune(ctx context.Context) error {
-	return l.db.Update(ctx, func(tx *sql.Tx) error { return l.prune(ctx, tx) })
-}
-
-func (l *Log) prune(ctx context.Context, tx *sql.Tx) error {
-	cutoff := time.Now().Add(-l.retention).UnixMilli()
-	_, err := tx.ExecContext(ctx, `
-		DELETE FROM file_history WHERE id IN (
-			SELECT id FROM (
-				SELECT id, at, count(*) OVER newer AS entries, sum(size) OVER newer AS bytes
-				FROM file_history INDEXED BY file_history_sizes WINDOW newer AS (ORDER BY id DESC)
-			) WHERE at < ? OR entries > ? OR bytes > ?)`, cutoff, l.maxEntries, l.maxBytes)
-	return err
 }

@@ -1,0 +1,157 @@
+package procedures
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/cfgfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/cvar"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+const cvarsPlugin = `#include <sourcemod>
+public void OnPluginStart()
+{
+	CreateConVar("heal_rate", "2", "Health a second", FCVAR_NOTIFY, true, 0.5, true, 10.0);
+	CreateConVar("heal_text", "");
+	CreateConVar("heal_locked", "1").AddChangeHook(Revert);
+	RegServerCmd("heal_all", HealAll);
+	AutoExecConfig(false, "heal");
+}
+void Revert(ConVar cvar, const char[] before, const char[] after) { cvar.SetString("1"); }
+Action HealAll(int args) { FindConVar("heal_text").SetString("the command ran"); return Plugin_Handled; }
+`
+
+func healRate(value, owner string) *cvar.Info {
+	return &cvar.Info{
+		Name: "heal_rate", Value: value, Default: "2", Min: new(0.5), Max: new(10.0),
+		Flags: []string{"notify"}, Description: "Health a second", Plugin: owner,
+	}
+}
+
+func TestLiveAnOverwrittenCvarIsTracedToItsFileAndLine(t *testing.T) {
+	plugintest.RequireMock(t)
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		a, game := liveApp(t, via)
+		game.Install("heal", cvarsPlugin)
+		game.Load("heal")
+		call[any](a, "cfg.set_cvar", args{"path": "server.cfg", "cvar": "heal_rate", "value": "4"})
+		a.plant("cfg/sourcemod/heal.cfg", "// Health\nexec league/rules\n")
+		culprit := a.plant("cfg/league/rules.cfg", "// Rules\r\n\r\nsv_alltalk 0; sm_cvar HEAL_RATE \"7\"\r\n")
+		a.plant("cfg/unused.cfg", "heal_rate 9")
+
+		inspectAfterMapChange := func(value string) (report cvarReport) {
+			game.Console("changelevel cp_badlands")
+			eventually(t, "heal_rate is "+value, func() bool {
+				report = call[cvarReport](a, "cvar.inspect", args{"name": "heal_rate"})
+				return report.Found && report.Live.Value == value
+			})
+			return report
+		}
+		report := inspectAfterMapChange("7")
+		winner := &cfgfile.Source{Path: culprit, Line: 3, Value: "7", Forced: true, Runs: "mapChange", Chain: []string{"sourcemod/heal.cfg:2"}}
+		if diff := cmp.Diff(winner, report.Winner) + cmp.Diff(healRate("7", "heal.smx"), report.Live); diff != "" || len(report.SetBy) != 3 {
+			t.Fatalf("it is set by %+v\n%s", report.SetBy, diff)
+		}
+		call[any](a, "cfg.set_cvar", args{"path": report.Winner.Path, "cvar": "heal_rate", "value": "5"})
+		inspectAfterMapChange("5")
+	})
+}
+
+func TestLiveCvarSet(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		a, game := liveApp(t, via)
+		checkCvarSet(a, game)
+	})
+}
+
+func TestLiveCvarsOverRCONAlone(t *testing.T) {
+	t.Parallel()
+	plugintest.RequireMock(t)
+	game := plugintest.StartLive(t, plugintest.LiveOptions{})
+	config := testConfig(t)
+	config.Paths.GameRoot = ""
+	config.useRCON(t, game.RCONAddress, game.RCONPassword)
+	a := startApp(t, config)
+	checkCvarSet(a, game)
+
+	report := call[cvarReport](a, "cvar.inspect", args{"name": "heal_rate"})
+	if diff := cmp.Diff(healRate("3", ""), report.Live); diff != "" || len(report.Unread) != 1 {
+		t.Errorf("unread is %q\n%s", report.Unread, diff)
+	}
+	if run := call[cfgRun](a, "cfg.exec", args{"name": "gone", "confirm": true}); run.OK || !strings.Contains(run.Error, "gone.cfg") {
+		t.Errorf("a missing file gives %+v", run)
+	}
+	a.refuses("cfg.exec", args{"name": "a\"; quit", "confirm": true}, router.BadRequest, "double quote")
+	if change := call[cvarChange](a, "cvar.set", args{"name": "rcon_password", "value": "another", "confirm": true}); change.OK || !strings.Contains(change.Error, "rcon.password") {
+		t.Errorf("a new RCON password gives %+v", change)
+	}
+}
+
+func checkCvarSet(a *testApp, game *plugintest.Live) {
+	a.t.Helper()
+	game.Install("heal", cvarsPlugin)
+	game.Load("heal")
+	a.refuses("cvar.set", args{"name": "heal_all", "value": "1"}, router.NotFound, "no cvar named heal_all")
+	if change := call[cvarChange](a, "cvar.set", args{"name": "heal_text", "value": "x"}); *change.PreviousValue != "" {
+		a.t.Errorf("heal_text was %q", *change.PreviousValue)
+	}
+	for _, c := range []struct {
+		name, value, held  string
+		force, ok, clamped bool
+	}{
+		{name: "heal_rate", value: "99", held: "10", ok: true, clamped: true},
+		{name: "heal_rate", value: "-1", held: "0.5", ok: true, clamped: true},
+		{name: "HEAL_RATE", value: "3", held: "3", ok: true},
+		{name: "heal_text", value: "é %s; quit // http://x", held: "é %s; quit // http://x", ok: true},
+		{name: "heal_text", value: "a b", held: "a b", force: true, ok: true},
+		{name: "heal_text", value: "", held: "", ok: true},
+		{name: "heal_locked", value: "2", held: "1"},
+	} {
+		got := call[cvarChange](a, "cvar.set", args{"name": c.name, "value": c.value, "force": c.force})
+		if got.Value == nil || !(cvar.Info{Value: *got.Value}).Holds(c.held) || got.OK != c.ok || got.Clamped != c.clamped || got.OK != (got.Error == "") {
+			a.t.Errorf("%+v gives %+v", c, got)
+		}
+	}
+}
+
+func TestCvarSetIsGatedAndChecked(t *testing.T) {
+	t.Parallel()
+	a := offlineApp(t)
+	for _, input := range []args{
+		{"name": "SV_PASSWORD", "value": "hunter2"},
+		{"name": "rcon_password", "value": "hunter2", "force": true},
+		{"name": "mp_restartgame", "value": "1"},
+	} {
+		if change := call[cvarChange](a, "cvar.set", input); change.OK || !change.RequiresConfirmation {
+			t.Errorf("%v gives %+v", input, change)
+		}
+		input["confirm"] = true
+		a.refuses("cvar.set", input, router.ServiceUnavailable, "")
+	}
+	a.refuses("cvar.set", args{"name": "a;quit", "value": "1"}, router.BadRequest, "not a cvar name")
+	a.refuses("cvar.inspect", args{"name": "a quit"}, router.BadRequest, "not a cvar name")
+	a.refuses("cvar.set", args{"name": "a", "value": "\"\nquit"}, router.BadRequest, "double quote")
+
+	call[any](a, "cfg.set_cvar", args{"path": "a.cfg", "cvar": "sv_password", "value": "hunter2"})
+	for _, record := range []string{"activity.list", "history.list"} {
+		if text, err := a.try(record, nil); err != nil || strings.Contains(string(text), "hunter2") || !strings.Contains(string(text), "sv_password") {
+			t.Errorf("%s gives %s, %v", record, text, err)
+		}
+	}
+}
+
+func TestCvarInspectSearchesFilesWhileTheGameIsDown(t *testing.T) {
+	t.Parallel()
+	a := offlineApp(t)
+	path := a.plant("cfg/server.cfg", "\nsv_x 1")
+	a.plant("cfg/many.cfg", strings.Repeat("sv_x 2\n", maxCvarSources))
+	report := call[cvarReport](a, "cvar.inspect", args{"name": "sv_x"})
+	if report.Found || report.LiveError == "" || report.Winner.Path != path || report.Winner.Line != 2 || !report.More || len(report.SetBy) != maxCvarSources {
+		t.Errorf("the report is %+v", report)
+	}
+}
