@@ -8,6 +8,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
+	"github.com/sourcemod-mcp/sourcemod-mcp/transport/panel"
 )
 
 type serveCommand struct {
@@ -56,6 +57,7 @@ func serveHTTP(ctx context.Context, term *terminal, app *procedures.App, config 
 	handler, err := transport.NewHandler(app.Router(), transport.HTTPOptions{
 		Auth:           app,
 		MCP:            mcpOptions(app),
+		Pages:          panel.Files(),
 		PublicURL:      config.HTTP.PublicURL,
 		CallsPerMinute: config.Limits.CallsPerMinute,
 		Refused:        app.Refused,
