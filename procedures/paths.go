@@ -65,3 +65,6 @@ func under(dir, name string) string {
 	}
 	return filepath.Join(dir, name)
 }
+
+// local reports whether any of the game's folders is on this machine.
+func (p gamePaths) local() bool { return cmp.Or(p.Scripting, p.Plugins, p.Cfg) != "" }

@@ -29,8 +29,10 @@ type commandLine struct {
 	Version kong.VersionFlag `help:"Print the version."`
 	Verbose bool             `help:"Log details to stderr."`
 
-	Stdio stdioCommand `cmd:"" default:"withargs" help:"Serve MCP on stdin and stdout. This is the default command."`
-	Call  callCommand  `cmd:"" help:"Call one tool and print its result."`
+	Stdio  stdioCommand  `cmd:"" default:"withargs" help:"Serve MCP on stdin and stdout. This is the default command."`
+	Init   initCommand   `cmd:"" help:"Write a config, and compile and install the bridge plugin."`
+	Doctor doctorCommand `cmd:"" help:"Check the set-up, and say how to mend each fault."`
+	Call   callCommand   `cmd:"" help:"Call one tool and print its result."`
 
 	accessCommands
 }

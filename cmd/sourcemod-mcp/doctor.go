@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+)
+
+type doctorCommand struct {
+	Config string `arg:"" optional:"" help:"${config_help}"`
+}
+
+type diagnosis struct {
+	OK     bool
+	Checks []struct{ Server, Name, Status, Detail, Fix string }
+}
+
+func (c *doctorCommand) Run(ctx context.Context, term *terminal) error {
+	return withApp(ctx, term, c.Config, func(app *procedures.App, config procedures.Config) error {
+		found, err := callAsOwner[diagnosis](ctx, app, "doctor", struct{}{})
+		if err != nil {
+			return err
+		}
+		var server string
+		for _, check := range found.Checks {
+			if check.Server != server && len(config.Servers) > 0 {
+				server = check.Server
+				fmt.Fprintf(term.out, "\nServer %s\n", server)
+			}
+			fmt.Fprintf(term.out, "%-5s %s: %s\n", strings.ToUpper(check.Status), check.Name, check.Detail)
+			if check.Fix != "" {
+				fmt.Fprintf(term.out, "      %s\n", check.Fix)
+			}
+		}
+		if !found.OK {
+			return errReported
+		}
+		return nil
+	})
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+)
+
+type initCommand struct {
+	GameDir    string `arg:"" name:"gamedir" help:"The game's folder, which holds addons and cfg, such as tf2/tf."`
+	Config     string `arg:"" optional:"" help:"${config_help}"`
+	Force      bool   `help:"Replace an existing config, keeping it as CONFIG.bak."`
+	RCONPort   uint16 `name:"rcon-port" placeholder:"PORT" help:"The game's port, if it is not 27015."`
+	SocketPort uint16 `placeholder:"PORT" help:"The port that the plugin dials, if 27100 is taken."`
+}
+
+func (c *initCommand) Run(ctx context.Context, term *terminal) error {
+	report, err := procedures.Init(ctx, procedures.InitOptions{
+		GameDir:    c.GameDir,
+		ConfigFile: c.Config,
+		Overwrite:  c.Force,
+		RCONPort:   int(c.RCONPort),
+		SocketPort: int(c.SocketPort),
+	})
+	switch {
+	case report.KeptConfig:
+		fmt.Fprintf(term.out, "Kept %s, which already exists; --force replaces it.\n", report.ConfigFile)
+	case report.ConfigFile != "":
+		fmt.Fprintf(term.out, "Wrote %s\n", report.ConfigFile)
+	}
+	for _, advice := range report.Advice {
+		fmt.Fprintf(term.out, "Warning: %s\n", advice)
+	}
+	if err != nil {
+		return err
+	}
+
+	fmt.Fprintf(term.out, "Installed %s\n\n", report.Plugin)
+	fmt.Fprintln(term.out, "The game loads it at the next map change, or with `sm plugins load mcp_bridge`.")
+	fmt.Fprintf(term.out, "Then `%s doctor` checks the link. Paste this into your MCP client's settings:\n\n", program)
+	binary, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	return printClientEntry(term.out, struct {
+		Command string   `json:"command"`
+		Args    []string `json:"args"`
+	}{binary, []string{report.ConfigFile}})
+}
+
+// printClientEntry writes the part of an MCP client's settings that adds us as a server.
+func printClientEntry(out io.Writer, entry any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(map[string]any{"mcpServers": map[string]any{"sourcemod": entry}})
+}

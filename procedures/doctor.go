@@ -1,0 +1,113 @@
+package procedures
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+)
+
+type checkStatus string
+
+const (
+	checkOK   checkStatus = "ok"
+	checkWarn checkStatus = "warn"
+	checkFail checkStatus = "fail"
+)
+
+type doctorInput struct {
+	Server string `json:"server,omitempty" validate:"max=32" jsonschema_description:"The server to check. The default is all of them."`
+}
+
+type diagnosis struct {
+	OK     bool    `json:"ok" jsonschema_description:"No check failed."`
+	Checks []check `json:"checks"`
+}
+
+type check struct {
+	Server string      `json:"server,omitempty"`
+	Name   string      `json:"name"`
+	Status checkStatus `json:"status" jsonschema_description:"ok, warn or fail."`
+	Detail string      `json:"detail"`
+	Fix    string      `json:"fix,omitempty"`
+}
+
+func passed(name, detail string) check { return check{Name: name, Status: checkOK, Detail: detail} }
+
+func warned(name, detail, fix string) check {
+	return check{Name: name, Status: checkWarn, Detail: detail, Fix: fix}
+}
+
+func failed(name, detail, fix string) check {
+	return check{Name: name, Status: checkFail, Detail: detail, Fix: fix}
+}
+
+func (a *App) doctor(ctx context.Context, in doctorInput) (diagnosis, error) {
+	servers := a.servers.all
+	if in.Server != "" {
+		s, err := a.servers.pick(ctx, in.Server)
+		if err != nil {
+			return diagnosis{}, err
+		}
+		servers = []*gameServer{s}
+	}
+
+	byServer := make([][]check, len(servers))
+	var checking sync.WaitGroup
+	for i, s := range servers {
+		checking.Go(func() {
+			byServer[i] = append(checkInstallation(ctx, s), checkLink(s.link.Status(ctx))...)
+			for j := range byServer[i] {
+				byServer[i][j].Server = s.name
+			}
+		})
+	}
+	checking.Wait()
+
+	checks := append([]check{checkConfigFile(a.config.File)}, slices.Concat(byServer...)...)
+	return diagnosis{OK: !slices.ContainsFunc(checks, func(c check) bool { return c.Status == checkFail }), Checks: checks}, nil
+}
+
+func checkConfigFile(file string) check {
+	switch info, err := os.Stat(file); {
+	case err != nil:
+		return warned("config", fmt.Sprintf("There is no %s, so the defaults are in use.", file), runInit+" to write one.")
+	case runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0:
+		return warned("config", fmt.Sprintf("Other users can open %s, which holds secrets.", file), "Run `chmod 600` on it.")
+	}
+	return passed("config", file)
+}
+
+func checkLink(status plugin.Status) []check {
+	var checks []check
+	if status.Responsive {
+		facts := []string{fmt.Sprintf("The plugin answers over %s in %.1f ms", carrierName(status.Via), status.RoundTrip.Seconds()*1000)}
+		if !status.Older {
+			facts = append(facts, "plugin "+status.PluginVersion, "SourceMod "+status.SourceModVersion)
+		}
+		checks = append(checks, passed("link", strings.Join(facts, "; ")+"."))
+	}
+	for _, problem := range status.Problems {
+		if status.Responsive && problem.Code != "protocol" {
+			checks = append(checks, warned("link", problem.Message+".", problem.Remedy))
+		} else {
+			checks = append(checks, failed("link", problem.Message+".", problem.Remedy))
+		}
+	}
+	if len(checks) == 0 {
+		return []check{failed("link", "The plugin does not answer.", "Check that the game is running, and try again.")}
+	}
+	return checks
+}
+
+func carrierName(via plugin.Carrier) string {
+	if via == plugin.ViaSocket {
+		return "the socket"
+	}
+	return "RCON"
+}

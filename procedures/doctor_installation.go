@@ -1,0 +1,126 @@
+package procedures
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/spcomp"
+)
+
+const runInit = "Run `sourcemod-mcp init GAMEDIR`"
+
+// checkInstallation checks what can be seen on disk, whether or not the game runs.
+func checkInstallation(ctx context.Context, s *gameServer) []check {
+	if !s.paths.local() {
+		return []check{warned("folders",
+			"No game folder is configured, so there are no tools for files, compiling, scripts or error logs.",
+			"If the game is on this machine, set paths.gameRoot. "+runInit+" to write a config that has it.")}
+	}
+	checks := []check{
+		checkFolder("scripting folder", "paths.scriptingDir", s.paths.Scripting),
+		checkFolder("plugins folder", "paths.pluginsDir", s.paths.Plugins),
+		checkFolder("cfg folder", "paths.cfgDir", s.paths.Cfg),
+		checkCompiler(ctx, s.paths),
+		checkBridge(s.paths),
+		checkCarriers(s.config, s.paths),
+	}
+	if hasSocketExtension(s.paths) && s.config.Socket.Port != 0 {
+		checks = append(checks, checkTokens(s.config, s.paths))
+	}
+	return checks
+}
+
+func checkFolder(name, key, dir string) check {
+	if dir == "" {
+		return warned(name, "It is not configured.", "Set paths.gameRoot or "+key+".")
+	}
+	probe, err := os.CreateTemp(dir, ".sourcemod-mcp-doctor-")
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return failed(name, dir+" does not exist.", "Set paths.gameRoot to the folder that holds addons and cfg, or set "+key+".")
+	case err != nil:
+		return failed(name, fmt.Sprintf("%s cannot be written: %v.", dir, errors.Unwrap(err)), "Run sourcemod-mcp as the game's user, or give this user write access.")
+	}
+	if err := errors.Join(probe.Close(), os.Remove(probe.Name())); err != nil {
+		return failed(name, err.Error(), "Give this user the right to delete files there.")
+	}
+	return passed(name, dir)
+}
+
+func checkCompiler(ctx context.Context, paths gamePaths) check {
+	const fix = "Put SourceMod's whole scripting folder in place, or set compiler.spcompBin."
+	compiler := &spcomp.Compiler{Bin: paths.Spcomp, ScriptingDir: paths.Scripting}
+	build, err := compiler.Compile(ctx, spcomp.Job{Source: "doctor.sp", Text: "#include <sourcemod>\npublic void OnPluginStart() {}\n"})
+	switch {
+	case err != nil:
+		return failed("compiler", err.Error(), fix)
+	case !build.OK:
+		return failed("compiler", "An empty plugin does not compile: "+strings.TrimSpace(build.Raw), fix)
+	}
+	return passed("compiler", paths.Spcomp)
+}
+
+func checkBridge(paths gamePaths) check {
+	binary := under(paths.Plugins, bridgeBinary)
+	if !exists(binary) {
+		return failed("bridge plugin", bridgeBinary+" is not in the plugins folder.", runInit+" to install it.")
+	}
+	ours, _ := fs.ReadFile(plugin.Sources(), bridgeSource)
+	if theirs, err := os.ReadFile(under(paths.Scripting, bridgeSource)); err == nil && !bytes.Equal(theirs, ours) {
+		return warned("bridge plugin", "Its source is not this version's.", runInit+" to renew it, then `sm plugins reload mcp_bridge` on the server.")
+	}
+	return passed("bridge plugin", binary)
+}
+
+// checkCarriers tells whether the game can be reached at all.
+func checkCarriers(server ServerConfig, paths gamePaths) check {
+	inCfg, socket := startupValue(paths, "rcon_password"), hasSocketExtension(paths)
+	const addPassword = `Add the line rcon_password "A-LONG-SECRET" to server.cfg, and put the same secret in the config as rcon.password.`
+	switch {
+	case server.RCON.Password != "" && inCfg != "" && inCfg != server.RCON.Password:
+		return warned("carriers", "The RCON password in use here is not the one in the server's cfg files.", "Make rcon.password (or SM_RCON_PASSWORD) match rcon_password.")
+	case server.RCON.Password != "" && socket:
+		return passed("carriers", "RCON, and a socket extension.")
+	case server.RCON.Password != "":
+		return passed("carriers", "RCON.")
+	case socket:
+		return warned("carriers", "There is no RCON password, so rcon_exec is off, and a hibernating server may not answer.", addPassword)
+	case inCfg != "":
+		return failed("carriers", "The config has no RCON password, and the game has no socket extension.", "Copy the value of rcon_password in server.cfg to rcon.password in the config.")
+	}
+	return failed("carriers", "There is neither an RCON password nor a socket extension, so the game cannot be reached.", addPassword)
+}
+
+func hasSocketExtension(paths gamePaths) bool {
+	return slices.ContainsFunc([]string{"extensions", "extensions/x64"}, func(dir string) bool {
+		found, _ := fs.Glob(os.DirFS(paths.SourceMod), dir+"/socket.ext.*")
+		return len(found) > 0
+	})
+}
+
+func checkTokens(server ServerConfig, paths gamePaths) check {
+	file := filepath.Join(paths.GameRoot, tokensFile)
+	theirs, err := os.ReadFile(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return warned("link tokens", err.Error(), "Run doctor as the game's user to compare them.")
+	}
+	ours := bridgeSettings(server)[tokensFile]
+	switch {
+	case len(ours) == 0 && len(theirs) > 0:
+		return failed("link tokens", "The game has tokens, and the config has none.", "Copy them from "+file+" to socket.pluginToken and socket.serverToken.")
+	case !slices.Equal(strings.Fields(string(theirs)), strings.Fields(string(ours))):
+		return failed("link tokens", file+" does not hold the config's tokens.", runInit+" to write them.")
+	case len(ours) == 0:
+		return warned("link tokens", "There are none, so any program on this machine can pose as either end of the socket.",
+			"Put two different long secrets in socket.pluginToken and socket.serverToken. "+runInit+" to give them to the game.")
+	}
+	return passed("link tokens", "The game and the config hold the same.")
+}

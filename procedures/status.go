@@ -1,0 +1,102 @@
+package procedures
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+const bridgeStatusDoc = "Check the link to the game server. Call it first, and whenever another tool cannot reach the game. " +
+	"It never fails: problems lists what is wrong, gravest first, each with its remedy. " +
+	"With carrier rcon and responsive false, the console and plugin tools work but events and live details do not."
+
+type bridgeStatusInput struct {
+	target
+	RetryPassword bool `json:"retryPassword,omitempty" jsonschema_description:"Try a refused RCON password once more (admins only). Only when the user asks: the server bans an address that keeps trying."`
+}
+
+type bridgeStatus struct {
+	Connected   bool             `json:"connected" jsonschema_description:"The game is reached, by the socket or by RCON."`
+	Responsive  bool             `json:"responsive" jsonschema_description:"The bridge plugin answered a ping."`
+	Carrier     plugin.Carrier   `json:"carrier" jsonschema_description:"What calls travel by: bridge (the socket), rcon or none."`
+	RoundTripMs float64          `json:"roundTripMs,omitempty"`
+	Hibernating bool             `json:"hibernating"`
+	NoFrames    bool             `json:"noFrames,omitempty" jsonschema_description:"The game runs no frames, so no timer fires."`
+	Versions    versions         `json:"versions"`
+	Ping        router.JSON      `json:"ping,omitempty" jsonschema_description:"The plugin's answer."`
+	Error       string           `json:"error,omitempty" jsonschema_description:"Why the plugin does not answer, and what to do."`
+	Problems    []plugin.Problem `json:"problems"`
+}
+
+type versions struct {
+	SourceModMCP string `json:"sourcemodMcp"`
+	Plugin       string `json:"plugin,omitempty"`
+	Protocol     int    `json:"protocol,omitempty"`
+	SourceMod    string `json:"sourcemod,omitempty"`
+}
+
+func (a *App) bridgeStatus(ctx context.Context, s *gameServer, in bridgeStatusInput) (bridgeStatus, error) {
+	var notRetried error
+	if in.RetryPassword && callerIs(ctx, access.Admin) {
+		notRetried = s.link.RetryPassword()
+	}
+	link := s.link.Status(ctx)
+	status := bridgeStatus{
+		Connected:   link.Socket || link.RCON,
+		Responsive:  link.Responsive,
+		Carrier:     link.Via,
+		RoundTripMs: float64(link.RoundTrip.Microseconds()) / 1000,
+		Hibernating: link.Hibernating,
+		NoFrames:    link.NoFrames,
+		Versions:    versions{a.version, link.PluginVersion, link.Protocol, link.SourceModVersion},
+		Ping:        router.JSON(link.Ping),
+		Problems:    link.Problems,
+	}
+	switch {
+	case notRetried != nil:
+		status.Error = notRetried.Error()
+	case !link.Responsive && len(link.Problems) > 0:
+		status.Error = link.Problems[0].Message + ". " + link.Problems[0].Remedy
+	}
+	return status, nil
+}
+
+const serversListDoc = "List the game servers by the names that other tools take as server. " +
+	"With several, a query that names none goes to default, and a change that names none is refused."
+
+// serversListWait keeps a dead server from holding up the list.
+const serversListWait = time.Second
+
+type serversListInput struct{}
+
+type serverList struct {
+	Count   int             `json:"count"`
+	Servers []serverSummary `json:"servers"`
+}
+
+type serverSummary struct {
+	Name      string         `json:"name"`
+	Connected bool           `json:"connected" jsonschema_description:"It answered within a second. If not, ask bridge_status."`
+	Carrier   plugin.Carrier `json:"carrier"`
+	HasFiles  bool           `json:"hasFiles" jsonschema_description:"Its folders are on this machine. Without them, the tools for files, compiling, scripts and error logs are not available."`
+}
+
+func (f *fleet) list(ctx context.Context, _ serversListInput) (serverList, error) {
+	ctx, cancel := context.WithTimeout(ctx, serversListWait)
+	defer cancel()
+	servers := f.visible(ctx)
+	summaries := make([]serverSummary, len(servers))
+	var asking sync.WaitGroup
+	for i, s := range servers {
+		asking.Go(func() {
+			via := s.link.Status(ctx).Via
+			summaries[i] = serverSummary{Name: s.name, Connected: via != plugin.ViaNone, Carrier: via, HasFiles: s.paths.local()}
+		})
+	}
+	asking.Wait()
+	return serverList{Count: len(summaries), Servers: summaries}, nil
+}
