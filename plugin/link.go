@@ -77,6 +77,13 @@ func (l *Link) Run(ctx context.Context) error {
 	return nil
 }
 
+// Address returns where the plugin should dial. Once [Link.Run] listens, a port
+// of 0 has become the one in use.
+func (l *Link) Address() string {
+	address, _ := l.socket.condition()
+	return address
+}
+
 // Close drops the RCON connection, for a Link that was used outside [Link.Run].
 func (l *Link) Close() {
 	if l.remote != nil {

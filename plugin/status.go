@@ -13,8 +13,8 @@ import (
 
 const (
 	statusTimeout = 5 * time.Second
-	// framesStopAfter is some sixty missed frames.
-	framesStopAfter = time.Second
+	// Some sixty missed frames, and some six.
+	framesStopAfter, hibernationStopAfter = time.Second, 100 * time.Millisecond
 )
 
 // Status is the health of a [Link].
@@ -116,8 +116,12 @@ func parsePong(reply Reply) (p pong) {
 	return p
 }
 
-func (p pong) dials() bool    { return p.Socket != "" && p.Socket != "unavailable" }
-func (p pong) noFrames() bool { return p.SinceFrameMs > framesStopAfter.Milliseconds() }
+func (p pong) dials() bool { return p.Socket != "" && p.Socket != "unavailable" }
+
+// noFrames need not wait long for a game that has said it hibernates.
+func (p pong) noFrames() bool {
+	return p.SinceFrameMs > framesStopAfter.Milliseconds() || p.Hibernating && p.SinceFrameMs > hibernationStopAfter.Milliseconds()
+}
 
 func (l *Link) describe(overSocket, overRCON reading) Status {
 	via, best := ViaNone, reading{}
