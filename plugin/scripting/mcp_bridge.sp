@@ -7,8 +7,8 @@
 #pragma semicolon 1
 #pragma newdecls required
 
-// In cells. Captured console output is held on the stack.
-#pragma dynamic 65536
+// In cells. The socket extension passes each read on our heap.
+#pragma dynamic 32768
 
 #define BRIDGE_VERSION "1.0.0"
 #define PROTOCOL 1
@@ -22,13 +22,13 @@ public Plugin myinfo =
 	url = ""
 };
 
-#include "mcp_bridge/budget.sp"
 #include "mcp_bridge/utf8.sp"
 #include "mcp_bridge/json_parser.sp"
 #include "mcp_bridge/json_value.sp"
 #include "mcp_bridge/json_writer.sp"
 #include "mcp_bridge/jobs.sp"
 #include "mcp_bridge/actions.sp"
+#include "mcp_bridge/budget.sp"
 #include "mcp_bridge/backlog.sp"
 
 #include "mcp_bridge/socket_natives.sp"
@@ -46,6 +46,7 @@ public Plugin myinfo =
 #include "mcp_bridge/plugins.sp"
 #include "mcp_bridge/players.sp"
 #include "mcp_bridge/cvars.sp"
+#include "mcp_bridge/complete.sp"
 #include "mcp_bridge/state.sp"
 #include "mcp_bridge/scenarios.sp"
 #include "mcp_bridge/scenarios_builtin.sp"
@@ -81,6 +82,7 @@ public void OnGameFrame()
 {
 	Status_CountFrame();
 	Socket_RunFrame();
+	Budget_EndTurn();
 }
 
 public void OnNotifyPluginUnloaded(Handle plugin)

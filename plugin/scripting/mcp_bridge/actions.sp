@@ -16,7 +16,7 @@ void Actions_Init()
 	Add("list_plugins", Plugins_List);
 	Add("query_state", Players_Query);
 	Add("cvar_info", Cvars_Describe);
-	Add("complete", Cvars_Complete);
+	Add("complete", Complete_Run);
 	Add("hook_event", Hooks_Add);
 	Add("reproduce", Scenarios_Run);
 	Add("dump_plugin_state", State_Dump);

@@ -1,10 +1,10 @@
-// Measures the bridge's own time in a turn: one game frame, or one RCON command.
+// Measures the bridge's own time in a turn: one game frame with the RCON commands before it, or one command where no frames run.
 
 // No step begins after this, which leaves the last one room to end within 2 ms.
-#define BUDGET_SECONDS 0.0012
+#define BUDGET_SECONDS 0.0014
 
-#define COST_BUCKET_US 25
-#define COST_BUCKETS 200
+#define COST_BUCKET_US 50
+#define COST_BUCKETS 100
 
 // GetEngineTime is a 32-bit float, too coarse for this after an hour of uptime.
 static Profiler s_clock;
@@ -31,17 +31,20 @@ void Budget_Pause()
 	s_spent += s_clock.Time;
 }
 
-// Tells whether less than the given share of this turn's budget is spent.
-bool Budget_Remains(float share = 1.0)
+bool Budget_Remains()
 {
-	Budget_Pause();
-	Budget_Resume();
-	return s_spent < BUDGET_SECONDS * share;
+	s_clock.Stop();
+	s_spent += s_clock.Time;
+	s_clock.Start();
+	return s_spent < BUDGET_SECONDS;
 }
 
 void Budget_EndTurn()
 {
-	Budget_Pause();
+	if (s_spent == 0.0)
+	{
+		return;
+	}
 	int us = RoundToCeil(FloatAbs(s_spent) * 1000000.0);
 	s_spent = 0.0;
 
@@ -54,16 +57,12 @@ void Budget_EndTurn()
 	}
 }
 
-void Budget_ReadCost(int &turns, int &medianUs, int &p99Us, int &maxUs)
+// Adds the figures to the reply, and starts them afresh.
+void Budget_ReportCost()
 {
-	turns = s_turns;
-	medianUs = Percentile(s_turns - s_turns / 2);
-	p99Us = Percentile(s_turns - s_turns / 100);
-	maxUs = s_maxUs;
-}
+	g_reply.Members("\"cost\":{\"frames\":%u,\"p50Us\":%d,\"p99Us\":%d,\"maxUs\":%d}",
+		s_turns, Percentile(s_turns - s_turns / 2), Percentile(s_turns - s_turns / 100), s_maxUs);
 
-void Budget_ResetCost()
-{
 	int empty[COST_BUCKETS];
 	s_histogram = empty;
 	s_turns = 0;

@@ -1,9 +1,7 @@
-// The cvar_info and complete actions.
+// The cvar_info action.
 
 #define CVAR_NAME_SIZE 128
 #define CVAR_TEXT_SIZE 2048
-#define DEFAULT_COMPLETIONS 50
-#define MAX_COMPLETIONS 500
 
 // By bit, for the bits that mean the same in every engine.
 static const char s_flagNames[][] =
@@ -82,67 +80,4 @@ static void WriteFlags(int flags)
 		}
 	}
 	g_reply.Close("]");
-}
-
-Progress Cvars_Complete(JsonValue payload)
-{
-	char prefix[CVAR_NAME_SIZE];
-	g_job.count = DEFAULT_COMPLETIONS;
-	if (!ReadString(payload, "prefix", prefix, sizeof(prefix)) || !ReadCount(payload, "limit", g_job.count, MAX_COMPLETIONS))
-	{
-		return Progress_Done;
-	}
-	g_job.notes = new StringMap();
-	g_job.notes.SetString("prefix", prefix);
-
-	// The search is one long step, so on a busy socket it waits for a new frame.
-	return Then(FindNames, g_job.overRcon || Budget_Remains(0.25) ? Progress_More : Progress_Wait);
-}
-
-// The engine's iterator would dangle if a command went away, so it is never kept between steps.
-static Progress FindNames()
-{
-	char prefix[CVAR_NAME_SIZE], name[CVAR_NAME_SIZE];
-	int length, flags;
-	bool isCommand;
-	g_job.notes.GetString("prefix", prefix, sizeof(prefix), length);
-	ArrayList names = new ArrayList(ByteCountToCells(sizeof(name)));
-	g_job.items = names;
-
-	Handle iterator = FindFirstConCommand(name, sizeof(name), isCommand, flags);
-	for (bool found = iterator != null; found; found = FindNextConCommand(iterator, name, sizeof(name), isCommand, flags))
-	{
-		if (strncmp(name, prefix, length, false) == 0 && !(flags & (FCVAR_HIDDEN | FCVAR_DEVELOPMENTONLY)))
-		{
-			names.PushString(name);
-		}
-	}
-	delete iterator;
-	return Then(SortNames);
-}
-
-static Progress SortNames()
-{
-	ArrayList names = view_as<ArrayList>(g_job.items);
-	names.Sort(Sort_Ascending, Sort_String);
-	g_reply.Bool("truncated", names.Length > g_job.count);
-	g_reply.Open("\"names\":[");
-	return Then(WriteName);
-}
-
-static Progress WriteName()
-{
-	ArrayList names = view_as<ArrayList>(g_job.items);
-	if (g_job.cursor == names.Length || g_job.cursor == g_job.count)
-	{
-		g_reply.Close("]");
-		return Progress_Done;
-	}
-	char name[CVAR_NAME_SIZE];
-	names.GetString(g_job.cursor++, name, sizeof(name));
-	g_reply.Open("{");
-	g_reply.String("name", name);
-	g_reply.Bool("command", FindConVar(name) == null);
-	g_reply.Close("}");
-	return Progress_More;
 }

@@ -31,12 +31,14 @@ enum struct Job
 	float deadline;
 	StringMap notes;
 	Handle items;
+	Handle iterator;
 
 	void Close()
 	{
 		delete this.parts;
 		delete this.notes;
 		delete this.items;
+		delete this.iterator;
 	}
 }
 

@@ -2,51 +2,49 @@
 
 #define JSON_ROOT view_as<JsonValue>(1)
 
+// A property would cost a call at each use.
+#define THIS_NODE g_nodes[view_as<int>(this)]
+
 methodmap JsonValue
 {
-	property int Node
-	{
-		public get() { return view_as<int>(this); }
-	}
-
 	property JsonKind Kind
 	{
-		public get() { return g_nodes[this.Node].kind; }
+		public get() { return THIS_NODE.kind; }
 	}
 
 	// Null counts as absent, because Go writes it for what is not set.
 	property bool Present
 	{
-		public get() { return g_nodes[this.Node].kind > Json_Null; }
+		public get() { return THIS_NODE.kind > Json_Null; }
 	}
 
 	property bool IsTrue
 	{
-		public get() { return g_nodes[this.Node].kind == Json_Bool && g_json[g_nodes[this.Node].start] == 't'; }
+		public get() { return THIS_NODE.kind == Json_Bool && g_json[THIS_NODE.start] == 't'; }
 	}
 
 	// An object's first key.
 	property JsonValue FirstKey
 	{
-		public get() { return view_as<JsonValue>(g_nodes[this.Node].kind == Json_Object ? g_nodes[this.Node].child : 0); }
+		public get() { return view_as<JsonValue>(THIS_NODE.kind == Json_Object ? THIS_NODE.child : 0); }
 	}
 
 	property JsonValue NextKey
 	{
-		public get() { return view_as<JsonValue>(g_nodes[this.Node].sibling); }
+		public get() { return view_as<JsonValue>(THIS_NODE.sibling); }
 	}
 
 	// A key's value.
 	property JsonValue Value
 	{
-		public get() { return view_as<JsonValue>(this.Node + 1); }
+		public get() { return view_as<JsonValue>(view_as<int>(this) + 1); }
 	}
 
 	// Returns an object's member. The protocol's keys are plain ASCII, and are compared as they are written.
 	public JsonValue Get(const char[] key)
 	{
 		int length = strlen(key);
-		for (int node = this.FirstKey.Node; node; node = g_nodes[node].sibling)
+		for (int node = view_as<int>(this.FirstKey); node; node = g_nodes[node].sibling)
 		{
 			int start = g_nodes[node].start;
 			if (g_nodes[node].end - start == length && strncmp(g_json[start], key, length) == 0)
@@ -60,19 +58,19 @@ methodmap JsonValue
 	// Copies the value as it is written. Fails if it does not fit.
 	public bool ToSource(char[] buffer, int maxlength)
 	{
-		int length = g_nodes[this.Node].end - g_nodes[this.Node].start;
+		int length = THIS_NODE.end - THIS_NODE.start;
 		if (length >= maxlength)
 		{
 			return false;
 		}
-		strcopy(buffer, length + 1, g_json[g_nodes[this.Node].start]);
+		strcopy(buffer, length + 1, g_json[THIS_NODE.start]);
 		return true;
 	}
 
 	// Fails on another kind, a bad escape, a NUL, or text that does not fit.
 	public bool ToString(char[] buffer, int maxlength)
 	{
-		if (g_nodes[this.Node].kind != Json_String)
+		if (THIS_NODE.kind != Json_String)
 		{
 			return false;
 		}
@@ -80,14 +78,14 @@ methodmap JsonValue
 		{
 			return true;
 		}
-		return Unescape(g_nodes[this.Node].start, g_nodes[this.Node].end, buffer, maxlength);
+		return Unescape(THIS_NODE.start, THIS_NODE.end, buffer, maxlength);
 	}
 
 	// Fails on anything but a whole number that fits a cell.
 	public bool ToInt(int &value)
 	{
 		char source[12], again[12];
-		if (g_nodes[this.Node].kind != Json_Number || !this.ToSource(source, sizeof(source)))
+		if (THIS_NODE.kind != Json_Number || !this.ToSource(source, sizeof(source)))
 		{
 			return false;
 		}

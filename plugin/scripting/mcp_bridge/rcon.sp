@@ -22,7 +22,7 @@ static char s_nonce[MAX_NONCE + 2];
 
 // The intent whose chunks are arriving.
 static char s_uploadNonce[sizeof(s_nonce)];
-static char s_upload[MAX_MESSAGE + 1];
+static char s_upload[MAX_MESSAGE + 4];
 static int s_uploaded;
 
 void Rcon_Init()
@@ -42,7 +42,7 @@ static Action OnRpc(int args)
 		{
 			StartExchange();
 		}
-		Budget_EndTurn();
+		Budget_Pause();
 	}
 	return Plugin_Handled;
 }
@@ -52,7 +52,7 @@ static Action OnMore(int args)
 	if (BeginCommand(args == 1, "mcp_bridge_more NONCE"))
 	{
 		ResumeExchange();
-		Budget_EndTurn();
+		Budget_Pause();
 	}
 	return Plugin_Handled;
 }
@@ -66,7 +66,7 @@ static Action OnPoll(int args)
 		Backlog_Acknowledge(boot, GetCmdArgInt(3));
 		PrintEvents();
 		Backlog_Release();
-		Budget_EndTurn();
+		Budget_Pause();
 	}
 	return Plugin_Handled;
 }
@@ -84,6 +84,10 @@ static bool BeginCommand(bool hasArguments, const char[] usage)
 		PrintToServer("Usage: %s", usage);
 		return false;
 	}
+	if (!Status_FramesRun())
+	{
+		Budget_EndTurn();
+	}
 	Budget_Resume();
 	return true;
 }
@@ -93,7 +97,7 @@ static bool TakeChunk()
 {
 	char chunk[512];
 	int offset = GetCmdArgInt(2), total = GetCmdArgInt(3);
-	int end = offset + GetCmdArg(4, chunk, sizeof(chunk));
+	int end = offset + GetCmdArg(4, chunk, sizeof(chunk) - 4);
 	if (offset == 0)
 	{
 		s_uploadNonce = s_nonce;
@@ -104,7 +108,7 @@ static bool TakeChunk()
 	{
 		PrintLine('!', "The message is over the limit of %d bytes", MAX_MESSAGE);
 	}
-	else if (offset != s_uploaded || !StrEqual(s_nonce, s_uploadNonce))
+	else if (offset < 0 || offset != s_uploaded || !StrEqual(s_nonce, s_uploadNonce))
 	{
 		PrintLine('!', "The chunk at %d is out of order", offset);
 	}

@@ -35,7 +35,7 @@ void Session_RunFrame()
 	}
 	Outbox_Flush();
 	Backlog_Release();
-	Budget_EndTurn();
+	Budget_Pause();
 }
 
 // Each job goes to the back after its turn, so a long one holds up no other.

@@ -1,5 +1,7 @@
 // How the bridge is doing: the ping action, and the admin commands.
 
+#define LONGEST_FRAME_SECONDS 0.05
+
 static const char s_socketStates[][] = {"unavailable", "disconnected", "connecting", "connected"};
 
 // The members of a ping's data that never change.
@@ -35,6 +37,11 @@ void Status_CountFrame()
 	s_lastFrameAt = GetEngineTime();
 }
 
+bool Status_FramesRun()
+{
+	return GetEngineTime() - s_lastFrameAt < LONGEST_FRAME_SECONDS;
+}
+
 public void OnServerEnterHibernation()
 {
 	s_hibernating = true;
@@ -47,20 +54,16 @@ public void OnServerExitHibernation()
 
 Progress Status_Ping(JsonValue payload)
 {
-	int turns, medianUs, p99Us, maxUs;
-	Budget_ReadCost(turns, medianUs, p99Us, maxUs);
-	if (payload.Get("resetCost").IsTrue)
-	{
-		Budget_ResetCost();
-	}
-
-	g_reply.Members("%s,\"hibernating\":%s,\"frames\":%u", s_constants, s_hibernating ? "true" : "false", s_frames);
-	g_reply.Members("\"sinceFrameMs\":%.0f,\"socket\":\"%s\",\"backlog\":%d,\"cost\":{\"frames\":%u,\"p50Us\":%d,\"p99Us\":%d,\"maxUs\":%d}",
-		(GetEngineTime() - s_lastFrameAt) * 1000.0, s_socketStates[g_socketState], Backlog_Unacknowledged(),
-		turns, medianUs, p99Us, maxUs);
+	g_reply.Members("%s,\"hibernating\":%s,\"frames\":%u,\"sinceFrameMs\":%.0f,\"socket\":\"%s\",\"backlog\":%d",
+		s_constants, s_hibernating ? "true" : "false", s_frames, (GetEngineTime() - s_lastFrameAt) * 1000.0,
+		s_socketStates[g_socketState], Backlog_Unacknowledged());
 	if (g_socketError[0])
 	{
 		g_reply.String("socketError", g_socketError);
+	}
+	if (payload.Get("cost").IsTrue)
+	{
+		Budget_ReportCost();
 	}
 	return Progress_Done;
 }

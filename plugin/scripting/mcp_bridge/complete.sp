@@ -1,0 +1,81 @@
+// The complete action: names of commands and cvars by prefix.
+
+#define DEFAULT_COMPLETIONS 50
+#define MAX_COMPLETIONS 500
+#define NAMES_PER_STEP 128
+
+Progress Complete_Run(JsonValue payload)
+{
+	char prefix[CVAR_NAME_SIZE];
+	g_job.count = DEFAULT_COMPLETIONS;
+	if (!ReadString(payload, "prefix", prefix, sizeof(prefix)) || !ReadCount(payload, "limit", g_job.count, MAX_COMPLETIONS))
+	{
+		return Progress_Done;
+	}
+	g_job.notes = new StringMap();
+	g_job.notes.SetString("prefix", prefix);
+	g_job.items = new ArrayList(ByteCountToCells(CVAR_NAME_SIZE));
+	return Then(FindNames);
+}
+
+// The engine's iterator points at its current entry, so a step ends only on a cvar: those outlive the plugins that made them.
+static Progress FindNames()
+{
+	char prefix[CVAR_NAME_SIZE], name[CVAR_NAME_SIZE];
+	int length, flags, visited;
+	bool isCommand, found;
+	g_job.notes.GetString("prefix", prefix, sizeof(prefix), length);
+	if (!g_job.notes.GetString("current", name, sizeof(name)))
+	{
+		g_job.iterator = FindFirstConCommand(name, sizeof(name), isCommand, flags);
+		found = g_job.iterator != null;
+	}
+	else if (GetCommandFlags(name) != INVALID_FCVAR_FLAGS)
+	{
+		found = FindNextConCommand(g_job.iterator, name, sizeof(name), isCommand, flags);
+	}
+	else
+	{
+		return Fail("A cvar was removed during the search; try again");
+	}
+
+	for (; found; found = FindNextConCommand(g_job.iterator, name, sizeof(name), isCommand, flags))
+	{
+		if (strncmp(name, prefix, length, false) == 0 && !(flags & (FCVAR_HIDDEN | FCVAR_DEVELOPMENTONLY)))
+		{
+			view_as<ArrayList>(g_job.items).PushString(name);
+		}
+		if (++visited >= NAMES_PER_STEP && !isCommand)
+		{
+			g_job.notes.SetString("current", name);
+			return Progress_More;
+		}
+	}
+	return Then(SortNames);
+}
+
+static Progress SortNames()
+{
+	ArrayList names = view_as<ArrayList>(g_job.items);
+	names.Sort(Sort_Ascending, Sort_String);
+	g_reply.Bool("truncated", names.Length > g_job.count);
+	g_reply.Open("\"names\":[");
+	return Then(WriteName);
+}
+
+static Progress WriteName()
+{
+	ArrayList names = view_as<ArrayList>(g_job.items);
+	if (g_job.cursor == names.Length || g_job.cursor == g_job.count)
+	{
+		g_reply.Close("]");
+		return Progress_Done;
+	}
+	char name[CVAR_NAME_SIZE];
+	names.GetString(g_job.cursor++, name, sizeof(name));
+	g_reply.Open("{");
+	g_reply.String("name", name);
+	g_reply.Bool("command", FindConVar(name) == null);
+	g_reply.Close("}");
+	return Progress_More;
+}
