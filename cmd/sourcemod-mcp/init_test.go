@@ -1,0 +1,95 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+)
+
+func TestInitWritesAPrivateConfigAndKeepsIt(t *testing.T) {
+	t.Parallel()
+	game := emptyGame(t)
+	putFile(t, filepath.Join(game, "cfg", "server.cfg"), "\ufeffrcon_password old\r\n// rcon_password no\r\nexec secrets\r\nhostport 27020\r\n")
+	putFile(t, filepath.Join(game, "cfg", "secrets.cfg"), `RCON_password "a;b // c"`)
+	file := filepath.Join(t.TempDir(), "mes réglages", "config.json")
+
+	// Without a compiler the config is still written, so that a second run can finish the job.
+	runProgram(t, "init", filepath.Dir(game), file).want(t, exitFailure, "Wrote "+file, "spcomp", "sourcemod.net")
+	first := fileText(t, file)
+	var config procedures.Config
+	if err := json.Unmarshal([]byte(first), &config); err != nil {
+		t.Fatal(err)
+	}
+	if config.RCON.Password != "a;b // c" || config.RCON.Port != 27020 || config.Paths.GameRoot != game || len(config.Socket.ServerToken) < 20 {
+		t.Errorf("the config is %s", first)
+	}
+	if info, err := os.Stat(file); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		t.Errorf("the config's mode is %v (%v)", info.Mode(), err)
+	}
+
+	runProgram(t, "init", game, file).want(t, exitFailure, "Kept "+file)
+	runProgram(t, "init", emptyGame(t), file).want(t, exitFailure, "is not for", "--force")
+	if fileText(t, file) != first {
+		t.Error("init changed the config unasked")
+	}
+	runProgram(t, "init", game, file, "--force").want(t, exitFailure, "Wrote "+file)
+	if fileText(t, file) == first || fileText(t, file+".bak") != first {
+		t.Error("--force must write new tokens and keep the old config")
+	}
+}
+
+func TestInitRefusesAFolderWithoutSourceMod(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "config.json")
+	runProgram(t, "init", t.TempDir(), file).want(t, exitFailure, "addons/sourcemod")
+	if _, err := os.Stat(file); err == nil {
+		t.Error("a config was written")
+	}
+}
+
+func TestNoCarrierIsExplainedEverywhere(t *testing.T) {
+	t.Parallel()
+	const line = `rcon_password "A-LONG-SECRET" to server.cfg`
+	config := filepath.Join(t.TempDir(), "config.json")
+	runProgram(t, "init", emptyGame(t), config, "--socket-port", strconv.Itoa(freePort(t))).want(t, exitFailure, "socket extension", line)
+	runProgram(t, "doctor", config).want(t, exitFailure, "FAIL  carriers", line, "FAIL  compiler", "FAIL  bridge plugin", "OK    cfg folder")
+	runProgram(t, "call", "bridge_status", "--config", config).want(t, 0, `"connected": false`, "socket extension", strings.ReplaceAll(line, `"`, `\"`))
+}
+
+func TestLiveInitThenDoctor(t *testing.T) {
+	t.Parallel()
+	for carrier, socket := range map[string]bool{"RCON": false, "the socket": true} {
+		t.Run(carrier, func(t *testing.T) {
+			t.Parallel()
+			game := plugintest.StartLive(t, plugintest.LiveOptions{Socket: socket})
+			config := initLive(t, game)
+			report := runProgram(t, "doctor", config).want(t, 0, "answers over "+carrier, "SourceMod 1.12")
+			if strings.Contains(report.stdout, "WARN") {
+				t.Errorf("doctor finds fault with what init made:\n%s", report.stdout)
+			}
+			if !socket {
+				return
+			}
+
+			putFile(t, filepath.Join(game.GameDir, "addons/sourcemod/data/mcp_bridge.tokens"), "plugin a\nserver b\n")
+			runProgram(t, "doctor", config).want(t, exitFailure, "FAIL  link tokens", "sourcemod-mcp init")
+			mended := runProgram(t, "init", game.GameDir, config).want(t, 0, "Kept")
+			runProgram(t, "doctor", config).want(t, 0, "OK    link tokens")
+
+			var entry struct {
+				MCPServers map[string]struct{ Args []string }
+			}
+			_, pasted, _ := strings.Cut(mended.stdout, "settings:")
+			if err := json.Unmarshal([]byte(pasted), &entry); err != nil || strings.Join(entry.MCPServers["sourcemod"].Args, " ") != config {
+				t.Errorf("the client entry is %s (%v)", pasted, err)
+			}
+		})
+	}
+}
