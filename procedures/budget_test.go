@@ -1,0 +1,56 @@
+package procedures
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+func TestAnAccountsBudget(t *testing.T) {
+	t.Parallel()
+	app := offlineApp(t)
+	synctest.Test(t, func(t *testing.T) {
+		handle := accountBudget(2)(func(context.Context, *router.Call) (any, error) { return nil, nil })
+		want := func(allowed bool, caller router.Caller, path string) {
+			t.Helper()
+			procedure, err := app.Router().Lookup(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, err := handle(t.Context(), &router.Call{Procedure: procedure, Caller: caller}); (err == nil) != allowed {
+				t.Errorf("%s by %+v: %v", path, caller, err)
+			}
+		}
+		want(true, app.Owner("agent-1"), "keys.list")
+		want(true, app.Owner("browser-1"), "keys.list")
+		want(false, app.Owner("agent-2"), "keys.list")
+		for range 3 {
+			want(true, app.Owner("stdio"), "keys.list")
+			want(true, router.Caller{}, "auth.status")
+			for _, path := range []string{"auth.sign_out", "keys.delete", "sessions.revoke"} {
+				want(true, app.Owner("browser-1"), path)
+			}
+		}
+		want(true, router.Caller{ID: "2", Device: "browser-2"}, "keys.list")
+		time.Sleep(time.Minute)
+		want(true, app.Owner("agent-2"), "keys.list")
+	})
+}
+
+func TestGoingOverTheBudgetIsNamedAndAudited(t *testing.T) {
+	t.Parallel()
+	config := testConfig(t)
+	config.Limits.CallsPerMinute = 1
+	app := startApp(t, config)
+	guest := app.as("viewer")
+	eventually(t, "a call is refused", func() bool {
+		_, err := guest.try("keys.list", nil)
+		return err != nil
+	})
+	if entry := app.lastAudited(); entry.Code != router.TooManyRequests || entry.Reason != "the account a viewer is over its 1 calls a minute (limits.callsPerMinute); wait and try again" {
+		t.Errorf("audited as %+v", entry)
+	}
+}

@@ -1,0 +1,117 @@
+package procedures
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// wantUntold fails if a secret is in one of errs, the app's log or a file of dataDir.
+func (a *testApp) wantUntold(errs []error, secrets ...string) {
+	a.t.Helper()
+	places := map[string]string{"an error": fmt.Sprint(errs), "the log": a.logs.String()}
+	if err := a.Close(); err != nil {
+		a.t.Fatal(err)
+	}
+	files, err := os.ReadDir(a.config.DataDir)
+	if err != nil || len(files) == 0 {
+		a.t.Fatalf("dataDir holds %v: %v", files, err)
+	}
+	for _, file := range files {
+		if file.Type().IsRegular() {
+			places[file.Name()] = fileText(a.t, filepath.Join(a.config.DataDir, file.Name()))
+		}
+	}
+	for place, text := range places {
+		for _, secret := range secrets {
+			if at := strings.Index(text, secret); at >= 0 {
+				a.t.Errorf("%s tells a secret: %q", place, text[max(0, at-120):at+len(secret)])
+			}
+		}
+	}
+}
+
+func TestPasswordsKeysAndTokensAreNeverTold(t *testing.T) {
+	t.Parallel()
+	app := offlineApp(t)
+	link := call[passwordLink](app, "accounts.create", args{"name": "ops", "role": "admin"})
+	key := call[createdKey](app, "keys.create", args{"name": "bot", "role": "admin"}).Key
+	tab := app.newBrowser().mustSubmit("auth.set_password", args{"token": link.token(), "password": accountPassword})
+	const newPassword = "another long password"
+	tokens := app.config.tokens()
+
+	errs := []error{
+		tab.submit("auth.check_link", args{"token": link.token()}),
+		tab.submit("auth.sign_in", args{"name": accountPassword, "password": "ops"}),
+		tab.submit("auth.sign_in", args{"name": "ops", "Password": accountPassword}),
+		tab.submit("auth.sign_in", args{"name": "ops", "password": []string{accountPassword}}),
+		tab.submit("auth.change_password", args{"current": newPassword, "password": accountPassword}),
+		tab.submit("keys.delete", args{"name": key}),
+		tab.submit("keys.create", args{"name": key, "role": "viewer"}),
+		tab.submit("accounts.delete", args{"name": link.token()}),
+		tab.submit("rcon_exec", args{"command": "echo " + tokens.Plugin + " " + tokens.Server}),
+	}
+	if i := slices.Index(errs, nil); i >= 0 {
+		t.Errorf("call %d was not refused", i)
+	}
+	tab.mustSubmit("auth.change_password", args{"current": accountPassword, "password": newPassword})
+	app.wantUntold(errs, accountPassword, newPassword, key, link.token(), tab.cookie, tokens.Plugin, tokens.Server)
+}
+
+func TestPasswordCvarsAreNeverTold(t *testing.T) {
+	t.Parallel()
+	app := offlineApp(t)
+	const password, line = "hunter2", "sm_cvar sv_password hunter2"
+	var errs []error
+	for _, c := range []struct {
+		path  string
+		input any
+	}{
+		{"rcon_exec", args{"command": line}},
+		{"rcon_exec", args{"command": line, "confirm": true}},
+		{"rcon_exec", `{"command": "` + line},
+		{"send_intent", args{"action": "console", "payload": args{"command": line}}},
+		{"send_intent", args{"action": "console", "payload": `{"command":"` + line + `"}`, "confirm": true}},
+		{"send_intent", args{"action": "custom", "payload": args{"anything": password}}},
+		{"cvar.set", args{"name": "sv_password", "value": password, "confirm": true}},
+		{"cfg.set_cvar", args{"path": "a.cfg", "cvar": "rcon_password", "value": password + `"`}},
+	} {
+		_, err := app.try(c.path, c.input)
+		errs = append(errs, err)
+		if entry := app.lastAudited(); entry.Procedure != c.path || entry.ID != int64(len(errs)) {
+			t.Errorf("%s gave %v, and the last entry is %+v", c.path, err, entry)
+		}
+	}
+	app.wantUntold(errs, password)
+}
+
+// A new procedure that takes code under one of the usual names cannot forget its tag.
+func TestNoProcedureHasItsCodeOrContentsAudited(t *testing.T) {
+	t.Parallel()
+	app := offlineApp(t)
+	const code = "public void OnPluginStart() {}"
+	sourceIsAPath := []string{"compile", "apply_plugin"}
+	var errs []error
+	for _, p := range app.Router().Procedures() {
+		if p.Kind() == router.KindSubscription || slices.Contains(sourceIsAPath, p.Path()) {
+			continue
+		}
+		for _, field := range reflect.VisibleFields(p.InputType()) {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if slices.Contains([]string{"source", "code", "content", "old", "new"}, name) {
+				_, err := app.as("viewer").try(p.Path(), args{name: code})
+				errs = append(errs, err)
+			}
+		}
+	}
+	if entry := app.lastAudited(); entry.ID != int64(len(errs)) {
+		t.Errorf("%d of %d refusals were audited", entry.ID, len(errs))
+	}
+	app.wantUntold(errs, code)
+}
