@@ -82,19 +82,31 @@ func (p Path) List() ([]Entry, error) {
 		return nil, err
 	}
 	var entries []Entry
-	for _, entry := range found {
-		if strings.HasPrefix(entry.Name(), tempPrefix) {
-			continue
-		}
-		child, err := p.workspace.Resolve("", filepath.Join(p.Abs, entry.Name()))
-		if err != nil {
-			continue
-		}
-		if info, err := child.Stat(); err == nil {
-			entries = append(entries, Entry{entry.Name(), child, info})
+	private := p.workspace.privateFiles()
+	for _, item := range found {
+		entry, err := p.entry(item)
+		if err == nil && !strings.HasPrefix(entry.Name, tempPrefix) && !private.has(entry.Info) {
+			entries = append(entries, entry)
 		}
 	}
 	return entries, nil
+}
+
+// entry resolves only what can lead to another root: a regular file, by far
+// the most common, is in the root of its folder.
+func (p Path) entry(item fs.DirEntry) (Entry, error) {
+	name := item.Name()
+	if item.Type().IsRegular() {
+		child := Path{Root: p.Root, Abs: filepath.Join(p.Abs, name), workspace: p.workspace, dir: p.dir, rel: filepath.Join(p.rel, name)}
+		info, err := item.Info()
+		return Entry{name, child, info}, err
+	}
+	child, err := p.workspace.Resolve("", filepath.Join(p.Abs, name))
+	if err != nil {
+		return Entry{}, err
+	}
+	info, err := child.Stat()
+	return Entry{name, child, info}, err
 }
 
 func (p Path) readDir() ([]fs.DirEntry, error) {

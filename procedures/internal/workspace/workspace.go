@@ -38,7 +38,7 @@ func (r Root) ReadOnly() bool { return r == Logs }
 // Options configure a [Workspace].
 type Options struct {
 	Dirs    map[Root]string // absolute; a root that is missing or blank is not offered
-	Private []string        // files and folders that stay out of reach even under a root
+	Private []string        // absolute; files and folders that stay out of reach even under a root
 	Journal Journal         // optional
 }
 
@@ -126,24 +126,33 @@ func (w *Workspace) outside(name string) error {
 // isPrivate compares files as well as names, which sees through hard links and
 // file systems that ignore case.
 func (w *Workspace) isPrivate(target string) bool {
-	for _, private := range w.opts.Private {
-		if private == "" {
-			continue
-		}
-		if _, inside := below(followLinks(private), target); inside {
+	for _, name := range w.opts.Private {
+		if _, inside := below(followLinks(name), target); inside {
 			return true
 		}
-		secret, err := os.Stat(private)
-		if err != nil {
-			continue
-		}
-		for at := target; at != filepath.Dir(at); at = filepath.Dir(at) {
-			if info, err := os.Stat(at); err == nil && os.SameFile(info, secret) {
-				return true
-			}
+	}
+	private := w.privateFiles()
+	for at := target; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if info, err := os.Stat(at); err == nil && private.has(info) {
+			return true
 		}
 	}
 	return false
+}
+
+type fileSet []fs.FileInfo
+
+func (s fileSet) has(info fs.FileInfo) bool {
+	return slices.ContainsFunc(s, func(member fs.FileInfo) bool { return os.SameFile(member, info) })
+}
+
+func (w *Workspace) privateFiles() (private fileSet) {
+	for _, name := range w.opts.Private {
+		if info, err := os.Stat(name); err == nil {
+			private = append(private, info)
+		}
+	}
+	return private
 }
 
 // followLinks resolves the symbolic links in as much of abs as exists.
