@@ -19,6 +19,32 @@ func onEachCarrier(t *testing.T, test func(*testing.T, plugin.Carrier)) {
 	}
 }
 
+// simulatedApp starts a simulated game, and an app that has only the given carrier to it.
+func simulatedApp(t testing.TB, via plugin.Carrier) (*testApp, *plugintest.Simulator) {
+	t.Helper()
+	config := testConfig(t)
+	game := simulate(t, &config.ServerConfig, via)
+	app := startApp(t, config)
+	app.awaitCarrier(via)
+	return app, game
+}
+
+// simulate starts a simulated game in the server's folder, and gives the server a carrier to it.
+func simulate(t testing.TB, server *ServerConfig, via plugin.Carrier) *plugintest.Simulator {
+	t.Helper()
+	game, err := plugintest.NewSimulator(plugintest.Options{GameDir: server.Paths.GameRoot})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(game.Close)
+	if via == plugin.ViaRCON {
+		server.useRCON(t, game.RCONAddress, game.RCONPassword)
+	} else {
+		game.Dial(server.listenAddress(), server.tokens())
+	}
+	return game
+}
+
 // liveApp starts real SourceMod with the bridge plugin, and an app that has only the given carrier to it.
 func liveApp(t testing.TB, via plugin.Carrier) (*testApp, *plugintest.Live) {
 	t.Helper()
