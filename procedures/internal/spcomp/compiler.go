@@ -27,6 +27,8 @@ const (
 	// WorkPrefix starts the name of the folder that exists while a compile runs.
 	WorkPrefix = "mcp_scratch_build_"
 
+	preludeFile = "mcp_prelude.inc"
+
 	whereToGet = "spcomp ships in addons/sourcemod/scripting of every SourceMod package (https://www.sourcemod.net/downloads.php); " +
 		"take it from the package for the system that sourcemod-mcp runs on, or set compiler.spcompBin in the config"
 )
@@ -52,6 +54,9 @@ type Job struct {
 	Source string
 	// Text, if set, is compiled from a file that is gone when Compile returns.
 	Text string
+	// Prelude, if set, is compiled ahead of the main file in place of <sourcemod>,
+	// and shifts none of its lines.
+	Prelude string
 	// IncludeDirs are absolute, and searched before the server's own includes.
 	IncludeDirs []string
 	// Uncompressed saves time on a plugin that will not be kept.
@@ -73,9 +78,14 @@ func (c *Compiler) Compile(ctx context.Context, job Job) (Build, error) {
 
 	if job.Text != "" {
 		job.Source = filepath.Join(work, job.Source)
-		if err := os.WriteFile(job.Source, []byte(job.Text), 0o600); err != nil {
-			return Build{}, err
-		}
+		err = os.WriteFile(job.Source, []byte(job.Text), 0o600)
+	}
+	if job.Prelude != "" {
+		job.IncludeDirs = append([]string{work}, job.IncludeDirs...)
+		err = errors.Join(err, os.WriteFile(filepath.Join(work, preludeFile), []byte(job.Prelude), 0o600))
+	}
+	if err != nil {
+		return Build{}, err
 	}
 	if fault := unusable(job.Source); fault != "" {
 		return refused(Diagnostic{File: job.Source, Message: fault}), nil
@@ -150,6 +160,9 @@ func arguments(job Job, includeDirs []string, smx string) []string {
 		source = "./" + filepath.Base(source)
 	}
 	args := []string{source, "-o" + smx, "-v0", "-h"}
+	if job.Prelude != "" {
+		args = append(args, "-p"+preludeFile)
+	}
 	if job.Uncompressed {
 		args = append(args, "-z0")
 	}

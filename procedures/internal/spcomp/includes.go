@@ -17,6 +17,7 @@ var includeDirective = regexp.MustCompile(`#(?:try)?include[ \t\v\f]*`)
 // search is where one compile finds its includes, and where it may.
 type search struct {
 	workingDir string
+	prelude    string // need not exist
 	dirs       []string
 	trusted    []string // folders, with symlinks resolved
 	readable   func(path string) bool
@@ -24,7 +25,10 @@ type search struct {
 
 func (c *Compiler) searchFor(job Job, work string) search {
 	own := c.IncludeDirs()
-	s := search{workingDir: filepath.Dir(job.Source), dirs: slices.Concat(job.IncludeDirs, own), readable: c.Readable}
+	s := search{
+		workingDir: filepath.Dir(job.Source), prelude: filepath.Join(work, preludeFile),
+		dirs: slices.Concat(job.IncludeDirs, own), readable: c.Readable,
+	}
 	if c.ScriptingDir != "" {
 		s.dirs = append(s.dirs, c.ScriptingDir)
 	}
@@ -48,8 +52,11 @@ func (s search) foreignFile(source string, r report, succeeded bool) (Diagnostic
 	if succeeded && !listed {
 		return Diagnostic{}, false
 	}
-	if d, found := s.follow(source, map[string]bool{}); found {
-		return d, true
+	seen := map[string]bool{}
+	for _, file := range []string{source, s.prelude} {
+		if d, found := s.follow(file, seen); found {
+			return d, true
+		}
 	}
 	return Diagnostic{File: source, Message: foreignMessage("an included file")}, listed
 }

@@ -1,0 +1,79 @@
+package procedures
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/errorlog"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/rollout"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/spcomp"
+)
+
+const applyPluginDoc = "Compile a .sp file, put it in the plugins folder, load or reload it, and check that it runs: the one call to make after an edit. " +
+	"It returns the diagnostics, the start-up output and the plugin's new errors. A failed compile changes nothing. " +
+	"If the new build does not run, the previous one is put back and started again, and rolledBack says so. It can update mcp_bridge.sp itself."
+
+type applyPluginInput struct {
+	sourceFile
+	Name    string `json:"name,omitempty" jsonschema_description:"The plugin's file under the plugins folder. Default: named after the source, in the subfolder where it is loaded."`
+	WatchMs int    `json:"watchMs,omitempty" validate:"min=0,max=10000" jsonschema_description:"Wait this long after the start, to catch errors in timers. A build that stops meanwhile is rolled back."`
+}
+
+type appliedPlugin struct {
+	OK      bool           `json:"ok" jsonschema_description:"The new build is running."`
+	Plugin  string         `json:"plugin,omitempty" jsonschema_description:"Its file under the plugins folder."`
+	Via     plugin.Carrier `json:"via,omitempty"`
+	Compile spcomp.Build   `json:"compile"`
+	printout
+	Errors     []errorlog.Group `json:"errors" jsonschema_description:"What the plugin logged as errors since the new build started."`
+	Error      string           `json:"error,omitempty" jsonschema_description:"Why the new build does not run."`
+	RolledBack bool             `json:"rolledBack" jsonschema_description:"The new build was deployed and taken back, and all is as before."`
+	Rollback   string           `json:"rollback,omitempty" jsonschema_description:"The state that a build which did not run has left."`
+}
+
+func applyPlugin(ctx context.Context, s *gameServer, in applyPluginInput) (appliedPlugin, error) {
+	job, err := in.job(s.files)
+	if err != nil {
+		return appliedPlugin{}, err
+	}
+	if in.Name == "" {
+		in.Name = withoutExtension(filepath.Base(job.Source))
+	}
+	slot, err := rollout.Locate(s.files, in.Name)
+	if err != nil {
+		return appliedPlugin{}, err
+	}
+	build, err := s.compiler.Compile(ctx, job)
+	if err != nil || !build.OK {
+		return appliedPlugin{Compile: s.withSuggestions(build), Error: compileFailed}, err
+	}
+	if slot.File == rollout.BridgeFile && s.config.RCON.Password == "" {
+		release, err := s.guardBridge(ctx)
+		if err != nil {
+			return appliedPlugin{}, err
+		}
+		defer release()
+	}
+	outcome, err := s.rollouts.Apply(ctx, slot.File, build.Binary, time.Duration(in.WatchMs)*time.Millisecond)
+	return describeRollout(build, outcome), err
+}
+
+func describeRollout(build spcomp.Build, outcome rollout.Outcome) appliedPlugin {
+	out := appliedPlugin{
+		OK: outcome.Change.OK, Plugin: outcome.Slot.File, Via: outcome.Change.Via, Compile: build,
+		printout: printoutOf(outcome.Change), RolledBack: outcome.RolledBack, Rollback: outcome.Rollback,
+	}
+	if out.OK {
+		out.Compile.SMXPath = outcome.Slot.Path.Abs
+	}
+	out.Error = out.failure(outcome.Change)
+	var more bool
+	out.Errors, more = newest(outcome.Errors, maxPluginErrors)
+	out.Truncated = out.Truncated || more
+	if len(out.Errors) > 0 {
+		out.Exceptions = nil // the log has them too
+	}
+	return out
+}

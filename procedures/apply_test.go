@@ -1,0 +1,147 @@
+package procedures
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+)
+
+// versioned is a plugin that list_plugins can tell from its other builds.
+func versioned(version, statements string) string {
+	return onStart(statements) + `public Plugin myinfo = { name = "Shop", version = "` + version + `" };` + "\n"
+}
+
+func (a *testApp) apply(source string, input args) appliedPlugin {
+	a.t.Helper()
+	a.putSource("shop.sp", source)
+	input["source"] = "shop.sp"
+	return call[appliedPlugin](a, "apply_plugin", input)
+}
+
+func (a *testApp) expectRunning(file, version string) {
+	a.t.Helper()
+	if got := a.listed(file); !isRunning(got) || got.Version != version {
+		a.t.Errorf("%s is %+v, want version %s running", file, got, version)
+	}
+}
+
+func TestLiveTypoIsFoundFixedAndRunningInThreeCalls(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, _ := liveApp(t, via)
+		app.putSource("shop.sp", versioned("1", `PrintToSever("open");`))
+
+		found := call[appliedPlugin](app, "apply_plugin", args{"source": "shop.sp"})
+		if found.OK || found.RolledBack || len(found.Compile.Errors) != 1 {
+			t.Fatalf("%+v", found)
+		}
+		typo := found.Compile.Errors[0]
+		wrong, _ := typo.UndefinedSymbol()
+		call[args](app, "edit_file", args{"path": typo.File, "old": wrong, "new": typo.Suggestions[0]})
+		fixed := call[appliedPlugin](app, "apply_plugin", args{"source": "shop.sp"})
+
+		if !fixed.OK || fixed.Output != "open\n" || fixed.Via != via || fixed.Compile.SMXPath != filepath.Join(app.paths.Plugins, "shop.smx") {
+			t.Errorf("%+v", fixed)
+		}
+		app.expectRunning("shop.smx", "1")
+	})
+}
+
+func TestLiveBrokenBuildIsRolledBack(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, _ := liveApp(t, via)
+		smx := filepath.Join(app.paths.Plugins, "sub", "shop.smx")
+		if got := app.apply(failsAtStart, args{"name": "sub/shop"}); got.OK || !got.RolledBack || exists(smx) {
+			t.Errorf("a first build that fails: %+v", got)
+		}
+		app.apply(versioned("1", ""), args{"name": "sub/shop"})
+		good := fileText(t, smx)
+
+		for source, reason := range map[string]string{
+			missingNative: `Native "Nope" was not found`,
+			failsAtStart:  "no database",
+			onStart("RequestFrame(Later);") + `void Later() { SetFailState("a frame later"); }`: "a frame later",
+		} {
+			got := app.apply(source, args{"watchMs": 1000})
+			if got.OK || !got.RolledBack || got.Plugin != "sub/shop.smx" || !strings.Contains(got.Error, reason) || !strings.Contains(got.Rollback, "running again") {
+				t.Errorf("%+v, want %q", got, reason)
+			}
+			if fileText(t, smx) != good {
+				t.Error("the file is not the previous one")
+			}
+			app.expectRunning("sub/shop.smx", "1")
+		}
+
+		got := app.apply(versioned("2", `LogError("a worry");`), args{})
+		if !got.OK || len(got.Errors) != 1 || got.Errors[0].Message != "a worry" {
+			t.Errorf("a build that runs and logs: %+v", got)
+		}
+		app = app.restart()
+		app.awaitCarrier(via)
+		app.Stop() // finishes any rollback that is pending
+		if fileText(t, smx) == good {
+			t.Error("a later run took back a build that was accepted")
+		}
+	})
+}
+
+func TestLiveRollbackLeavesAnUnloadedPluginUnloaded(t *testing.T) {
+	t.Parallel()
+	app, game := liveApp(t, plugin.ViaRCON)
+	game.Install("shop", versioned("1", ""))
+	smx := filepath.Join(app.paths.Plugins, "shop.smx")
+	previous := fileText(t, smx)
+	if got := app.apply(failsAtStart, args{}); !got.RolledBack || fileText(t, smx) != previous || app.listed("shop.smx").Status != "" {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestLiveBuildThatTakesTheGameDownIsTakenBack(t *testing.T) {
+	t.Parallel()
+	app, game := liveApp(t, plugin.ViaRCON)
+	good := app.apply(versioned("1", ""), args{})
+	previous := fileText(t, good.Compile.SMXPath)
+
+	app.putSource("shop.sp", versioned("2", `PrintToServer("hanging"); for (;;) {}`))
+	failed := make(chan error)
+	go func() {
+		_, err := app.try("apply_plugin", args{"source": "shop.sp"})
+		failed <- err
+	}()
+	game.WaitForOutput("hanging")
+	game.Kill()
+	if err := <-failed; err == nil || !strings.Contains(err.Error(), "taken back") || fileText(t, good.Compile.SMXPath) != previous {
+		t.Errorf("the error is %v, or the file is not the previous one", err)
+	}
+	game.Restart()
+	app.expectRunning("shop.smx", "1")
+}
+
+func TestLiveBridgeUpdatesItself(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := liveApp(t, via)
+		original := fileText(t, filepath.Join(app.paths.Scripting, "mcp_bridge.sp"))
+		applyWith := func(addition string) appliedPlugin {
+			app.putSource("mcp_bridge.sp", original+addition)
+			return call[appliedPlugin](app, "apply_plugin", args{"source": "mcp_bridge.sp"})
+		}
+		expectUpdated := func() {
+			t.Helper()
+			app.awaitCarrier(via)
+			if got := game.Console("sm cvars mcp_bridge.smx"); !strings.Contains(got, "bridge_updated") {
+				t.Errorf("the updated bridge is not the one that runs: %s", got)
+			}
+			app.expectNoTrace(game)
+		}
+
+		if got := applyWith(`public void OnLibraryAdded(const char[] name) { CreateConVar("bridge_updated", "1"); }`); !got.OK {
+			t.Fatalf("%+v", got)
+		}
+		expectUpdated()
+		if got := applyWith("native void Nope();\npublic void Unused() { Nope(); }"); got.OK || !got.RolledBack {
+			t.Errorf("%+v", got)
+		}
+		expectUpdated()
+	})
+}

@@ -1,0 +1,106 @@
+package procedures
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/errorlog"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/handles"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/scratch"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+const defaultHandleRows = 50
+
+const getHandlesDoc = "Count SourceMod's open handles by plugin and type, most first. To find a leak, call it, let the game run or trigger the suspect code, " +
+	"then call it again with since set to the first snapshot: the rows are then the changes, with the largest growth first."
+
+type getHandlesInput struct {
+	target
+	Since  string `json:"since,omitempty" validate:"max=32" jsonschema_description:"The snapshot of an earlier call."`
+	Plugin string `json:"plugin,omitempty" jsonschema_description:"Only this plugin's rows."`
+	Limit  int    `json:"limit,omitempty" validate:"omitempty,min=1,max=500" jsonschema_description:"The most rows to return. Default 50."`
+}
+
+type handleReport struct {
+	Snapshot string          `json:"snapshot" jsonschema_description:"The id to pass as since."`
+	Total    int             `json:"total" jsonschema_description:"All handles on the server."`
+	Seconds  float64         `json:"seconds,omitempty" jsonschema_description:"The time since the earlier snapshot."`
+	Handles  []handles.Count `json:"handles"`
+	More     bool            `json:"more,omitempty"`
+}
+
+func getHandles(ctx context.Context, s *gameServer, in getHandlesInput) (out handleReport, err error) {
+	var before handles.Snapshot
+	if in.Since != "" {
+		if before, err = s.snapshots.Load(in.Since); err != nil {
+			return out, err
+		}
+	}
+	rows, err := s.countHandles(ctx)
+	if err != nil {
+		return out, err
+	}
+	now := time.Now()
+	if out.Snapshot, err = s.snapshots.Save(handles.Snapshot{At: now, Counts: rows}); err != nil {
+		return out, err
+	}
+	for _, row := range rows {
+		out.Total += row.Count
+	}
+	if in.Since != "" {
+		rows, out.Seconds = handles.Changes(before.Counts, rows), now.Sub(before.At).Round(time.Millisecond).Seconds()
+	}
+	rows = slices.DeleteFunc(rows, func(row handles.Count) bool { return in.Plugin != "" && !errorlog.SamePlugin(row.Plugin, in.Plugin) })
+	shown := min(len(rows), cmp.Or(in.Limit, defaultHandleRows))
+	out.Handles, out.More = rows[:shown], shown < len(rows)
+	return out, nil
+}
+
+func (s *gameServer) countHandles(ctx context.Context) ([]handles.Count, error) {
+	dump, err := s.dumpHandles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plugins, err := s.link.Plugins(ctx)
+	var files []string
+	for _, p := range plugins {
+		files = append(files, p.File)
+	}
+	return handles.Parse(dump, files), err
+}
+
+// dumpHandles has SourceMod write to the plugins folder, where a sweep finds a dump that we could not remove.
+func (s *gameServer) dumpHandles(ctx context.Context) (string, error) {
+	dump, err := s.files.Resolve(workspace.Plugins, workspace.ScratchPrefix+rand.Text()[:8]+scratch.DumpExtension)
+	if err != nil {
+		return "", err
+	}
+	fromGame, err := filepath.Rel(s.paths.GameRoot, dump.Abs)
+	if err != nil {
+		return "", router.Errorf(router.PreconditionFailed, "SourceMod writes its handles under the game folder: set paths.gameRoot in the config")
+	}
+	argument, err := plugin.Quote(filepath.ToSlash(fromGame))
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(dump.Abs)
+	printed, err := s.link.Console(ctx, "sm_dump_handles "+argument)
+	if err != nil {
+		return "", err
+	}
+	if !dump.Exists() {
+		return "", router.Errorf(router.PreconditionFailed, "SourceMod wrote no dump: check that paths.gameRoot is the running game's folder, and that the game may write to %s. The server said: %s",
+			s.paths.Plugins, cmp.Or(strings.TrimSpace(printed.Text), "nothing"))
+	}
+	content, err := dump.Read()
+	return string(content), err
+}

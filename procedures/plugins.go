@@ -1,0 +1,159 @@
+package procedures
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/rollout"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+const (
+	defaultPluginLimit = 200
+	disabledFolder     = "disabled/"
+)
+
+const listPluginsDoc = "List SourceMod's plugins and extensions, with file, version, status and, for one that does not run, the reason. " +
+	"Those that do not run come first. The other plugin tools take the file."
+
+type listPluginsInput struct {
+	target
+	Limit int `json:"limit,omitempty" validate:"omitempty,min=1,max=1000" jsonschema_description:"The most plugins to return. Default 200."`
+}
+
+type pluginList struct {
+	Count      int                    `json:"count" jsonschema_description:"How many plugins the server has."`
+	Plugins    []plugin.PluginInfo    `json:"plugins"`
+	Extensions []plugin.ExtensionInfo `json:"extensions"`
+	More       bool                   `json:"more,omitempty"`
+}
+
+func listPlugins(ctx context.Context, s *gameServer, in listPluginsInput) (pluginList, error) {
+	plugins, err := s.link.Plugins(ctx)
+	if err != nil {
+		return pluginList{}, err
+	}
+	extensions, err := s.link.Extensions(ctx)
+	plugins = slices.Concat(
+		slices.DeleteFunc(slices.Clone(plugins), isRunning),
+		slices.DeleteFunc(plugins, func(p plugin.PluginInfo) bool { return !isRunning(p) }),
+	)
+	shown := min(len(plugins), cmp.Or(in.Limit, defaultPluginLimit))
+	return pluginList{Count: len(plugins), Plugins: plugins[:shown], Extensions: extensions, More: shown < len(plugins)}, err
+}
+
+func isRunning(p plugin.PluginInfo) bool { return p.Status == "running" }
+
+type pluginName struct {
+	target
+	Name string `json:"name" validate:"required" jsonschema_description:"The plugin's file under the plugins folder, with or without .smx."`
+}
+
+type pluginChange struct {
+	OK   bool           `json:"ok"`
+	Via  plugin.Carrier `json:"via" jsonschema_description:"bridge, rcon, or none when the game could not be reached."`
+	Data struct {
+		Op        string `json:"op"`
+		Name      string `json:"name"`
+		Output    string `json:"output" jsonschema_description:"What the console printed, the plugin's own start-up output included."`
+		Truncated bool   `json:"truncated,omitempty"`
+	} `json:"data"`
+	Error   string `json:"error,omitempty"`
+	MovedTo string `json:"movedTo,omitempty" jsonschema_description:"Where disable or enable put the file."`
+}
+
+// describeChange makes a result of the link's answer. A game that cannot be reached is one too.
+func describeChange(op, name string, change plugin.PluginChange, err error) (pluginChange, error) {
+	out := pluginChange{OK: change.OK, Via: change.Via, Error: change.Reason}
+	out.Data.Op, out.Data.Name = op, name
+	out.Data.Output, out.Data.Truncated = boundOutput(change.Output, change.Truncated)
+	if neverSent(err) {
+		out.Error, err = err.Error(), nil
+	}
+	return out, err
+}
+
+const loadPluginDoc = "Load a plugin from the plugins folder. ok is true only if it then runs; otherwise error has SourceMod's reason. " +
+	"For one that is already loaded, use reload_plugin."
+
+type loadPluginInput struct {
+	pluginName
+	Enable bool `json:"enable,omitempty" jsonschema_description:"First move the file back out of plugins/disabled, so that it loads with each map again."`
+}
+
+func loadPlugin(ctx context.Context, s *gameServer, in loadPluginInput) (_ pluginChange, err error) {
+	file, movedTo := rollout.FileName(s.files, in.Name), ""
+	if in.Enable {
+		file = strings.TrimPrefix(file, disabledFolder)
+		if movedTo, err = s.movePlugin(ctx, disabledFolder+file, file); err != nil {
+			return pluginChange{}, err
+		}
+	}
+	change, err := s.link.Load(ctx, file)
+	out, err := describeChange("load", in.Name, change, err)
+	out.MovedTo = movedTo
+	if !out.OK && !s.hasPlugin(file) && s.hasPlugin(disabledFolder+file) {
+		out.Error += "; it is in plugins/disabled, so call again with enable: true"
+	}
+	return out, err
+}
+
+const unloadPluginDoc = "Unload a plugin. SourceMod loads it again at the next map change, unless disable is true; load_plugin with enable undoes that. " +
+	"Scratch scripts are ended with kill_scratch."
+
+type unloadPluginInput struct {
+	pluginName
+	Disable bool `json:"disable,omitempty" jsonschema_description:"Also move the file into plugins/disabled, so that it stays off."`
+}
+
+func unloadPlugin(ctx context.Context, s *gameServer, in unloadPluginInput) (_ pluginChange, err error) {
+	file, movedTo := rollout.FileName(s.files, in.Name), ""
+	// The move comes first, so that a plugin which keeps the game from starting can be turned off.
+	if in.Disable && !strings.HasPrefix(file, disabledFolder) {
+		if movedTo, err = s.movePlugin(ctx, file, disabledFolder+file); err != nil {
+			return pluginChange{}, err
+		}
+	}
+	change, err := s.link.Unload(ctx, file)
+	if movedTo != "" && err == nil && !change.Loaded {
+		change.OK, change.Reason = true, "" // it is off, even if it was not loaded before
+	}
+	out, err := describeChange("unload", in.Name, change, err)
+	out.MovedTo = movedTo
+	return out, err
+}
+
+const reloadPluginDoc = "Reload a loaded plugin from its file, as after deploy. ok is true only if the new build runs. " +
+	"If it does not, the old one is gone too; apply_plugin would bring it back."
+
+func reloadPlugin(ctx context.Context, s *gameServer, in pluginName) (pluginChange, error) {
+	change, err := s.link.Reload(ctx, rollout.FileName(s.files, in.Name))
+	return describeChange("reload", in.Name, change, err)
+}
+
+func (s *gameServer) hasPlugin(file string) bool {
+	slot, err := rollout.Locate(s.files, file)
+	return err == nil && slot.Path.Exists()
+}
+
+// movePlugin returns the file's new path. One that is already there is left alone.
+func (s *gameServer) movePlugin(ctx context.Context, file, newFile string) (string, error) {
+	from, err := rollout.Locate(s.files, file)
+	if err != nil {
+		return "", err
+	}
+	to, err := rollout.Locate(s.files, newFile)
+	switch {
+	case err != nil:
+		return "", err
+	case !to.Path.Exists():
+	case !from.Path.Exists():
+		return to.Path.Abs, nil
+	case !strings.HasPrefix(newFile, disabledFolder):
+		return "", router.Errorf(router.Conflict, "enable: %s would replace %s; load that one, or delete it first", from.Path.Abs, to.Path.Abs)
+	}
+	return to.Path.Abs, from.Path.Rename(ctx, to.Path)
+}
