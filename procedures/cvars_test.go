@@ -155,3 +155,22 @@ func TestCvarInspectSearchesFilesWhileTheGameIsDown(t *testing.T) {
 		t.Errorf("the report is %+v", report)
 	}
 }
+
+func TestCvarSetAndCfgExecReachTheGame(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		a, _ := simulatedApp(t, via)
+		change := call[cvarChange](a, "cvar.set", args{"name": "sv_gravity", "value": "400"})
+		if !change.OK || change.Clamped || *change.Value != "400" || *change.PreviousValue != "800" {
+			t.Errorf("the change is %+v", change)
+		}
+		a.refuses("cvar.set", args{"name": "status", "value": "1"}, router.NotFound, "no cvar named status")
+
+		a.plant("cfg/server.cfg", "sv_gravity 600")
+		if run := call[cfgRun](a, "cfg.exec", args{"name": "server"}); !run.OK || run.Via != via {
+			t.Errorf("the exec gives %+v", run)
+		}
+		if report := call[cvarReport](a, "cvar.inspect", args{"name": "sv_gravity"}); report.Live.Value != "600" || report.Winner.Value != "600" {
+			t.Errorf("the report is %+v", report)
+		}
+	})
+}
