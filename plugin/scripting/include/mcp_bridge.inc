@@ -53,6 +53,12 @@ native void MCPBridge_RemoveState(const char[] key);
 /** The native behind MCP_RegisterScenario. */
 native void MCPBridge_RegisterScenario(const char[] name, MCPScenario callback);
 
+// SourceMod knows this only of natives that the asking plugin uses, so each function asks about its own.
+stock bool MCPBridge_CanCall(const char[] name)
+{
+	return GetFeatureStatus(FeatureType_Native, name) == FeatureStatus_Available;
+}
+
 /**
  * Tells whether the bridge plugin is loaded. It need not be connected: it keeps events until it is.
  *
@@ -60,7 +66,7 @@ native void MCPBridge_RegisterScenario(const char[] name, MCPScenario callback);
  */
 stock bool MCP_IsAvailable()
 {
-	return GetFeatureStatus(FeatureType_Native, "MCPBridge_Print") == FeatureStatus_Available;
+	return LibraryExists(MCP_LIBRARY);
 }
 
 /**
@@ -72,7 +78,7 @@ stock bool MCP_IsAvailable()
  */
 stock void MCP_Print(const char[] format, any ...)
 {
-	if (MCP_IsAvailable())
+	if (MCPBridge_CanCall("MCPBridge_Print"))
 	{
 		char text[2 * MCP_TEXT_SIZE];
 		VFormat(text, sizeof(text), format, 2);
@@ -91,7 +97,7 @@ stock void MCP_ReportError(const char[] format, any ...)
 {
 	char message[2 * MCP_TEXT_SIZE];
 	VFormat(message, sizeof(message), format, 2);
-	if (MCP_IsAvailable())
+	if (MCPBridge_CanCall("MCPBridge_ReportError"))
 	{
 		MCPBridge_ReportError(message);
 	}
@@ -110,7 +116,7 @@ stock void MCP_ReportError(const char[] format, any ...)
  */
 stock void MCP_EmitEvent(const char[] name, StringMap fields = null)
 {
-	if (MCP_IsAvailable())
+	if (MCPBridge_CanCall("MCPBridge_EmitEvent"))
 	{
 		MCPBridge_EmitEvent(name, fields);
 	}
@@ -127,7 +133,7 @@ stock void MCP_EmitEvent(const char[] name, StringMap fields = null)
  */
 stock void MCP_SetState(const char[] key, const char[] format, any ...)
 {
-	if (MCP_IsAvailable())
+	if (MCPBridge_CanCall("MCPBridge_SetState"))
 	{
 		char value[2 * MCP_TEXT_SIZE];
 		VFormat(value, sizeof(value), format, 3);
@@ -142,7 +148,7 @@ stock void MCP_SetState(const char[] key, const char[] format, any ...)
  */
 stock void MCP_RemoveState(const char[] key)
 {
-	if (MCP_IsAvailable())
+	if (MCPBridge_CanCall("MCPBridge_RemoveState"))
 	{
 		MCPBridge_RemoveState(key);
 	}
@@ -158,7 +164,7 @@ stock void MCP_RemoveState(const char[] key)
  */
 stock void MCP_RegisterScenario(const char[] name, MCPScenario callback)
 {
-	if (MCP_IsAvailable())
+	if (MCPBridge_CanCall("MCPBridge_RegisterScenario"))
 	{
 		MCPBridge_RegisterScenario(name, callback);
 	}

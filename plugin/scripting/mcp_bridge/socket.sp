@@ -75,6 +75,13 @@ void Socket_GetAddress(char[] address, int maxlength)
 
 void Socket_RunFrame()
 {
+	// An extension that is unloaded takes its handles with it, and calls nothing back.
+	if (s_socket && !SocketNatives_Available())
+	{
+		s_socket = null;
+		g_socketState = Socket_Unavailable;
+		Close();
+	}
 	if (g_socketState >= Socket_Connecting)
 	{
 		Session_RunFrame();
@@ -105,7 +112,7 @@ void Socket_RunFrame()
 
 void Socket_Send(const char[] data, int size)
 {
-	if (SocketIsConnected(s_socket))
+	if (SocketNatives_Available() && SocketIsConnected(s_socket))
 	{
 		SocketSend(s_socket, data, size);
 	}
@@ -144,12 +151,7 @@ void Socket_HandleGreeting(const char[] type)
 
 static void Close()
 {
-	// An extension that was unloaded has taken its handles with it.
-	if (SocketNatives_Available())
-	{
-		delete s_socket;
-	}
-	s_socket = null;
+	delete s_socket;
 	Inbox_Clear();
 	Outbox_Clear();
 	Session_Clear();

@@ -1,0 +1,115 @@
+package plugin_test
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
+)
+
+func bridgeWithoutSocket(t *testing.T) *plugintest.Live {
+	t.Parallel()
+	plugintest.RequireMock(t)
+	live := plugintest.StartLive(t, plugintest.LiveOptions{})
+	live.InstallBridge(plugin.Sources(), nil)
+	return live
+}
+
+func rpcCommands(nonce string, message []byte) (commands []string) {
+	text := []byte(base64.RawURLEncoding.EncodeToString(message))
+	for chunk := range slices.Chunk(text, 440) {
+		commands = append(commands, fmt.Sprintf("mcp_bridge_rpc %s %d %d %s", nonce, 440*len(commands), len(text), chunk))
+	}
+	return commands
+}
+
+func TestLiveBridgeAnswersCommandsWithoutFrames(t *testing.T) {
+	live := bridgeWithoutSocket(t)
+	live.Console("mock_hibernate 1")
+	padding := strings.Repeat("~", 8192-len(intentText("7", "ping", `{"a":""}`)))
+	commands := rpcCommands("abcdefgh", intentText("7", "ping", `{"a":"`+padding+`"}`))
+	last := commands[len(commands)-1]
+	for _, command := range commands[:len(commands)-1] {
+		if printed := live.Console(command); printed != "" {
+			t.Fatalf("a chunk printed %q", printed)
+		}
+	}
+	printed := live.Console(last)
+	for _, want := range []string{`<abcdefgh>={"id":"7","type":"result"`, `"hibernating":true`, `"socket":"unavailable"`, "}}$\n<abcdefgh>.done$\n"} {
+		wantWords(t, printed, want)
+	}
+	wantWords(t, live.Console(last), "out of order")
+	wantWords(t, live.Console("mcp_bridge_status"), "no socket extension")
+}
+
+func TestLiveBridgeRefusesBadCommands(t *testing.T) {
+	live := bridgeWithoutSocket(t)
+	for command, want := range map[string]string{
+		"mcp_bridge_rpc":                      "Usage:",
+		"mcp_bridge_rpc short 0 4 AAAA":       "Usage:",
+		"mcp_bridge_rpc abcdefgh 0 10924 e30": "<abcdefgh>!The message is over the limit of 8192 bytes$",
+		"mcp_bridge_rpc abcdefgh 400 900 e30": "out of order",
+		"mcp_bridge_rpc abcdefgh -4 900 e30":  "out of order",
+		"mcp_bridge_rpc abcdefgh 0 2 e30":     "base64url",
+		"mcp_bridge_rpc abcdefgh 0 4 e30=":    "base64url",
+		"mcp_bridge_rpc abcdefgh 0 4 AAAA":    "base64url",
+		"mcp_bridge_rpc abcdefgh 0 3 e30":     "no readable id",
+		"mcp_bridge_more abcdefgh":            "<abcdefgh>!No reply is waiting",
+
+		rpcCommands("abcdefgh", intentText("1", "console", `{"command":"quit"}`))[0]: "needs the socket",
+	} {
+		wantWords(t, live.Console(command), want)
+	}
+}
+
+func TestLiveBridgeCommandsAreNotForPlayers(t *testing.T) {
+	live := bridgeWithoutSocket(t)
+	userID := live.Join(1, 2, "Player")
+	live.Console("mock_messages")
+	for _, command := range []string{
+		rpcCommands("abcdefgh", intentText("1", "ping", "{}"))[0], "mcp_bridge_more abcdefgh", "mcp_bridge_poll abcdefgh 0 0",
+		"mcp_bridge_status", "mcp_bridge_reconnect",
+	} {
+		printed := live.Console(fmt.Sprint("mock_clientcmd ", userID, " ", command)) + live.Console("mock_messages")
+		if strings.Contains(printed, "<abcdefgh>") || strings.Contains(printed, "[MCP]") {
+			t.Errorf("a player ran %s:\n%s", command, printed)
+		}
+	}
+}
+
+func TestLiveBridgePollKeepsEventsUntilAcknowledged(t *testing.T) {
+	live := bridgeWithoutSocket(t)
+	poll := func(boot string, seq int) string {
+		return live.Console(fmt.Sprint("mcp_bridge_poll abcdefgh ", boot, " ", seq))
+	}
+	if printed := poll("0", 0); printed != "" {
+		t.Errorf("an empty poll printed %q", printed)
+	}
+	live.Console("mock_event teamplay_round_start")
+	first := poll("0", 0)
+	text, _, _ := strings.Cut(strings.TrimPrefix(first, "<abcdefgh>="), "$\n")
+	boot := decodeAs[struct{ Boot string }](t, []byte(text)).Boot
+
+	for _, again := range []string{poll("0123456789abcdef", 1), poll(boot, 0), poll(boot, 2)} {
+		if again != first {
+			t.Errorf("got %q, want %q again", again, first)
+		}
+	}
+	if printed := poll(boot, 1) + poll("0", 0); printed != "" {
+		t.Errorf("an acknowledged event came again: %q", printed)
+	}
+}
+
+func TestLiveBridgeForgetsTheOldestUnfinishedExchange(t *testing.T) {
+	live := bridgeWithoutSocket(t)
+	for i := range 9 {
+		command := rpcCommands(fmt.Sprint("abcdefg", i), intentText("1", "reproduce", `{"scenario":"force_round_start"}`))[0]
+		wantWords(t, live.Console(command), ".wait$")
+	}
+	wantWords(t, live.Console("mcp_bridge_more abcdefg0"), "No reply is waiting")
+	wantWords(t, live.Console("mcp_bridge_more abcdefg1"), "<abcdefg1>.")
+}
