@@ -1,0 +1,59 @@
+package rollout
+
+import (
+	"log/slog"
+	"os"
+	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
+
+// cutShort returns what a later process finds of rollouts that died after their writes. It cannot reach a game.
+func cutShort(t *testing.T, builds ...string) (*Rollouts, Slot) {
+	t.Helper()
+	link, err := plugin.NewLink(plugin.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := workspace.New(workspace.Options{Dirs: map[workspace.Root]string{workspace.Plugins: t.TempDir()}})
+	opts := Options{Link: link, Files: files, StateDir: t.TempDir(), Log: slog.New(slog.DiscardHandler)}
+	slot, err := Locate(files, "shop")
+	if err != nil {
+		t.Fatal(err)
+	}
+	put(t, slot, "good")
+	for i, build := range builds {
+		if _, err := New(opts).deploy(t.Context(), slot, []byte(build), i == 0); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return New(opts), slot
+}
+
+func put(t *testing.T, slot Slot, content string) {
+	t.Helper()
+	if err := os.WriteFile(slot.Path.Abs, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestRecoveryRestoresTheLastGoodFileWithoutTheGame(t *testing.T) {
+	t.Parallel()
+	r, slot := cutShort(t, "unchecked", "also unchecked")
+	done := r.Recover(t.Context())
+	content, _ := slot.Path.Read()
+	if pending, _ := r.journal.find(slot.File); done || string(content) != "good" || !pending.WasRunning {
+		t.Errorf("done %v, the file holds %q, and %+v is pending", done, content, pending)
+	}
+}
+
+func TestRecoveryLeavesAFileThatSomeoneReplaced(t *testing.T) {
+	t.Parallel()
+	r, slot := cutShort(t, "unchecked")
+	put(t, slot, "copied by hand")
+	done := r.Recover(t.Context())
+	if content, _ := slot.Path.Read(); !done || string(content) != "copied by hand" || r.journal.unfinished() != nil {
+		t.Errorf("done %v, and the file holds %q", done, content)
+	}
+}
