@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -22,21 +24,24 @@ type tool struct {
 
 // walk returns r's tools by name.
 func walk(r *router.Router) (map[string]tool, error) {
+	procedures := slices.DeleteFunc(r.Procedures(), func(p *router.Procedure) bool { return !p.IsTool() })
+	listings, errs := make([]*mcp.Tool, len(procedures)), make([]error, len(procedures))
+	// Making the schemas is most of a server's start-up.
+	var describing sync.WaitGroup
+	for i, p := range procedures {
+		describing.Go(func() { listings[i], errs[i] = describe(p) })
+	}
+	describing.Wait()
+
 	tools := map[string]tool{}
-	var errs []error
-	for _, p := range r.Procedures() {
-		if !p.IsTool() {
-			continue
+	for i, p := range procedures {
+		name := ToolName(p)
+		if other, taken := tools[name]; taken {
+			errs[i] = fmt.Errorf("%s and %s both give the tool name %s", other.procedure.Path(), p.Path(), name)
+		} else if errs[i] != nil {
+			errs[i] = fmt.Errorf("%s: %w", p.Path(), errs[i])
 		}
-		listing, err := describe(p)
-		if err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", p.Path(), err))
-			continue
-		}
-		if other, taken := tools[listing.Name]; taken {
-			errs = append(errs, fmt.Errorf("%s and %s both give the tool name %s", other.procedure.Path(), p.Path(), listing.Name))
-		}
-		tools[listing.Name] = tool{p, listing}
+		tools[name] = tool{p, listings[i]}
 	}
 	return tools, errors.Join(errs...)
 }

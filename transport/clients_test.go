@@ -1,6 +1,7 @@
 package transport_test
 
 import (
+	"context"
 	"flag"
 	"os"
 	"os/exec"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
 )
 
@@ -31,11 +33,8 @@ func TestTypeScriptSnapshot(t *testing.T) {
 // node runs a script of clientsDir, which fails the test by its exit code.
 func node(t *testing.T, args ...string) {
 	t.Helper()
-	if _, err := os.Stat(filepath.Join(clientsDir, "node_modules")); err != nil {
-		t.Skip("the third-party clients are not installed: run npm ci in transport/" + clientsDir)
-	}
-	if _, err := exec.LookPath("node"); err != nil {
-		t.Skip("node is not on PATH")
+	if exec.Command("node", filepath.Join(clientsDir, "ready.js")).Run() != nil {
+		t.Skip("needs Node 22 or later, and npm ci in transport/" + clientsDir)
 	}
 	cmd := exec.CommandContext(t.Context(), "node", args...)
 	cmd.Dir = clientsDir
@@ -53,4 +52,17 @@ func TestRealTRPCClient(t *testing.T) {
 	t.Parallel()
 	url, _ := serve(t, newBoard("a").handler(transport.HTTPOptions{}))
 	node(t, "trpc-board.js", url)
+}
+
+// These scenarios call tools with fixed names, so they cannot run against an application's own.
+func TestConformanceOfToolCalls(t *testing.T) {
+	t.Parallel()
+	r := must(router.New(router.Routes{
+		"test_simple_text": router.Query(func(context.Context, struct{}) (string, error) { return "text", nil }, router.MCP("Answers.")),
+		"test_error_handling": router.Query(func(context.Context, struct{}) (string, error) {
+			return "", router.Errorf(router.Conflict, "refused")
+		}, router.MCP("Fails.")),
+	}, nil))
+	url, _ := serve(t, must(transport.NewHandler(r, transport.HTTPOptions{Auth: newBoard("a")})))
+	node(t, "conformance.js", url, "key-member", "tools-call-simple-text", "tools-call-error")
 }

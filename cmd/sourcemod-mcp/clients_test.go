@@ -1,0 +1,38 @@
+package main
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const clientsDir = "../../transport/testdata/clients"
+
+// TestThirdPartyClients runs clients that share no code with the program against it.
+func TestThirdPartyClients(t *testing.T) {
+	t.Parallel()
+	if exec.Command("node", filepath.Join(clientsDir, "ready.js")).Run() != nil {
+		t.Skip("needs Node 22 or later, and npm ci in transport/testdata/clients")
+	}
+	d := serveAllDoors(t)
+	self := command(t)
+	types := filepath.Join(t.TempDir(), "router.d.ts")
+	putFile(t, types, runProgram(t, "types").want(t, 0, `"bridge_status"`).stdout)
+
+	for name, args := range map[string][]string{
+		"MCP SDK over stdio": {"mcp-sdk.js", "stdio", self.Path, writeConfig(t, nil)},
+		"MCP SDK over HTTP":  {"mcp-sdk.js", "http", d.origin, d.key},
+		"tRPC client":        {"trpc-product.js", d.origin, doorsPassword, d.key},
+		"conformance":        {"conformance.js", d.origin, d.key, "server-initialize", "ping", "tools-list", "dns-rebinding-protection"},
+		"tsc":                {"node_modules/typescript/bin/tsc", "--noEmit", "--strict", "--lib", "es2022", "--typeRoots", self.Dir, types},
+	} {
+		t.Run(name, func(t *testing.T) {
+			node := exec.CommandContext(t.Context(), "node", args...)
+			node.Dir, node.Env = clientsDir, self.Env
+			if output := strings.TrimSpace(finish(t, node).want(t, 0).stdout); output != "" {
+				t.Log(output)
+			}
+		})
+	}
+}
