@@ -24,6 +24,7 @@ var contract = map[string]func(*testing.T, *rig){
 	"actions":             contractActions,
 	"intents in flight":   contractInFlight,
 	"players":             contractPlayers,
+	"bans":                contractBans,
 	"events":              contractEvents,
 	"map change":          contractMapChange,
 	"plugin changes":      contractPluginChanges,
@@ -166,15 +167,17 @@ func contractInFlight(t *testing.T, r *rig) {
 	callers.Wait()
 }
 
-var awkwardNames = map[string]string{
-	strings.Repeat("a", 30) + "\xc3":  strings.Repeat("a", 30) + "\uFFFD",
-	`A's "B" %s`:                      `A's "B" %s`,
-	`x" BOT active`:                   `x" BOT active`,
-	`" [U:1:1] 00:01 5 0 active 1:1"`: `" [U:1:1] 00:01 5 0 active 1:1"`,
+var awkwardNames = []string{
+	strings.Repeat("a", 30) + "\xc3", `A's "B" %s`, `x" BOT active`, `" [U:1:1] 00:01 5 0 active 1:1"`,
+}
+
+// showsName allows half a character to be replaced, or dropped as SourceMod does.
+func showsName(shown, name string) bool {
+	return shown == strings.ToValidUTF8(name, "\uFFFD") || shown == strings.ToValidUTF8(name, "")
 }
 
 func contractPlayers(t *testing.T, r *rig) {
-	for name, shown := range awkwardNames {
+	for _, name := range awkwardNames {
 		userID := r.Join(7, 2, name)
 		var state plugin.State
 		until(t, "Steam confirms the player", func() bool {
@@ -185,7 +188,7 @@ func contractPlayers(t *testing.T, r *rig) {
 		if state.Map != "ctf_2fort" || state.MaxPlayers != 24 || state.Humans != 1 || state.Bots != 0 || state.Via != r.via || state.FromStatus {
 			t.Errorf("the state is %+v", state)
 		}
-		if p.UserID != userID || p.Name != shown || p.SteamID != "[U:1:7]" || p.Address != "198.51.100.8" || p.Ping == 0 || p.Bot || !p.InGame {
+		if p.UserID != userID || !showsName(p.Name, name) || p.SteamID != "[U:1:7]" || p.Address != "198.51.100.8" || p.Ping == 0 || p.Bot || !p.InGame {
 			t.Errorf("%q is listed as %+v", name, p)
 		}
 		if p.Team != 2 || !strings.EqualFold(p.TeamName, "red") {
@@ -195,6 +198,17 @@ func contractPlayers(t *testing.T, r *rig) {
 		until(t, "the player is gone", func() bool { return got(r.link.State(t.Context()))(t).Humans == 0 })
 	}
 	wantWords(t, r.Console("sv_gravity"), `= "800"`)
+}
+
+func contractBans(t *testing.T, r *rig) {
+	for _, step := range [][2]string{
+		{"banid 30 [U:1:22202]; listid", "1 [U:1:22202] : 30.000 min"},
+		{"banid 0 [U:1:22202]; listid", "1 [U:1:22202] : permanent"},
+		{"removeid [U:1:22202]; listid", "ID filter list: empty"},
+		{"changelevel nowhere", "changelevel failed"},
+	} {
+		wantWords(t, got(r.link.Console(t.Context(), step[0]))(t).Text, step[1])
+	}
 }
 
 func contractEvents(t *testing.T, r *rig) {

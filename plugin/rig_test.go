@@ -32,12 +32,13 @@ type gameServer interface {
 // A rig is a running Link and its game server, which is sim or live.
 type rig struct {
 	gameServer
-	t      testing.TB
-	link   *plugin.Link
-	config plugin.Config
-	via    plugin.Carrier
-	sim    *plugintest.Simulator
-	live   *plugintest.Live
+	t        testing.TB
+	link     *plugin.Link
+	stopLink func()
+	config   plugin.Config
+	via      plugin.Carrier
+	sim      *plugintest.Simulator
+	live     *plugintest.Live
 }
 
 // carriers says which of them a rig has.
@@ -100,7 +101,7 @@ func (r *rig) start(c carriers, address, password string) {
 	if c.rcon {
 		r.config.RCONAddress, r.config.RCONPassword = address, password
 	}
-	r.link, _ = runLink(r.t, r.config)
+	r.link, r.stopLink = runLink(r.t, r.config)
 	r.config.Listen = listenAddress(r.t, r.link)
 }
 
@@ -215,13 +216,12 @@ type eventLog struct {
 	t      testing.TB
 	mu     sync.Mutex
 	events []plugin.Event
-	stop   func()
 }
 
 func watchEvents(t testing.TB, link *plugin.Link) *eventLog {
 	log := &eventLog{t: t}
 	t.Cleanup(link.Watch())
-	log.stop = inBackground(t, func(ctx context.Context) error { return link.Events(ctx, log.add) })
+	inBackground(t, func(ctx context.Context) error { return link.Events(ctx, log.add) })
 	return log
 }
 

@@ -33,6 +33,8 @@ type simulatedBridge struct {
 	conn    net.Conn // nil until the host has proved itself
 	outbox  []byte
 	sentSeq int64
+
+	hangUpOnceWritten bool
 }
 
 func (s *Simulator) loadBridge() {

@@ -1,7 +1,6 @@
 package plugintest
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -24,7 +23,6 @@ func (s *Simulator) commandTable() commandTable {
 		"cvarlist":    s.cvarList,
 		"echo":        func(args []string) string { return strings.Join(args, " ") + " \n" },
 		"exec":        s.exec,
-		"kickid":      s.kickID,
 		"map":         s.changeLevel,
 		"maps":        listMaps,
 		"say":         func(args []string) string { return "Console: " + strings.Join(args, " ") + "\n" },
@@ -112,24 +110,6 @@ func listMaps(args []string) string {
 	return text
 }
 
-func (s *Simulator) kickID(args []string) string {
-	id, rest := cutID(args)
-	p := s.findPlayer(id)
-	if p == nil {
-		return fmt.Sprintf("userid \"%s\" not found\n", id)
-	}
-	return s.drop(p, cmp.Or(strings.Join(rest, " "), "Kicked from server"))
-}
-
-// cutID rejoins a SteamID that came without quotes, and so was split at its colons.
-func cutID(args []string) (id string, rest []string) {
-	n := min(1, len(args))
-	if len(args) >= 5 && args[1] == ":" {
-		n = 5
-	}
-	return strings.Join(args[:n], ""), args[n:]
-}
-
 func (s *Simulator) status([]string) string {
 	state := s.state()
 	var text strings.Builder
@@ -145,56 +125,4 @@ func (s *Simulator) status([]string) string {
 		}
 	}
 	return text.String()
-}
-
-// adminCommands are those of SourceMod's stock plugins.
-func (s *Simulator) adminCommands() commandTable {
-	setting := func(verb string, set func(*player)) func([]string) string {
-		return s.onTarget(func(p *player, _ []string) string {
-			set(p)
-			return fmt.Sprintf("[SM] %s %s.\n", verb, p.Name)
-		})
-	}
-	return commandTable{
-		"sm_gag":    setting("Gagged", func(p *player) { p.Gagged = true }),
-		"sm_ungag":  setting("Ungagged", func(p *player) { p.Gagged = false }),
-		"sm_mute":   setting("Muted", func(p *player) { p.Muted = true }),
-		"sm_unmute": setting("Unmuted", func(p *player) { p.Muted = false }),
-		"sm_kick": s.onTarget(func(p *player, args []string) string {
-			return fmt.Sprintf("[SM] Kicked %s.\n", p.Name) + s.drop(p, cmp.Or(strings.Join(args, " "), "Kicked by admin"))
-		}),
-		"sm_ban": s.onTarget(func(p *player, args []string) string {
-			s.bans[p.SteamID] = !p.Bot
-			return fmt.Sprintf("[SM] Banned player \"%s\" for %d minutes.\n", p.Name, number(arg(args, 0))) + s.drop(p, cmp.Or(arg(args, 1), "Banned"))
-		}),
-		"sm_addban": func(args []string) string {
-			id, _ := cutID(args[min(1, len(args)):])
-			s.bans[id] = true
-			return "[SM] Ban has been added.\n"
-		},
-		"sm_unban": func(args []string) string {
-			id, _ := cutID(args)
-			delete(s.bans, id)
-			return fmt.Sprintf("[SM] Removed bans matching filter: %s\n", id)
-		},
-		"sm_say": func(args []string) string {
-			return fmt.Sprintf("[basechat.smx] \"Console<0><Console><Console>\" triggered sm_say (text %s)\n", strings.Join(args, " "))
-		},
-		"sm_map": func(args []string) string {
-			if s.changeLevel(args) != "" {
-				return fmt.Sprintf("[SM] Map %s was not found.\n", arg(args, 0))
-			}
-			return fmt.Sprintf("[SM] Changing map to %s...\n", args[0])
-		},
-	}
-}
-
-func (s *Simulator) onTarget(act func(p *player, args []string) string) func([]string) string {
-	return func(args []string) string {
-		id, rest := cutID(args)
-		if p := s.findPlayer(strings.TrimPrefix(id, "#")); p != nil {
-			return act(p, rest)
-		}
-		return "[SM] No matching client was found.\n"
-	}
 }

@@ -25,7 +25,7 @@ type game struct {
 	lastUserID   int
 	cvars        map[string]*cvar
 	plugins      []*loadedPlugin
-	bans         map[string]bool
+	bans         map[string]int // minutes, by SteamID
 	hibernating  bool
 	stoppedSince time.Time
 	execDepth    int
@@ -37,7 +37,7 @@ type player struct {
 }
 
 func newGame() game {
-	return game{mapName: "ctf_2fort", lastUserID: 1, cvars: stockCvars(), bans: map[string]bool{}}
+	return game{mapName: "ctf_2fort", lastUserID: 1, cvars: stockCvars(), bans: map[string]int{}}
 }
 
 // Join connects the player [U:1:account], or a bot for account 0, and returns
@@ -72,7 +72,7 @@ func (s *Simulator) join(account uint32, team int, name string) *player {
 		p.Bot, p.SteamID = false, fmt.Sprintf("[U:1:%d]", account)
 		p.Ping, p.Address = 20+int(account%70), fmt.Sprintf("198.51.100.%d", 1+account%250)
 	}
-	if len(s.players) == simulatedSlots || s.bans[p.SteamID] {
+	if _, banned := s.bans[p.SteamID]; banned || len(s.players) == simulatedSlots {
 		return nil
 	}
 	for slices.ContainsFunc(s.players, func(other *player) bool { return other.Client == p.Client }) {
@@ -130,7 +130,7 @@ func (s *Simulator) changeMap(name string) {
 	s.mapName = name
 	s.loadPlugins()
 	if s.options.Older && s.bridge != nil {
-		s.afterFrame(s.bridge.hangUp)
+		s.bridge.hangUpOnceWritten = s.bridge.conn != nil
 		return
 	}
 	s.emit("map_start", object{"map": name})

@@ -93,7 +93,7 @@ func (d *dialer) greet(conn net.Conn, in *bufio.Reader, boot string) bool {
 func (b *simulatedBridge) hangUp() {
 	if b.conn != nil {
 		_ = b.conn.Close()
-		b.conn = nil
+		b.conn, b.hangUpOnceWritten = nil, false
 	}
 }
 
@@ -157,6 +157,10 @@ func (s *Simulator) nextFrames(b *simulatedBridge, conn net.Conn) (frames []byte
 		}
 		if frames != nil {
 			return frames
+		}
+		if b.hangUpOnceWritten {
+			b.hangUp()
+			break
 		}
 	}
 	return nil

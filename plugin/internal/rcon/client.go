@@ -32,7 +32,6 @@ var (
 // It is safe for concurrent use: calls are pipelined.
 type Client struct {
 	address, password string
-	dial              func(ctx context.Context, network, address string) (net.Conn, error)
 
 	mu        sync.Mutex
 	current   *session
@@ -42,8 +41,7 @@ type Client struct {
 
 // NewClient returns a client that has not connected yet.
 func NewClient(address, password string) *Client {
-	dialer := &net.Dialer{Timeout: dialTimeout}
-	return &Client{address: address, password: password, dial: dialer.DialContext, sessions: map[*session]struct{}{}}
+	return &Client{address: address, password: password, sessions: map[*session]struct{}{}}
 }
 
 // Exec runs the commands in order, in one round trip, and returns each one's
@@ -117,7 +115,8 @@ func (c *Client) run(s *session) {
 }
 
 func (c *Client) serve(s *session) error {
-	conn, err := c.dial(s.ctx, "tcp", c.address)
+	dialer := net.Dialer{Timeout: dialTimeout}
+	conn, err := dialer.DialContext(s.ctx, "tcp", c.address)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrDial, err)
 	}
