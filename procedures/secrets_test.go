@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -114,4 +115,28 @@ func TestNoProcedureHasItsCodeOrContentsAudited(t *testing.T) {
 		t.Errorf("%d of %d refusals were audited", entry.ID, len(errs))
 	}
 	app.wantUntold(errs, code)
+}
+
+func TestLiveScratchSourceIsNeverTold(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, _ := liveApp(t, via)
+		const marker = "this line is private"
+		var errs []error
+		for _, body := range []string{`PrintToServer("runs");`, `ThrowError("throws");`, `does_not_compile();`} {
+			line := body + " /* " + marker + " */"
+			_, scratchErr := app.try("run_scratch", args{"description": "a test", "source": "public void OnPluginStart() { " + line + " }"})
+			_, evalErr := app.try("eval", args{"code": line})
+			errs = append(errs, scratchErr, evalErr)
+		}
+		call[args](app, "get_errors", nil)
+		call[args](app, "kill_all_scratch", nil)
+		var outcomes []string
+		for _, entry := range call[activityPage](app, "activity.list", args{"procedure": "eval"}).Entries {
+			outcomes = append(outcomes, string(entry.Outcome))
+		}
+		if !slices.Equal(outcomes, []string{"failed", "failed", "ok"}) {
+			t.Errorf("eval was audited, newest first, as %v; errors: %v", outcomes, errs)
+		}
+		app.wantUntold(errs, marker)
+	})
 }
