@@ -103,10 +103,13 @@ func (f *Feed) commit(ctx context.Context, events []Event, change func(*State)) 
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.fault = err; err != nil {
+	if err != nil {
+		if ctx.Err() == nil { // a caller who gave up says nothing of the store
+			f.fault = err
+		}
 		return err
 	}
-	f.state = state
+	f.state, f.fault = state, nil
 	if len(events) > 0 {
 		f.buffer = append(f.buffer, events...)
 		f.buffer = f.buffer[max(0, len(f.buffer)-BufferSize):]

@@ -1,0 +1,154 @@
+package procedures
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// collectorConfig makes the test binary a process that runs an app until it is killed.
+const collectorConfig = "SM_MCP_TEST_COLLECTOR_CONFIG"
+
+func TestKillDuringAnEventBurst(t *testing.T) {
+	if text := os.Getenv(collectorConfig); text != "" {
+		collectUntilKilled(t, text)
+		return
+	}
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		const kills, burst = 3, 1500
+		app, game := simulatedApp(t, via)
+		app.Stop()
+		random, said := rand.New(rand.NewPCG(1, 2)), 0
+		for round := range kills {
+			kill := startCollector(t, app.config)
+			// The burst goes on until the child is seen to be in the middle of it.
+			target, end := said+1+random.IntN(burst/2), said+burst
+			eventually(t, "the child stores the burst", func() bool {
+				stored := app.storedChat()
+				for range min(150, end-said) {
+					said++
+					say(game, fmt.Sprint(said))
+				}
+				return stored >= target
+			})
+			app.logException("a", fmt.Sprint("round", round))
+			kill()
+		}
+
+		app = app.restart()
+		app.awaitChat(fmt.Sprint(said))
+		app.expectErrors(nil, "round0×1 round1×1 round2×1")
+		var chat, thrown int
+		for page := (eventLog{More: true}); page.More; {
+			page = call[eventLog](app, "get_event_log", args{"limit": 1000, "before": page.Before})
+			for i := range page.Entries {
+				switch e := page.Entries[len(page.Entries)-1-i]; {
+				case e.Action == "sm_error":
+					thrown++
+				case e.Payload["text"] == fmt.Sprint(said-chat):
+					chat++
+				case e.Action == "player_say" || e.Action == "gap":
+					t.Fatalf("%+v stands where line %d belongs", e, said-chat)
+				}
+			}
+		}
+		if chat != said || thrown != kills {
+			t.Errorf("%d of %d lines and %d of %d errors are recorded", chat, said, thrown, kills)
+		}
+	})
+}
+
+func (a *testApp) storedChat() int {
+	a.t.Helper()
+	return storedValue[int](a, `SELECT count(*) FROM events WHERE action = 'player_say'`)
+}
+
+func startCollector(t *testing.T, config Config) (kill func()) {
+	t.Helper()
+	text, err := json.Marshal(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestKillDuringAnEventBurst$")
+	child.Env = append(os.Environ(), collectorConfig+"="+string(text))
+	child.Stdout = t.Output()
+	if _, err := child.StdinPipe(); err != nil {
+		t.Fatal(err)
+	}
+	if err := child.Start(); err != nil {
+		t.Fatal(err)
+	}
+	return func() {
+		_ = child.Process.Kill()
+		_ = child.Wait()
+	}
+}
+
+func collectUntilKilled(t *testing.T, text string) {
+	var config Config
+	if err := json.Unmarshal([]byte(text), &config); err != nil {
+		t.Fatal(err)
+	}
+	defer startApp(t, config).servers.all[0].link.Watch()()
+	_, _ = io.Copy(io.Discard, os.Stdin) // ends if the parent dies
+}
+
+func TestBacklogOverflowIsACountedGap(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		const total = 9000
+		app, game := simulatedApp(t, via)
+		app.Stop()
+		for n := range total {
+			say(game, fmt.Sprint(n+1))
+		}
+		app = app.restart()
+		app.awaitChat(fmt.Sprint(total))
+		if lost := app.awaitEvents(0, "gap").Lost; lost == 0 || int(lost)+app.storedChat() != total {
+			t.Errorf("%d events are lost and %d stored, of %d", lost, app.storedChat(), total)
+		}
+	})
+}
+
+func TestServiceResumesWhenTheStoreCanBeWritten(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := simulatedApp(t, via)
+		execute := func(statement string) {
+			t.Helper()
+			if _, err := app.store.Write.ExecContext(t.Context(), statement); err != nil {
+				t.Fatal(err)
+			}
+		}
+		say(game, "before")
+		app.awaitChat("before")
+
+		// The last write of each transaction fails, so all that came before it must be undone.
+		execute(`CREATE TRIGGER disk_full BEFORE INSERT ON feeds BEGIN SELECT RAISE(ABORT, 'the disk is full'); END`)
+		say(game, "during")
+		game.Emit("sm_error", args{"plugin": "b.smx", "message": "reported"})
+		app.logException("a", "logged")
+		app.expectErrors(nil, "logged×1")
+		eventually(t, "reads tell of the fault", func() bool {
+			return strings.Contains(app.expectLoggedChat(args{}, "before").Note, "the disk is full")
+		})
+		app.refuses("set_recording", args{"enabled": false}, router.ServiceUnavailable, "the disk is full")
+
+		execute(`DROP TRIGGER disk_full`)
+		say(game, "after")
+		app.awaitChat("after")
+		if page := app.expectLoggedChat(args{}, "before during after"); page.Note != "" || !page.Recording {
+			t.Errorf("get_event_log = %+v", page)
+		}
+		app.expectErrors(args{"plugin": "b"}, "reported×1")
+		if got := call[eventLog](app, "get_event_log", args{"actions": []string{"sm_error"}}); got.Count != 2 {
+			t.Errorf("sm_error events = %+v", got.Entries)
+		}
+	})
+}
