@@ -63,7 +63,10 @@ func Example() {
 	}
 	defer agent.Close()
 
-	for tool := range agent.Tools(ctx, nil) {
+	for tool, err := range agent.Tools(ctx, nil) {
+		if err != nil {
+			log.Fatal(err)
+		}
 		fmt.Printf("%s: %s\n", tool.Name, tool.Description)
 	}
 	for _, count := range []int{3, 30} {

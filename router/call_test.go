@@ -181,7 +181,10 @@ func TestSubscriberKeepsItsOwnPanic(t *testing.T) {
 			t.Errorf("recovered %v", v)
 		}
 	}()
-	for range updates {
+	for _, err := range updates {
+		if err != nil {
+			t.Fatal(err)
+		}
 		panic("mine")
 	}
 }

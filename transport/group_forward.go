@@ -36,8 +36,11 @@ func (g *Group) Middleware() router.Middleware {
 }
 
 func (g *Group) route(ctx context.Context, call *router.Call, next router.Handler) (any, error) {
-	var giveUp time.Time
-	for !g.left.Load() {
+	// Counting tries leaves out the time that a query ran before its leader went.
+	for range int(leaderPatience / retryDelay) {
+		if g.left.Load() {
+			return nil, errLeft
+		}
 		t, err := g.elect()
 		if err != nil {
 			return nil, err
@@ -45,21 +48,14 @@ func (g *Group) route(ctx context.Context, call *router.Call, next router.Handle
 		if t != nil {
 			return t.runOwn(ctx, call, next)
 		}
-		result, err := g.forward(ctx, call)
-		if !errors.Is(err, errNoAnswer) {
+		if result, err := g.forward(ctx, call); !errors.Is(err, errNoAnswer) {
 			return result, err
-		}
-		if giveUp.IsZero() {
-			giveUp = time.Now().Add(leaderPatience)
-		}
-		if time.Now().After(giveUp) {
-			return nil, g.errStuck()
 		}
 		if err := pause(ctx, retryDelay); err != nil {
 			return nil, err
 		}
 	}
-	return nil, errLeft
+	return nil, g.errStuck()
 }
 
 func (g *Group) errStuck() error {

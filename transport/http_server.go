@@ -46,7 +46,9 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler) err
 	grace, cancel := context.WithTimeout(base, shutdownGrace)
 	defer cancel()
 	err := server.Shutdown(grace)
-	<-failed
+	if served := <-failed; !errors.Is(served, http.ErrServerClosed) {
+		return served
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil
 	}
