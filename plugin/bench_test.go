@@ -1,7 +1,6 @@
 package plugin_test
 
 import (
-	"encoding/json"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -32,25 +31,11 @@ func BenchmarkLiveIntentsInFlight(b *testing.B) {
 	}
 
 	var alone, together time.Duration
-	var p99 float64
 	for b.Loop() {
 		alone += run(1)
-		r.frameCost()
 		together += run(callers)
-		p99 = max(p99, r.frameCost())
 	}
 	b.ReportMetric(float64(b.N*rounds)/alone.Seconds(), "alone/s")
 	b.ReportMetric(float64(b.N*rounds*callers)/together.Seconds(), "together/s")
 	b.ReportMetric(callers*alone.Seconds()/together.Seconds(), "ratio")
-	b.ReportMetric(p99, "plugin-p99-µs")
-}
-
-// frameCost returns the plugin's p99 share of a frame since the last call.
-func (r *rig) frameCost() float64 {
-	var data struct{ Cost struct{ P99Us float64 } }
-	reply := got(r.link.Send(r.t.Context(), "ping", map[string]bool{"resetCost": true}))(r.t)
-	if err := json.Unmarshal(reply.Data, &data); err != nil {
-		r.t.Fatal(err)
-	}
-	return data.Cost.P99Us
 }

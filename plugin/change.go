@@ -20,7 +20,7 @@ const (
 
 // A PluginChange is the outcome of loading, unloading or reloading a plugin, as
 // read back from the server.
-type PluginChange struct {
+type PluginChange struct { //nolint:revive // plugin.Change would not say of what
 	// OK means that the change happened. So it is false for a load of a plugin
 	// that was running already, and for an unload of one that was not loaded.
 	OK bool

@@ -120,8 +120,10 @@ type eventReader struct {
 // fetch handles all that waits in the game, polling RCON if the socket is not
 // bringing it. Only the handler's errors count: Status reports the link's.
 func (r *eventReader) fetch(ctx context.Context) error {
+	// The ping counts even without RCON: its result comes behind the events
+	// already sent, and its absence keeps calls from queuing in a halted game.
 	p := r.socket.connected()
-	more := r.remote != nil && (p == nil || !p.answers(ctx))
+	more := (p == nil || !p.answers(ctx)) && r.remote != nil
 	for {
 		if err := r.drain(ctx); err != nil || !more {
 			return err

@@ -151,3 +151,17 @@ func faultOwnRestart(t *testing.T, r *rig) {
 	}
 	log.await("player_connect", 1)
 }
+
+// Some servers stop running frames without telling plugins that they hibernate.
+func TestLiveFramesStopUnannounced(t *testing.T) {
+	t.Parallel()
+	plugintest.RequireMock(t)
+	r := liveRig(t, bothCarriers)
+	r.Console("mock_frames 0")
+	wantWords(t, awaitProblem(t, r.link, "no_frames").Message, "runs no frames")
+	if output := got(r.link.Console(t.Context(), "echo x"))(t); output.Via != plugin.ViaRCON || r.link.Status(t.Context()).Hibernating {
+		t.Errorf("got %+v", output)
+	}
+	r.Console("mock_frames 1")
+	r.wantResumed()
+}

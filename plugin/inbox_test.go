@@ -13,6 +13,15 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/frame"
 )
 
+// nextAck answers the pings that come before it.
+func (p pipedPlugin) nextAck() frame.Message {
+	message := p.next()
+	for ; message.Type == frame.Intent; message = p.next() {
+		_, _ = p.Write(resultFrame(message.ID))
+	}
+	return message
+}
+
 func TestEventsAreAcknowledgedOnlyOnceHandled(t *testing.T) {
 	withLink(t, pipeTokens, func(t *testing.T, link *Link) {
 		p := connectPipe(t, link)
@@ -26,7 +35,7 @@ func TestEventsAreAcknowledgedOnlyOnceHandled(t *testing.T) {
 			}
 			return nil
 		})
-		if ack := p.next(); ack.Type != frame.Ack || string(ack.Payload) != `{"boot":"b","seq":2}` || len(offers) != 3 || <-offers != 2 {
+		if ack := p.nextAck(); string(ack.Payload) != `{"boot":"b","seq":2}` || len(offers) != 3 || <-offers != 2 {
 			t.Fatalf("got %s %s after %d offers", ack.Type, ack.Payload, len(offers))
 		}
 
@@ -35,7 +44,7 @@ func TestEventsAreAcknowledgedOnlyOnceHandled(t *testing.T) {
 		synctest.Wait()
 		p = connectPipe(t, link)
 		_, _ = p.Write(eventFrames("b", 1, 2))
-		if ack := p.next(); string(ack.Payload) != `{"boot":"b","seq":2}` || len(offers) != 2 {
+		if ack := p.nextAck(); string(ack.Payload) != `{"boot":"b","seq":2}` || len(offers) != 2 {
 			t.Errorf("repeats got %s, and %d more offers", ack.Payload, len(offers)-2)
 		}
 		if err := link.Events(t.Context(), nil); err == nil {
@@ -84,4 +93,16 @@ func TestAnOldEventKeepsTheGamesTime(t *testing.T) {
 			t.Errorf("got %+v", events)
 		}
 	})
+}
+
+func TestPollsAreQuickOnlyWhileSomeoneWatches(t *testing.T) {
+	link := &Link{inbox: newInbox()}
+	first, second := link.Watch(), link.Watch()
+	first()
+	first()
+	watched := link.pollInterval()
+	second()
+	if idle := link.pollInterval(); watched != watchedPollInterval || idle != idlePollInterval {
+		t.Errorf("polls come every %v while watched, and then every %v", watched, idle)
+	}
 }

@@ -12,7 +12,7 @@ import (
 const maxListed = 4096
 
 // PluginInfo describes a plugin that SourceMod has loaded, or tried to.
-type PluginInfo struct {
+type PluginInfo struct { //nolint:revive // it is the sibling of ExtensionInfo
 	File    string `json:"file"` // under plugins/, with forward slashes
 	Name    string `json:"name,omitempty"`
 	Version string `json:"version,omitempty"`

@@ -101,13 +101,13 @@ func (s *Simulator) changeLevel(args []string) string {
 }
 
 func listMaps(args []string) string {
-	text := "-------------\n"
+	var text strings.Builder
 	for _, name := range simulatedMaps {
 		if strings.Contains(name, strings.Trim(arg(args, 0), "*")) {
-			text += "PENDING:   (fs) " + name + ".bsp\n"
+			fmt.Fprintf(&text, "PENDING:   (fs) %s.bsp\n", name)
 		}
 	}
-	return text
+	return "-------------\n" + text.String()
 }
 
 func (s *Simulator) status([]string) string {
