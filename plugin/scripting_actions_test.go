@@ -124,6 +124,7 @@ func TestLiveBridgeDescribesPluginsAndCvars(t *testing.T) {
 		wantReplyData(t, b.call("complete", `{"prefix":"PROBE_s"}`),
 			`{"truncated":false,"names":[{"name":"probe_speed","command":false},{"name":"probe_state","command":true}]}`)
 		b.Console("probe_cvars 3000")
+		wantReplyData(t, b.call("complete", `{"prefix":"many","limit":1}`), `{"truncated":true,"names":[{"name":"many_0000","command":false}]}`)
 		many := replyData[struct {
 			Names     []struct{ Name string }
 			Truncated bool

@@ -80,7 +80,7 @@ func (h *wireHost) accept() (hello frame.Greeting) {
 		conn, err := h.listener.Accept()
 		h.must(err)
 		h.t.Cleanup(func() { _ = conn.Close() })
-		h.conn, h.reader, h.events = conn, bufio.NewReader(conn), nil
+		h.conn, h.reader, h.events = conn, bufio.NewReaderSize(conn, 1<<16), nil
 		if message, err := h.tryRead(); err == nil {
 			h.must(json.Unmarshal(message.Payload, &hello))
 			h.boot = hello.Boot

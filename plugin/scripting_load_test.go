@@ -1,6 +1,7 @@
 package plugin_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -102,6 +103,7 @@ func BenchmarkLiveFrameShare(b *testing.B) {
 	const inFlight, players = 32, 24
 	for _, load := range []struct{ name, action, payload string }{
 		{"ping", "ping", "{}"},
+		{"ping8KB", "ping", `{"a":"` + strings.Repeat("x", 8000) + `"}`},
 		{"console", "console", `{"command":"echo hello"}`},
 		{"console64KB", "console", `{"command":"probe_repeat 650 120"}`},
 		{"state", "query_state", "{}"},
@@ -117,17 +119,20 @@ func BenchmarkLiveFrameShare(b *testing.B) {
 			h.call("ping", `{"cost":true}`)
 
 			intent := intentFrame("1", load.action, load.payload)
-			for range inFlight {
-				h.write(intent)
-			}
+			h.write(bytes.Repeat(intent, inFlight))
+			answered := 0
 			for b.Loop() {
 				if _, reply := h.result(); !reply.OK {
 					b.Fatal(reply.Error)
 				}
-				h.write(intent)
+				// The extension passes on one read a frame, so the replacements go out together.
+				if answered++; h.reader.Buffered() == 0 {
+					h.write(bytes.Repeat(intent, answered))
+					answered = 0
+				}
 			}
 			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "intents/s")
-			for range inFlight {
+			for range inFlight - answered {
 				h.result()
 			}
 			cost := replyData[struct{ Cost map[string]float64 }](b, h.call("ping", `{"cost":true}`)).Cost

@@ -1,7 +1,7 @@
 // Measures the bridge's own time in a turn: one game frame with the RCON commands before it, or one command where no frames run.
 
-// No step begins after this, which leaves the last one room to end within 2 ms.
-#define BUDGET_SECONDS 0.0014
+// No step begins after this, which leaves room within 2 ms for the last one and for the write to the socket.
+#define BUDGET_SECONDS 0.001
 
 #define COST_BUCKET_US 50
 #define COST_BUCKETS 100

@@ -48,17 +48,28 @@ static Progress FindNames()
 		if (++visited >= NAMES_PER_STEP && !isCommand)
 		{
 			g_job.notes.SetString("current", name);
+			KeepFirstNames(2 * g_job.count);
 			return Progress_More;
 		}
 	}
 	return Then(SortNames);
 }
 
-static Progress SortNames()
+// Sorts a list that is longer than slack and cuts it to one past the limit, so that no sort is long.
+static void KeepFirstNames(int slack)
 {
 	ArrayList names = view_as<ArrayList>(g_job.items);
-	names.Sort(Sort_Ascending, Sort_String);
-	g_reply.Bool("truncated", names.Length > g_job.count);
+	if (names.Length > slack)
+	{
+		names.Sort(Sort_Ascending, Sort_String);
+		names.Resize(names.Length > g_job.count ? g_job.count + 1 : names.Length);
+	}
+}
+
+static Progress SortNames()
+{
+	KeepFirstNames(0);
+	g_reply.Bool("truncated", view_as<ArrayList>(g_job.items).Length > g_job.count);
 	g_reply.Open("\"names\":[");
 	return Then(WriteName);
 }

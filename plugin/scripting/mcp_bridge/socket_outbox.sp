@@ -3,8 +3,8 @@
 #define BATCH_BYTES 32768
 #define MAX_EVENTS_IN_FLIGHT 2048
 
-// Sent even when intents have used up the budget, so that those cannot hold events back for ever.
-#define LEAST_EVENTS_PER_BATCH 8
+// These go ahead of a frame's intents, so that neither can hold the other back for ever.
+#define EVENTS_BEFORE_INTENTS 16
 
 enum struct Outgoing
 {
@@ -30,16 +30,17 @@ void Outbox_Clear()
 	{
 		RemoveFirstReply();
 	}
-	s_sentSeq = 0;
+	s_sentSeq = s_length = 0;
 }
 
-// Takes over the parts of a message.
+// Takes over the parts of a message. Copying them at once keeps that work inside the budget.
 void Outbox_Add(DataPack parts, int length)
 {
 	Outgoing reply;
 	reply.parts = parts;
 	reply.length = length;
 	s_replies.PushArray(reply);
+	BatchReplies();
 }
 
 int Outbox_Replies()
@@ -49,23 +50,30 @@ int Outbox_Replies()
 
 bool Outbox_HasWork()
 {
-	return s_replies.Length > 0 || SendableEvents() > 0;
+	return s_length > 0 || s_replies.Length > 0 || SendableEvents() > 0;
+}
+
+void Outbox_BeginFrame()
+{
+	BatchEvents(EVENTS_BEFORE_INTENTS);
+	BatchReplies();
 }
 
 void Outbox_Flush()
 {
-	s_length = 0;
-	if (!s_midReply)
-	{
-		BatchEvents();
-	}
-	while (s_replies.Length > 0 && s_length < BATCH_BYTES)
-	{
-		BatchReplyPart();
-	}
+	BatchEvents(MAX_EVENTS_IN_FLIGHT);
 	if (s_length > 0)
 	{
 		Socket_Send(s_batch, s_length);
+		s_length = 0;
+	}
+}
+
+static void BatchReplies()
+{
+	while (s_replies.Length > 0 && s_length < BATCH_BYTES)
+	{
+		BatchReplyPart();
 	}
 }
 
@@ -108,17 +116,12 @@ static int SendableEvents()
 	return (held < MAX_EVENTS_IN_FLIGHT ? held : MAX_EVENTS_IN_FLIGHT) - inFlight;
 }
 
-// Leaves part of the batch to replies.
-static void BatchEvents()
+static void BatchEvents(int most)
 {
-	int count = SendableEvents();
+	int count = s_midReply ? 0 : SendableEvents();
 	int first = count > 0 ? Backlog_IndexAfter(s_sentSeq) : 0;
-	for (int i = 0; i < count && s_length < BATCH_BYTES - WRITER_SIZE; i++)
+	for (int i = 0; i < count && i < most && s_length < BATCH_BYTES && Budget_Remains(); i++)
 	{
-		if (i >= LEAST_EVENTS_PER_BATCH && !Budget_Remains())
-		{
-			break;
-		}
 		int length = Backlog_Read(first + i, s_sentSeq, s_batch[s_length + FRAME_HEADER]);
 		BatchHeader(length);
 		s_length += length;

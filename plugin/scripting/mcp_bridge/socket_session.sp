@@ -27,6 +27,7 @@ void Session_RunFrame()
 		return;
 	}
 	Budget_Resume();
+	Outbox_BeginFrame();
 	ResumeJobs();
 	while (CanTakeMessage())
 	{
