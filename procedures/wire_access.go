@@ -33,7 +33,7 @@ func (a *App) wireAccess(ctx context.Context) (err error) {
 		RetentionDays: a.config.RetentionDays,
 		Logger:        a.log,
 	})
-	a.jobs.add(a.audit.Prune)
+	a.jobs.add(a.audit.Tend)
 	return nil
 }
 
@@ -75,5 +75,5 @@ func (a *App) accessRoutes() router.Routes {
 }
 
 func (a *App) middleware() []router.Middleware {
-	return []router.Middleware{a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute)}
+	return []router.Middleware{a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), a.audit.WriteAhead}
 }

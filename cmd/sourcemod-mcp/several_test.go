@@ -143,6 +143,10 @@ func TestAMutationCutByATakeoverIsNotRepeated(t *testing.T) {
 	if actions := game.Actions(); slices.Contains(actions[slices.Index(actions, "slow")+1:], "slow") {
 		t.Errorf("the game got %v", actions)
 	}
+	owner := startServe(t, config).setUp()
+	eventually(t, "the cut call is audited", func() bool {
+		return len(owner.query("activity.list", object{"procedure": "send_intent", "outcome": "unknown"})["entries"].([]any)) == 1
+	})
 }
 
 func TestLiveAScriptLastsUntilTheLastProcessLeaves(t *testing.T) {

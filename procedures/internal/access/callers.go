@@ -77,10 +77,10 @@ func (d *Directory) touch(ctx context.Context, update, id string, last time.Time
 	}
 }
 
-// KeyName returns the name of the caller's key, or "" if it has none.
-func (d *Directory) KeyName(ctx context.Context, caller router.Caller) string {
+// KeyName returns the name of a device's key, or "" if it has none.
+func (d *Directory) KeyName(ctx context.Context, device string) string {
 	var name string
-	if id, ok := strings.CutPrefix(caller.Device, keyDevice); ok {
+	if id, ok := strings.CutPrefix(device, keyDevice); ok {
 		// The key may have been deleted during the call; its id is still on record.
 		_ = d.db.Read.QueryRowContext(ctx, `SELECT name FROM api_keys WHERE id = ?`, id).Scan(&name)
 	}

@@ -30,8 +30,8 @@ func TestKeyCaller(t *testing.T) {
 		if diff := cmp.Diff(want, caller); diff != "" {
 			t.Error(diff)
 		}
-		if IsLocal(caller) || d.KeyName(ctx, caller) != "bot" {
-			t.Errorf("local: %v, name: %q", IsLocal(caller), d.KeyName(ctx, caller))
+		if IsLocal(caller) || d.KeyName(ctx, caller.Device) != "bot" {
+			t.Errorf("local: %v, name: %q", IsLocal(caller), d.KeyName(ctx, caller.Device))
 		}
 		session := join(t, d, "ops", Admin).Session.Token
 		for _, wrong := range []string{"", secret[:shownLength], secret + "A", strings.ToLower(secret), session} {

@@ -40,6 +40,7 @@ type Entry struct {
 	Skipped int `json:"skipped,omitzero"`
 
 	accountID string
+	runningID int64
 }
 
 func isRefusal(err error) bool {

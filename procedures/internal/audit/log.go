@@ -2,8 +2,10 @@ package audit
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -11,7 +13,6 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/store"
-	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 // Refusals cost their caller nothing, so they must not be able to fill the
@@ -21,7 +22,7 @@ const (
 	maxAnonymousEntries  = 10_000
 )
 
-const pruneInterval = time.Hour
+const tendInterval = time.Hour
 
 // Options is what a [Log] must know of the application.
 type Options struct {
@@ -38,6 +39,7 @@ type Log struct {
 	directory *access.Directory
 	options   Options
 	refusals  *access.Budgets
+	process   string // tells our running calls from those of an earlier process
 
 	mu      sync.Mutex
 	skipped map[string]int // by account id
@@ -51,6 +53,7 @@ func New(db *store.DB, directory *access.Directory, options Options) *Log {
 		directory: directory,
 		options:   options,
 		refusals:  access.NewBudgets(maxRefusalsPerMinute),
+		process:   rand.Text(),
 		skipped:   map[string]int{},
 		grown:     make(chan struct{}),
 	}
@@ -58,20 +61,34 @@ func New(db *store.DB, directory *access.Directory, options Options) *Log {
 
 // record never fails the call: what it did has been done, and its caller must learn so.
 func (l *Log) record(ctx context.Context, entry Entry) {
-	if !l.admit(&entry) {
+	admitted := l.admit(&entry)
+	if !admitted && entry.runningID == 0 {
 		return
 	}
 	ctx = context.WithoutCancel(ctx)
-	entry.KeyName = l.directory.KeyName(ctx, router.Caller{Device: entry.Device})
-	if err := l.db.Update(ctx, func(tx *sql.Tx) error { return insert(ctx, tx, entry) }); err != nil {
+	entry.KeyName = l.directory.KeyName(ctx, entry.Device)
+	err := l.write(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM running_calls WHERE id = ?`, entry.runningID); err != nil || !admitted {
+			return err
+		}
+		return insert(ctx, tx, entry)
+	})
+	if err != nil {
 		l.options.Logger.ErrorContext(ctx, "a call is missing from the audit log", "cause", err,
 			"account", entry.Account, "device", entry.Device, "procedure", entry.Procedure, "outcome", entry.Outcome)
-		return
+	}
+}
+
+// write commits a change, and then wakes the watchers.
+func (l *Log) write(ctx context.Context, change func(*sql.Tx) error) error {
+	if err := l.db.Update(ctx, change); err != nil {
+		return err
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	close(l.grown)
 	l.grown = make(chan struct{})
+	return nil
 }
 
 // admit reports whether entry is to be stored, and has it count those that were not.
@@ -87,14 +104,20 @@ func (l *Log) admit(entry *Entry) bool {
 	return true
 }
 
-func insert(ctx context.Context, tx *sql.Tx, e Entry) error {
+const columns = `at, account_id, account, server, procedure, outcome, entry`
+
+// row returns the values of columns.
+func (e *Entry) row() ([]any, error) {
 	encoded, err := json.Marshal(e)
+	return []any{e.At.UnixMilli(), e.accountID, e.Account, e.Server, e.Procedure, e.Outcome, string(encoded)}, err
+}
+
+func insert(ctx context.Context, tx *sql.Tx, e Entry) error {
+	row, err := e.row()
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `
-		INSERT INTO audit (at, account_id, account, server, procedure, outcome, entry) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-		e.At.UnixMilli(), e.accountID, e.Account, e.Server, e.Procedure, e.Outcome, string(encoded))
+	_, err = tx.ExecContext(ctx, `INSERT INTO audit (`+columns+`) VALUES (?, ?, ?, ?, ?, ?, ?)`, row...)
 	if err != nil || e.accountID != "" {
 		return err
 	}
@@ -104,17 +127,22 @@ func insert(ctx context.Context, tx *sql.Tx, e Entry) error {
 	return err
 }
 
-// Prune deletes entries as they pass the retention period, until ctx ends.
-func (l *Log) Prune(ctx context.Context) {
+// Tend records the calls that a killed process left, and deletes entries as they
+// pass the retention period, until ctx ends. It is for the process that runs the calls.
+func (l *Log) Tend(ctx context.Context) {
 	for {
-		_, err := l.db.Write.ExecContext(ctx, `DELETE FROM audit WHERE at < ?`, time.Now().AddDate(0, 0, -l.options.RetentionDays).UnixMilli())
-		if err != nil && ctx.Err() == nil {
-			l.options.Logger.WarnContext(ctx, "cannot prune the audit log", "cause", err)
+		if err := errors.Join(l.adoptOrphans(ctx), l.prune(ctx)); err != nil && ctx.Err() == nil {
+			l.options.Logger.WarnContext(ctx, "cannot tend the audit log", "cause", err)
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(pruneInterval):
+		case <-time.After(tendInterval):
 		}
 	}
+}
+
+func (l *Log) prune(ctx context.Context) error {
+	_, err := l.db.Write.ExecContext(ctx, `DELETE FROM audit WHERE at < ?`, time.Now().AddDate(0, 0, -l.options.RetentionDays).UnixMilli())
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -64,7 +65,7 @@ func withRig(t *testing.T, test func(*testing.T, *rig)) {
 			"read":  router.Query(handle, admins),
 			"write": router.Mutation(handle, admins),
 			"open":  router.Mutation(handle),
-		}, &router.Options{Middleware: []router.Middleware{r.Middleware}, Logger: logger}))
+		}, &router.Options{Middleware: []router.Middleware{r.Middleware, r.WriteAhead}, Logger: logger}))
 		test(t, r)
 	})
 }
@@ -215,15 +216,43 @@ func TestAnonymousEntriesAreCapped(t *testing.T) {
 	})
 }
 
+func TestACallThatOutlivesItsProcessIsRecordedOnce(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.call(owner, "write", `{"name":"ended"}`)
+		for range maxRefusalsPerMinute + 1 {
+			r.call(guest, "open", `{"nonsense":1}`)
+		}
+		before := len(r.entries())
+		r.answer = func(ctx context.Context) (any, error) {
+			if err := r.adoptOrphans(ctx); err != nil || len(r.entries()) != before {
+				t.Errorf("a process took its own running call for dead (%v)", err)
+			}
+			runtime.Goexit() // as good as killed
+			return nil, nil
+		}
+		go r.call(owner, "write", `{"name":"cut","source":"abc"}`)
+		synctest.Wait()
+
+		next := New(r.db, r.directory, r.options)
+		if err := errors.Join(next.adoptOrphans(t.Context()), next.adoptOrphans(t.Context())); err != nil {
+			t.Fatal(err)
+		}
+		got := r.entries()
+		if len(got) != before+1 || got[0].Outcome != Unknown || got[0].Input["name"] != "cut" || got[0].Input["source"] != "[3 bytes]" {
+			t.Errorf("%d new entries, the last being %+v", len(got)-before, got[0])
+		}
+	})
+}
+
 func TestPrune(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		ctx, stop := context.WithCancel(t.Context())
 		defer stop()
-		go r.Prune(ctx)
+		go r.Tend(ctx)
 		r.call(owner, "write", `{"name":"old"}`)
 		time.Sleep(24 * time.Hour)
 		r.call(owner, "write", `{"name":"new"}`)
-		time.Sleep(24*time.Hour + pruneInterval + time.Second)
+		time.Sleep(24*time.Hour + tendInterval + time.Second)
 		if got := r.entries(); len(got) != 1 || got[0].Input["name"] != "new" {
 			t.Errorf("got %+v", got)
 		}

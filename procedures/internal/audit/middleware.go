@@ -53,7 +53,7 @@ func (l *Log) describe(call *router.Call, noted *notes, result any, err error) E
 	noted.mu.Lock()
 	defer noted.mu.Unlock()
 	entry := newEntry(noted.caller, call.Procedure.Path())
-	entry.Changes = slices.Clone(noted.changes)
+	entry.Changes, entry.runningID = slices.Clone(noted.changes), noted.runningID
 
 	rules := rulesOf(call.Procedure.InputType())
 	r := redaction{mask: l.options.Mask}

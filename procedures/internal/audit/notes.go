@@ -26,6 +26,8 @@ type notes struct {
 	caller  router.Caller
 	shown   map[string]any
 	changes []FileChange
+	// runningID is the row that [Log.WriteAhead] made, if any.
+	runningID int64
 }
 
 type notesKey struct{}

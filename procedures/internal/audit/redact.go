@@ -82,10 +82,13 @@ func (r *redaction) input(rules map[string]rule, raw json.RawMessage) router.Obj
 	}
 	unread := 0
 	for name, value := range members {
-		if rule, ok := rules[name]; ok {
-			kept[name] = r.member(members, name, rule)
-		} else {
+		switch rule, known := rules[name]; {
+		case !known:
 			unread += len(name) + sizeOf(value)
+		case sizeOf(value) > maxInputBytes: // not worth walking, least of all for a stranger
+			kept[name] = r.hide(value)
+		default:
+			kept[name] = r.member(members, name, rule)
 		}
 	}
 	if unread > 0 {
@@ -108,7 +111,8 @@ func (r *redaction) member(object map[string]any, name string, rule rule) any {
 func namesHarmlessCvar(object map[string]any) bool {
 	cvar, _ := object["cvar"].(string)
 	name, _ := object["name"].(string)
-	return cvar+name != "" && !secret.IsName(cvar) && !secret.IsName(name)
+	both := cvar + " " + name
+	return both != " " && len(both) <= maxTextBytes && !secret.IsName(both)
 }
 
 func (r *redaction) value(value any, rule rule) any {

@@ -67,8 +67,9 @@ func TestRedaction(t *testing.T) {
 
 func TestLargeInputsAreRecordedAsTheirLength(t *testing.T) {
 	for raw, want := range map[string]string{
-		`{"name":"` + strings.Repeat("x", 2000) + `"}`:      `{"name":"[2000 bytes]"}`,
-		`{"dirs":[` + strings.Repeat(`"x",`, 5000) + `""]}`: `{"(unread)":"[20013 bytes]"}`,
+		`{"name":"` + strings.Repeat("x", 2000) + `"}`:       `{"name":"[2000 bytes]"}`,
+		`{"dirs":[` + strings.Repeat(`"x",`, 5000) + `""]}`:  `{"dirs":"[20004 bytes]"}`,
+		`{"dirs":[` + strings.Repeat(`"\n",`, 1000) + `""]}`: `{"(unread)":"[5013 bytes]"}`,
 	} {
 		if got := redact(raw); got != want {
 			t.Errorf("got %.80s, want %s", got, want)
