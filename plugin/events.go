@@ -39,12 +39,10 @@ type Event struct {
 // may get what its forerunner had handled and not yet acknowledged, so a store
 // should drop repeats by Boot and Seq.
 func (l *Link) Events(ctx context.Context, handle func(context.Context, []Event) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	if !l.inbox.reader.CompareAndSwap(nil, new(ctx.Done())) {
+	if l.inbox.hasReader.Swap(true) {
 		return errors.New("the link's events already have a reader")
 	}
-	defer l.inbox.reader.Store(nil)
+	defer l.inbox.hasReader.Store(false)
 
 	reader := &eventReader{Link: l, handle: handle}
 	poll := time.NewTimer(0)
@@ -83,21 +81,17 @@ func (l *Link) Watch() (stop func()) {
 }
 
 // Flush returns once the events that wait in the game have been handled, without
-// waiting for the next poll. It fails only if ctx ends or the handler fails: with
-// no reader, or no game to reach, there is nothing to wait for.
+// waiting for the next poll. It waits for [Link.Events] to start, and fails only
+// if ctx ends or the handler fails: a game that cannot be reached has no events.
 func (l *Link) Flush(ctx context.Context) error {
-	stopped := l.inbox.reader.Load()
-	if stopped == nil {
-		return nil
-	}
+	ctx, cancel := withDefaultTimeout(ctx)
+	defer cancel()
 	flushed := make(chan error, 1)
 	for flushes := l.inbox.flushes; ; flushes = nil {
 		select {
 		case flushes <- flushed:
 		case err := <-flushed:
 			return err
-		case <-*stopped:
-			return nil
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -27,8 +27,8 @@ type inbox struct {
 	watched chan struct{}
 	flushes chan chan<- error
 
-	watchers atomic.Int64
-	reader   atomic.Pointer[<-chan struct{}] // closed when the running Link.Events is told to stop
+	watchers  atomic.Int64
+	hasReader atomic.Bool
 
 	mu      sync.Mutex
 	events  []Event

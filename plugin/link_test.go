@@ -3,6 +3,7 @@ package plugin_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net"
 	"slices"
 	"strings"
@@ -148,13 +149,15 @@ func TestABusyPortIsRetriedWhileRCONWorks(t *testing.T) {
 func TestFlushFetchesWithoutAWatcher(t *testing.T) {
 	t.Parallel()
 	r := simulate(t, rconOnly)
-	if err := r.link.Flush(t.Context()); err != nil {
-		t.Errorf("with no reader: %v", err)
-	}
 	log := &eventLog{t: t}
 	r.sim.Emit("first", nil)
+	if err := r.link.Flush(within(t, time.Millisecond)); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("with no reader yet, it must wait, and gave %v", err)
+	}
 	inBackground(t, func(ctx context.Context) error { return r.link.Events(ctx, log.add) })
-	log.await("first", 1)
+	if err := r.link.Flush(t.Context()); err != nil || len(log.of("first")) != 1 {
+		t.Fatalf("got %+v, %v", log.of("first"), err)
+	}
 
 	const sent, backlog = 9000, 8192
 	thaw := r.sim.Freeze() // so that no poll falls within the burst
