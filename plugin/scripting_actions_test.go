@@ -140,6 +140,19 @@ func TestLiveBridgeDescribesPluginsAndCvars(t *testing.T) {
 	})
 }
 
+func TestLiveBridgeCompletesWhileAPluginUnloads(t *testing.T) {
+	t.Parallel()
+	h := connectToBridge(t)
+	loadProbe(t, h.Live)
+	h.Console("probe_cvars 9000")
+	h.write(append(intentFrame("unload", "plugins", `{"op":"unload","name":"probe"}`), intentFrame("complete", "complete", `{"prefix":"probe_"}`)...))
+	for range 2 {
+		if id, reply := h.result(); id == "complete" {
+			wantReplyData(t, reply, `{"truncated":false,"names":[{"name":"probe_speed","command":false}]}`)
+		}
+	}
+}
+
 func TestLiveBridgeConfirmsScenarios(t *testing.T) {
 	bridgeOnEachCarrier(t, func(t *testing.T, b *linkedBridge) {
 		wantReplyData(t, b.call("reproduce", `{"scenario":"force_round_start"}`), `{"scenario":"force_round_start","command":"mp_restartgame 1"}`)

@@ -89,4 +89,5 @@ public void OnNotifyPluginUnloaded(Handle plugin)
 {
 	State_Forget(plugin);
 	Scenarios_Forget(plugin);
+	Complete_NoteUnload();
 }

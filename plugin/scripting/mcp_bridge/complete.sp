@@ -4,6 +4,13 @@
 #define MAX_COMPLETIONS 500
 #define NAMES_PER_STEP 128
 
+static int s_unloads;
+
+void Complete_NoteUnload()
+{
+	s_unloads++;
+}
+
 Progress Complete_Run(JsonValue payload)
 {
 	char prefix[CVAR_NAME_SIZE];
@@ -18,25 +25,24 @@ Progress Complete_Run(JsonValue payload)
 	return Then(FindNames);
 }
 
-// The engine's iterator points at its current entry, so a step ends only on a cvar: those outlive the plugins that made them.
+// The engine's iterator does not survive the removal of entries. So a step ends only on a cvar, which outlives
+// the plugin that made it, and the search starts over if that cvar or any plugin has gone since.
 static Progress FindNames()
 {
 	char prefix[CVAR_NAME_SIZE], name[CVAR_NAME_SIZE];
 	int length, flags, visited;
 	bool isCommand, found;
 	g_job.notes.GetString("prefix", prefix, sizeof(prefix), length);
-	if (!g_job.notes.GetString("current", name, sizeof(name)))
-	{
-		g_job.iterator = FindFirstConCommand(name, sizeof(name), isCommand, flags);
-		found = g_job.iterator != null;
-	}
-	else if (GetCommandFlags(name) != INVALID_FCVAR_FLAGS)
+	if (CanContinue())
 	{
 		found = FindNextConCommand(g_job.iterator, name, sizeof(name), isCommand, flags);
 	}
 	else
 	{
-		return Fail("A cvar was removed during the search; try again");
+		view_as<ArrayList>(g_job.items).Clear();
+		delete g_job.iterator;
+		g_job.iterator = FindFirstConCommand(name, sizeof(name), isCommand, flags);
+		found = g_job.iterator != null;
 	}
 
 	for (; found; found = FindNextConCommand(g_job.iterator, name, sizeof(name), isCommand, flags))
@@ -48,11 +54,20 @@ static Progress FindNames()
 		if (++visited >= NAMES_PER_STEP && !isCommand)
 		{
 			g_job.notes.SetString("current", name);
+			g_job.notes.SetValue("unloads", s_unloads);
 			KeepFirstNames(2 * g_job.count);
 			return Progress_More;
 		}
 	}
 	return Then(SortNames);
+}
+
+static bool CanContinue()
+{
+	char current[CVAR_NAME_SIZE];
+	int unloads;
+	g_job.notes.GetValue("unloads", unloads);
+	return g_job.notes.GetString("current", current, sizeof(current)) && unloads == s_unloads && CommandExists(current);
 }
 
 // Sorts a list that is longer than slack and cuts it to one past the limit, so that no sort is long.
