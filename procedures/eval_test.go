@@ -1,6 +1,7 @@
 package procedures
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -66,4 +67,16 @@ func TestLiveScriptsTakeAtMostTwoRoundTrips(t *testing.T) {
 	}
 	call[killedScripts](app, "kill_all_scratch", nil)
 	app.servers.all[0].link.Close()
+}
+
+func TestLiveEndlessLoopEndsWithItsLine(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := liveApp(t, via)
+		result, err := app.try("eval", args{"code": "\nfor (;;) {}"})
+		// A busy machine can keep the game frozen for longer than the link waits.
+		if !strings.Contains(string(result), `"line":2`) && !errors.Is(err, plugin.ErrOutcomeUnknown) {
+			t.Errorf("%s, %v", result, err)
+		}
+		app.awaitNoTrace(game)
+	})
 }

@@ -20,14 +20,28 @@ type printout struct {
 	Truncated  bool             `json:"truncated,omitempty" jsonschema_description:"There was more output, or more exceptions, than is shown."`
 }
 
-// loadNotice is SourceMod's own word on a load, which the result already gives.
-var loadNotice = regexp.MustCompile(`(?m)^\[SM\] (?:Loaded plugin .* successfully|Plugin .* (?:(?:un|re)loaded successfully|will be unloaded on the next frame|failed to (?:re)?load: .*))\.\r?\n?`)
+// notice is SourceMod's own word on a load, which the result already gives.
+var notice = regexp.MustCompile(`(?m)^\[SM\] (?:Loaded plugin .* successfully|` +
+	`Plugin .* (?:(?:un|re)loaded successfully|will be unloaded on the next frame|failed to (?:re)?load: .*))\.\r?\n?`)
 
 func printoutOf(change plugin.PluginChange) printout {
 	exceptions, text := errorlog.ParseConsole(change.Output)
 	p := printout{Exceptions: exceptions[:min(len(exceptions), maxPluginErrors)]}
-	p.Output, p.Truncated = boundOutput(loadNotice.ReplaceAllString(text, ""), change.Truncated || len(exceptions) > maxPluginErrors)
+	for i, exception := range p.Exceptions {
+		p.Exceptions[i].Stack = ownFrames(exception.Stack)
+	}
+	p.Output, p.Truncated = boundOutput(notice.ReplaceAllString(text, ""), change.Truncated || len(exceptions) > maxPluginErrors)
 	return p
+}
+
+// ownFrames drops the frames of the bridge plugin, which ran the load.
+func ownFrames(stack []string) []string {
+	for i := 1; i < len(stack); i++ {
+		if strings.HasSuffix(stack[i-1], "] ServerCommandEx") && strings.Contains(stack[i], "mcp_bridge") {
+			return stack[:i-1]
+		}
+	}
+	return stack
 }
 
 func boundOutput(text string, alreadyCut bool) (kept string, cut bool) {

@@ -110,7 +110,7 @@ func TestLiveScratchThatDoesNotRunLeavesNoTrace(t *testing.T) {
 			app.expectNoTrace(game)
 		}
 		run := app.tryScript(onStart(`PrintToServer("before"); ThrowError("boom");`))
-		if run.Output != "before\n" || len(run.Exceptions) != 1 || run.Exceptions[0].Message != "boom" || run.Exceptions[0].Line != 3 {
+		if run.Output != "before\n" || len(run.Exceptions) != 1 || run.Exceptions[0].Message != "boom" || run.Exceptions[0].Line != 3 || len(run.Exceptions[0].Stack) != 2 {
 			t.Errorf("%+v", run)
 		}
 	})

@@ -80,6 +80,13 @@ func (p *parser) body() []token {
 	return all
 }
 
+func wordAt(tokens []token, i int) string {
+	if i < len(tokens) && tokens[i].isWord() {
+		return tokens[i].text
+	}
+	return ""
+}
+
 // has reports whether text occurs outside all brackets.
 func has(tokens []token, text string) bool {
 	depth := 0

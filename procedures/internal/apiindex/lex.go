@@ -1,9 +1,6 @@
 package apiindex
 
-import (
-	"regexp"
-	"strings"
-)
+import "strings"
 
 // A token is a word, a literal, one punctuation mark or a whole directive.
 type token struct {
@@ -126,12 +123,11 @@ func directiveLength(text string) int {
 	return n
 }
 
-var commentMarks = regexp.MustCompile(`(?m)^[ \t]*(?://+|/\*+|\*+/|\*+)[<!]?|\*+/$`)
-
 // prose strips a comment of its marks and its padding.
 func prose(comment string) string {
 	var lines []string
-	for line := range strings.Lines(commentMarks.ReplaceAllString(comment, "")) {
+	for line := range strings.Lines(strings.TrimSuffix(comment, "*/")) {
+		line = strings.TrimPrefix(strings.TrimLeft(line, " \t/*"), "<")
 		if words := strings.Fields(line); len(words) > 0 {
 			lines = append(lines, strings.Join(words, " "))
 		}

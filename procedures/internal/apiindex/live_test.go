@@ -147,3 +147,12 @@ func TestLiveSuggest(t *testing.T) {
 		t.Errorf("a name like no other gets %q", got)
 	}
 }
+
+func BenchmarkFirstSearch(b *testing.B) {
+	compiler := &spcomp.Compiler{Bin: plugintest.Spcomp(b)}
+	for b.Loop() {
+		if New(compiler.IncludeDirs).Search("GetClientName", "", 10).Symbols == nil {
+			b.Fatal("nothing found")
+		}
+	}
+}

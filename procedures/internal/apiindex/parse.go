@@ -50,22 +50,23 @@ func parse(source string) unit {
 
 func (p *parser) declaration(head []token) {
 	body := p.body()
-	if len(head) < 2 && !has(head, "enum") {
+	if len(head) == 0 {
 		return
 	}
+	second := wordAt(head, 1)
 	switch first := head[0].text; {
-	case first == "enum" && has(head, "struct") && len(head) > 2:
-		p.members(p.add(head, head[2].text, "struct", join(head)), body)
+	case first == "enum" && second == "struct":
+		p.members(p.add(head, wordAt(head, 2), "struct", join(head)), body)
 	case first == "enum":
 		p.enum(head, body)
 	case first == "methodmap":
-		p.members(p.add(head, head[1].text, "methodmap", join(head)), body)
+		p.members(p.add(head, second, "methodmap", join(head)), body)
 	case first == "struct":
-		p.add(head, head[1].text, "struct", join(head)+" { "+join(body)+" }")
+		p.add(head, second, "struct", join(head)+" { "+join(body)+" }")
 	case first == "typeset", first == "funcenum":
-		p.add(head, head[1].text, "typedef", join(head)+" { "+join(body)+" }")
+		p.add(head, second, "typedef", join(head)+" { "+join(body)+" }")
 	case first == "typedef":
-		p.add(head, head[1].text, "typedef", join(head))
+		p.add(head, second, "typedef", join(head))
 	default:
 		p.global(head)
 	}
@@ -75,7 +76,7 @@ func (p *parser) global(head []token) {
 	name, isFunction := declaredName(head)
 	kind := "variable"
 	switch {
-	case name == "", strings.HasPrefix(name, "__"), has(head, "static"), has(head, "using"), isFunction && has(head, "public"):
+	case len(head) < 2, strings.HasPrefix(name, "__"), has(head, "static"), has(head, "using"), isFunction && has(head, "public"):
 		p.deprecated, p.doc = "", ""
 		return
 	case has(head, "native"):
@@ -121,17 +122,16 @@ func accessorList(body []token) string {
 func (p *parser) enum(head, body []token) {
 	values := enumValues(body)
 	prefix := ""
-	if len(head) > 1 && head[1].isWord() {
+	if name := wordAt(head, 1); name != "" {
 		var names []string
 		for _, value := range values {
 			names = append(names, value[0].text)
 		}
-		prefix = p.add(head, head[1].text, "enum", join(head)+" { "+strings.Join(names, ", ")+" }") + " "
+		prefix = p.add(head, name, "enum", join(head)+" { "+strings.Join(names, ", ")+" }") + " "
 	}
 	for _, value := range values {
-		if name, _ := declaredName(value); name != "" {
-			p.add(value, name, "constant", prefix+join(value))
-		}
+		name, _ := declaredName(value)
+		p.add(value, name, "constant", prefix+join(value))
 	}
 }
 
@@ -187,7 +187,11 @@ func (p *parser) directive(t token) {
 	}
 }
 
+// add records a symbol, if it has a name, and returns that.
 func (p *parser) add(head []token, name, kind, signature string) string {
+	if name == "" {
+		return ""
+	}
 	doc := cmp.Or(head[0].doc, p.doc)
 	for _, t := range head[max(0, len(head)-2):] {
 		doc = cmp.Or(t.remark, doc)

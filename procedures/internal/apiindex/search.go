@@ -2,9 +2,9 @@ package apiindex
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // entry is a symbol with the lower-case forms that a search compares.
@@ -21,15 +21,20 @@ func newEntry(s Symbol) entry {
 	return entry{s, name, name[strings.LastIndex(name, ".")+1:], wordsOf(s.Name), strings.ToLower(s.Doc)}
 }
 
-var (
-	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])`)
-	word      = regexp.MustCompile(`[a-z0-9]+`)
-	fillers   = []string{"a", "an", "the", "of", "to", "s", "how", "do", "i"}
-)
+var fillers = []string{"a", "an", "the", "of", "to", "s", "how", "do", "i"}
 
 // wordsOf splits prose, CamelCase and snake_case alike.
 func wordsOf(text string) []string {
-	words := word.FindAllString(strings.ToLower(wordStart.ReplaceAllString(text, "$1$3 $2$4")), -1)
+	var spaced []rune
+	letters := []rune(text + " ")
+	for i, c := range letters {
+		// A capital starts a word, except within a run of them such as SQL.
+		if i > 0 && unicode.IsUpper(c) && (!unicode.IsUpper(letters[i-1]) || unicode.IsLower(letters[i+1])) {
+			spaced = append(spaced, ' ')
+		}
+		spaced = append(spaced, unicode.ToLower(c))
+	}
+	words := strings.FieldsFunc(string(spaced), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
 	return slices.DeleteFunc(words, func(w string) bool { return slices.Contains(fillers, w) })
 }
 

@@ -79,6 +79,7 @@ func TestOnlyTheLatestSnapshotsAreKept(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(dump)
+	f.Add("0x1\ta\tb\t-1")
 	f.Fuzz(func(t *testing.T, dump string) {
 		counts, total := Parse(dump, files), 0
 		for _, c := range counts {

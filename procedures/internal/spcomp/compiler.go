@@ -81,7 +81,6 @@ func (c *Compiler) Compile(ctx context.Context, job Job) (Build, error) {
 		err = os.WriteFile(job.Source, []byte(job.Text), 0o600)
 	}
 	if job.Prelude != "" {
-		job.IncludeDirs = append([]string{work}, job.IncludeDirs...)
 		err = errors.Join(err, os.WriteFile(filepath.Join(work, preludeFile), []byte(job.Prelude), 0o600))
 	}
 	if err != nil {

@@ -21,16 +21,21 @@ type search struct {
 	dirs       []string
 	trusted    []string // folders, with symlinks resolved
 	readable   func(path string) bool
+	realDirs   map[string]string
 }
 
 func (c *Compiler) searchFor(job Job, work string) search {
 	own := c.IncludeDirs()
 	s := search{
 		workingDir: filepath.Dir(job.Source), prelude: filepath.Join(work, preludeFile),
-		dirs: slices.Concat(job.IncludeDirs, own), readable: c.Readable,
+		dirs: slices.Concat(job.IncludeDirs, own), readable: c.Readable, realDirs: map[string]string{},
 	}
 	if c.ScriptingDir != "" {
 		s.dirs = append(s.dirs, c.ScriptingDir)
+	}
+	if job.Prelude != "" {
+		// Last, because each folder that is searched in vain costs half a compile.
+		s.dirs = append(s.dirs, work)
 	}
 	for _, dir := range append(own, work) {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
@@ -128,12 +133,28 @@ func (s search) isForeign(path string) bool {
 	if path == "" {
 		return false
 	}
-	resolved, err := filepath.EvalSymlinks(path)
+	resolved, err := s.resolve(path)
 	if err != nil {
 		return false // such as "<built-in>"
 	}
 	trusted := s.readable == nil || slices.ContainsFunc(s.trusted, func(dir string) bool { return strings.HasPrefix(resolved, dir) })
 	return !isSourceName(resolved) || !trusted && !s.readable(resolved)
+}
+
+// resolve is [filepath.EvalSymlinks] for dozens of files in a few folders.
+func (s search) resolve(path string) (string, error) {
+	dir, name := filepath.Split(path)
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return filepath.EvalSymlinks(path)
+	}
+	if s.realDirs[dir] == "" {
+		resolved, err := filepath.EvalSymlinks(dir)
+		if err != nil {
+			return "", err
+		}
+		s.realDirs[dir] = resolved
+	}
+	return filepath.Join(s.realDirs[dir], name), nil
 }
 
 func isSourceName(path string) bool {

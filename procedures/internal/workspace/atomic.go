@@ -43,7 +43,10 @@ func replace(root *os.Root, name string, content *Content) error {
 	}
 	adoptOwner(root, temp, owner)
 	_, err = file.Write(content.Data)
-	if err = cmp.Or(err, file.Chmod(mode), file.Sync(), file.Close()); err == nil {
+	if !strings.HasPrefix(filepath.Base(name), ScratchPrefix) { // a script need not outlive a power cut
+		err = cmp.Or(err, file.Sync())
+	}
+	if err = cmp.Or(err, file.Chmod(mode), file.Close()); err == nil {
 		err = root.Rename(temp, name)
 	}
 	if err != nil {
