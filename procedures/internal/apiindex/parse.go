@@ -110,13 +110,8 @@ func (p *parser) members(owner string, body []token) {
 }
 
 func accessorList(body []token) string {
-	list := " {"
-	for _, accessor := range []string{"get", "set"} {
-		if has(body, accessor) {
-			list += " " + accessor + ";"
-		}
-	}
-	return list + " }"
+	list := slices.DeleteFunc([]string{"get", "set"}, func(accessor string) bool { return !has(body, accessor) })
+	return " { " + strings.Join(list, "; ") + "; }"
 }
 
 func (p *parser) enum(head, body []token) {
