@@ -68,6 +68,10 @@ func TestReadsOverRCONAreFresh(t *testing.T) {
 		say(game, line)
 		app.expectLoggedChat(args{"limit": 1}, line)
 	}
+	// The command line reads at once after it has started the app.
+	app.Stop()
+	say(game, "d")
+	app.restart().expectLoggedChat(args{"limit": 1}, "d")
 }
 
 func TestEventsOfTheOlderPlugin(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -55,6 +56,9 @@ func newHost(t testing.TB, db *store.DB, server string) host {
 	link, err := plugin.NewLink(plugin.Config{Listen: "127.0.0.1:0"})
 	h := host{NewCollector(NewFeed(db, server), errorlog.NewTracker(""), link, testScreen, slog.New(slog.DiscardHandler)), t}
 	h.check(err)
+	var reading sync.WaitGroup // CatchUp waits for the link to have a reader
+	reading.Go(func() { _ = link.Events(t.Context(), h.receive) })
+	t.Cleanup(reading.Wait)
 	h.check(h.CatchUp(t.Context()))
 	return h
 }
