@@ -2,7 +2,7 @@ package procedures
 
 import (
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -20,14 +20,14 @@ func (a *testApp) wantUntold(errs []error, secrets ...string) {
 	if err := a.Close(); err != nil {
 		a.t.Fatal(err)
 	}
-	files, err := os.ReadDir(a.config.DataDir)
-	if err != nil || len(files) == 0 {
-		a.t.Fatalf("dataDir holds %v: %v", files, err)
-	}
-	for _, file := range files {
-		if file.Type().IsRegular() {
-			places[file.Name()] = fileText(a.t, filepath.Join(a.config.DataDir, file.Name()))
+	err := filepath.WalkDir(a.config.DataDir, func(path string, file fs.DirEntry, err error) error {
+		if err == nil && file.Type().IsRegular() {
+			places[path] = fileText(a.t, path)
 		}
+		return err
+	})
+	if err != nil {
+		a.t.Fatal(err)
 	}
 	for place, text := range places {
 		for _, secret := range secrets {

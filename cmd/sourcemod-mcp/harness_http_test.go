@@ -141,9 +141,9 @@ func (key bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(request)
 }
 
-func createKey(t testing.TB, config, name, role string, flags ...string) bearer {
+func createKey(t testing.TB, config, name, role string) bearer {
 	t.Helper()
-	created := runProgram(t, append([]string{"key", "create", name, "--role", role, "--config", config}, flags...)...).want(t, 0)
+	created := runProgram(t, "key", "create", name, "--role", role, "--config", config).want(t, 0)
 	return bearer(strings.TrimSpace(created.stdout))
 }
 

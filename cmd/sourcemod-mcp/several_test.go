@@ -63,7 +63,7 @@ func TestSeveralClientsInAnyOrder(t *testing.T) {
 		t.Run(order, func(t *testing.T) {
 			t.Parallel()
 			game, config := dialingGame(t)
-			key := createKey(t, config, "bot", "admin")
+			key := createKey(t, config, "shared", "admin")
 			var members []member
 			for door := range strings.FieldsSeq(order) {
 				members = append(members, joinAs(t, door, config, key))

@@ -48,11 +48,11 @@ func TestAccountNames(t *testing.T) {
 func TestDeletingAnAccountEndsItsKeysAndSessions(t *testing.T) {
 	withDirectory(t, func(t *testing.T, d *Directory) {
 		ctx := t.Context()
-		first := join(t, d, "ops", Admin)
+		first := joinOps(t, d, Admin)
 		secret := newKey(t, d, first.Caller, KeyRequest{Name: "bot", Role: Admin})
 		wantCode(t, "delete", d.DeleteAccount(ctx, first.Account), "")
 
-		if second := join(t, d, "ops", Viewer); second.Account.ID == first.Account.ID || second.Caller.Device == first.Caller.Device {
+		if second := joinOps(t, d, Viewer); second.Account.ID == first.Account.ID || second.Caller.Device == first.Caller.Device {
 			t.Errorf("the new account reuses an id: %+v", second.Caller)
 		}
 		wantCode(t, "key", errOf(d.KeyCaller(ctx, secret)), router.Unauthorized)

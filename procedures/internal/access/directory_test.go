@@ -57,9 +57,9 @@ func wantCode(t *testing.T, what string, err error, want router.Code) {
 	}
 }
 
-// join makes an account and signs it in with goodPassword.
-func join(t *testing.T, d *Directory, name string, role Role) SignIn {
+// joinOps makes the account "ops" and signs it in with goodPassword.
+func joinOps(t *testing.T, d *Directory, role Role) SignIn {
 	t.Helper()
-	link := must(d.NewLink(t.Context(), local, must(d.CreateAccount(t.Context(), name, role))))
+	link := must(d.NewLink(t.Context(), local, must(d.CreateAccount(t.Context(), "ops", role))))
 	return must(d.UseLink(t.Context(), home, link.Token, goodPassword))
 }

@@ -33,7 +33,7 @@ func TestKeyCaller(t *testing.T) {
 		if IsLocal(caller) || d.KeyName(ctx, caller.Device) != "bot" {
 			t.Errorf("local: %v, name: %q", IsLocal(caller), d.KeyName(ctx, caller.Device))
 		}
-		session := join(t, d, "ops", Admin).Session.Token
+		session := joinOps(t, d, Admin).Session.Token
 		for _, wrong := range []string{"", secret[:shownLength], secret + "A", strings.ToLower(secret), session} {
 			wantCode(t, wrong, errOf(d.KeyCaller(ctx, wrong)), router.Unauthorized)
 		}
@@ -63,7 +63,7 @@ func TestKeyExpiryAndLastUse(t *testing.T) {
 func TestAKeyNeverOutranksItsAccount(t *testing.T) {
 	withDirectory(t, func(t *testing.T, d *Directory) {
 		ctx := t.Context()
-		ops := join(t, d, "ops", Moderator)
+		ops := joinOps(t, d, Moderator)
 		secret := newKey(t, d, ops.Caller, KeyRequest{Name: "bot", Role: Moderator})
 		for _, step := range []struct{ account, key Role }{{Viewer, Viewer}, {Admin, Moderator}} {
 			must(d.SetRole(ctx, ops.Account, step.account))
@@ -84,7 +84,7 @@ func TestKeysThatAreRefused(t *testing.T) {
 			return err
 		}
 		secret := newKey(t, d, local, KeyRequest{Name: "bot", Role: Viewer})
-		ops := join(t, d, "ops", Moderator).Caller
+		ops := joinOps(t, d, Moderator).Caller
 		wantCode(t, "above its account", create(ops, KeyRequest{Name: "a", Role: Admin}), router.Forbidden)
 		wantCode(t, "an admin's, limited", create(local, KeyRequest{Name: "a", Role: Admin, Servers: []string{"eu"}}), router.BadRequest)
 		wantCode(t, "named by a key", create(local, KeyRequest{Name: secret, Role: Viewer}), router.BadRequest)
@@ -100,7 +100,7 @@ func TestKeysThatAreRefused(t *testing.T) {
 func TestOnlyAdminsReachOthersKeys(t *testing.T) {
 	withDirectory(t, func(t *testing.T, d *Directory) {
 		ctx := t.Context()
-		ops := join(t, d, "ops", Moderator).Caller
+		ops := joinOps(t, d, Moderator).Caller
 		owners := newKey(t, d, local, KeyRequest{Name: "bot", Role: Viewer})
 		theirs := newKey(t, d, ops, KeyRequest{Name: "bot", Role: Viewer})
 		if own, all := must(d.Keys(ctx, ops)), must(d.Keys(ctx, local)); len(own) != 1 || own[0].Account != "ops" || len(all) != 2 {

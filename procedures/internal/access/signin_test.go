@@ -17,7 +17,7 @@ import (
 func TestSignIn(t *testing.T) {
 	withDirectory(t, func(t *testing.T, d *Directory) {
 		ctx := t.Context()
-		join(t, d, "ops", Moderator)
+		joinOps(t, d, Moderator)
 		wrongName, wrongPassword := errOf(d.SignIn(ctx, home, "nobody", goodPassword)), errOf(d.SignIn(ctx, home, "ops", "wrong"))
 		if !errors.Is(wrongName, errWrongSignIn) || !errors.Is(wrongPassword, errWrongSignIn) {
 			t.Errorf("a wrong name gives %v, and a wrong password %v", wrongName, wrongPassword)
@@ -34,7 +34,7 @@ func TestSignIn(t *testing.T) {
 
 func TestGuessesAreLimited(t *testing.T) {
 	withDirectory(t, func(t *testing.T, d *Directory) {
-		join(t, d, "ops", Viewer)
+		joinOps(t, d, Viewer)
 		try := func(address, password string) error { return errOf(d.SignIn(t.Context(), address, "ops", password)) }
 		for range 2 * maxWrongPerName {
 			wantCode(t, "right passwords cost nothing", try(home, goodPassword), "")
@@ -70,7 +70,7 @@ func TestGuessesAreLimited(t *testing.T) {
 func TestALinkWorksOnceAndExpires(t *testing.T) {
 	withDirectory(t, func(t *testing.T, d *Directory) {
 		ctx := t.Context()
-		ops := join(t, d, "ops", Viewer)
+		ops := joinOps(t, d, Viewer)
 		issue := func() string { return must(d.NewLink(ctx, local, ops.Account)).Token }
 		use := func(token string) error { return errOf(d.UseLink(ctx, home, token, "a new password")) }
 
@@ -105,7 +105,7 @@ func TestWhoMayIssueALink(t *testing.T) {
 		ctx := t.Context()
 		owner := must(d.Account(ctx, ownerID))
 		inBrowser := must(d.UseLink(ctx, home, must(d.NewLink(ctx, local, owner)).Token, goodPassword)).Caller
-		ops := join(t, d, "ops", Admin)
+		ops := joinOps(t, d, Admin)
 		wantCode(t, "an admin, for the owner", errOf(d.NewLink(ctx, ops.Caller, owner)), router.Forbidden)
 		wantCode(t, "an admin, for themselves", errOf(d.NewLink(ctx, ops.Caller, ops.Account)), router.Forbidden)
 		wantCode(t, "the owner's browser, for the owner", errOf(d.NewLink(ctx, inBrowser, owner)), router.Forbidden)
@@ -116,7 +116,7 @@ func TestWhoMayIssueALink(t *testing.T) {
 func TestChangePassword(t *testing.T) {
 	withDirectory(t, func(t *testing.T, d *Directory) {
 		ctx := t.Context()
-		here := join(t, d, "ops", Viewer)
+		here := joinOps(t, d, Viewer)
 		there := must(d.SignIn(ctx, home, "ops", goodPassword))
 		link := must(d.NewLink(ctx, local, here.Account))
 		wantCode(t, "a wrong current one", d.ChangePassword(ctx, here.Caller, "wrong", "a new password"), router.Forbidden)
@@ -132,7 +132,7 @@ func TestChangePassword(t *testing.T) {
 func TestTheLeastUsedSessionMakesRoom(t *testing.T) {
 	withDirectory(t, func(t *testing.T, d *Directory) {
 		ctx := t.Context()
-		inUse := join(t, d, "ops", Viewer)
+		inUse := joinOps(t, d, Viewer)
 		idle := must(d.SignIn(ctx, home, "ops", goodPassword))
 		for range maxSessionsPerAccount - 1 {
 			time.Sleep(lastUseStep)
