@@ -15,16 +15,19 @@ func TestThirdPartyClients(t *testing.T) {
 	if exec.Command("node", filepath.Join(clientsDir, "ready.js")).Run() != nil {
 		t.Skip("needs Node 22 or later, and npm ci in transport/testdata/clients")
 	}
-	d := serveAllDoors(t)
+	config := writeConfig(t, nil)
+	served := startServe(t, config)
+	served.setUp()
+	key := string(createKey(t, config, "agent", "admin"))
 	self := command(t)
 	types := filepath.Join(t.TempDir(), "router.d.ts")
 	putFile(t, types, runProgram(t, "types").want(t, 0, `"bridge_status"`).stdout)
 
 	for name, args := range map[string][]string{
 		"MCP SDK over stdio": {"mcp-sdk.js", "stdio", self.Path, writeConfig(t, nil)},
-		"MCP SDK over HTTP":  {"mcp-sdk.js", "http", d.origin, d.key},
-		"tRPC client":        {"trpc-product.js", d.origin, doorsPassword, d.key},
-		"conformance":        {"conformance.js", d.origin, d.key, "server-initialize", "ping", "tools-list", "dns-rebinding-protection"},
+		"MCP SDK over HTTP":  {"mcp-sdk.js", "http", served.url, key},
+		"tRPC client":        {"trpc-product.js", served.url, ownerPassword, key},
+		"conformance":        {"conformance.js", served.url, key, "server-initialize", "ping", "tools-list", "dns-rebinding-protection"},
 		"tsc":                {"node_modules/typescript/bin/tsc", "--noEmit", "--strict", "--lib", "es2022", "--typeRoots", self.Dir, types},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -3,9 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
 	"strings"
 	"testing"
@@ -14,40 +12,6 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge"
 )
-
-const doorsPassword = "a long enough password"
-
-// openDoors is a running `serve`, with an admin's key and the owner's signed-in browser.
-type openDoors struct {
-	config, origin, key string
-	browser             *http.Client
-}
-
-func serveAllDoors(t *testing.T) openDoors {
-	t.Helper()
-	port := freePort(t)
-	jar, _ := cookiejar.New(nil)
-	d := openDoors{
-		config:  writeConfig(t, object{"http": object{"port": port}}),
-		origin:  fmt.Sprintf("http://127.0.0.1:%d", port),
-		browser: &http.Client{Jar: jar, Timeout: patience},
-	}
-	serve := command(t, "serve", d.config)
-	if err := serve.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _, _ = serve.Process.Kill(), serve.Wait() })
-	eventually(t, "serve answers", func() bool {
-		response, err := d.browser.Get(d.origin + "/healthz")
-		return err == nil && response.Body.Close() == nil
-	})
-	d.key = strings.TrimSpace(runProgram(t, "key", "create", "agent", "--role", "admin", "--config", d.config).want(t, 0).stdout)
-	_, token, _ := strings.Cut(strings.TrimSpace(runProgram(t, "setup-link", d.config).want(t, 0).stdout), "#")
-	if got := d.trpc(t, doorCall{path: "auth.set_password", mutation: true, input: fmt.Sprintf(`{"token":%q,"password":%q}`, token, doorsPassword)}); got.refused {
-		t.Fatal(got.text)
-	}
-	return d
-}
 
 type doorCall struct {
 	path, input string
@@ -63,61 +27,36 @@ type doorAnswer struct {
 	text    string
 }
 
-func (d openDoors) trpc(t *testing.T, call doorCall) doorAnswer {
+func asBrowser(t *testing.T, v visitor, call doorCall) doorAnswer {
 	t.Helper()
-	method, target, body := http.MethodGet, call.path+"?input="+url.QueryEscape(call.input), ""
+	method, address, body := http.MethodGet, v.address(call.path, nil)+"?input="+url.QueryEscape(call.input), any(nil)
 	if call.mutation {
-		method, target, body = http.MethodPost, call.path, call.input
+		method, address, body = http.MethodPost, v.address(call.path, nil), json.RawMessage(call.input)
 	}
-	req, err := http.NewRequestWithContext(t.Context(), method, d.origin+"/api/trpc/"+target, strings.NewReader(body))
-	if err != nil {
-		t.Fatal(err)
-	}
-	req.Header.Set("Content-Type", "application/json")
-	response, err := d.browser.Do(req)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
+	status, answer := send(t, v.client, method, address, body)
 	var reply struct {
 		Result struct{ Data json.RawMessage }
 		Error  struct{ Message string }
 	}
-	if err := json.NewDecoder(response.Body).Decode(&reply); err != nil {
+	if err := json.Unmarshal([]byte(answer), &reply); err != nil {
 		t.Fatal(err)
 	}
-	return doorAnswer{response.StatusCode != http.StatusOK, reply.Error.Message + mcpbridge.Text(reply.Result.Data)}
+	return doorAnswer{status != http.StatusOK, reply.Error.Message + mcpbridge.Text(reply.Result.Data)}
 }
 
-func (d openDoors) shell(t *testing.T, call doorCall) doorAnswer {
-	t.Helper()
-	got := runProgram(t, "call", call.tool(), call.input, "--config", d.config)
-	if got.stdout == "" {
-		return doorAnswer{got.code != 0, strings.TrimSpace(strings.TrimPrefix(got.stderr, program+": "))}
+func asShell(config string) func(*testing.T, doorCall) doorAnswer {
+	return func(t *testing.T, call doorCall) doorAnswer {
+		t.Helper()
+		got := runProgram(t, "call", call.tool(), call.input, "--config", config)
+		if got.stdout == "" {
+			return doorAnswer{got.code != 0, strings.TrimSpace(strings.TrimPrefix(got.stderr, program+": "))}
+		}
+		var compact bytes.Buffer
+		if json.Compact(&compact, []byte(got.stdout)) != nil {
+			return doorAnswer{text: got.stdout}
+		}
+		return doorAnswer{text: compact.String()}
 	}
-	var compact bytes.Buffer
-	if json.Compact(&compact, []byte(got.stdout)) != nil {
-		return doorAnswer{text: got.stdout}
-	}
-	return doorAnswer{text: compact.String()}
-}
-
-// RoundTrip makes d the transport of an agent that holds its key.
-func (d openDoors) RoundTrip(req *http.Request) (*http.Response, error) {
-	req = req.Clone(req.Context())
-	req.Header.Set("Authorization", "Bearer "+d.key)
-	return http.DefaultTransport.RoundTrip(req)
-}
-
-func (d openDoors) connectHTTP(t *testing.T) *mcp.ClientSession {
-	t.Helper()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(),
-		&mcp.StreamableClientTransport{Endpoint: d.origin + "/api/mcp", HTTPClient: &http.Client{Transport: d}}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = session.Close() })
-	return session
 }
 
 func asAgent(session *mcp.ClientSession) func(*testing.T, doorCall) doorAnswer {
@@ -134,9 +73,15 @@ func asAgent(session *mcp.ClientSession) func(*testing.T, doorCall) doorAnswer {
 // serve leads here, so stdio and call also cross the socket between processes.
 func TestEveryDoorGivesTheSameOutcome(t *testing.T) {
 	t.Parallel()
-	d := serveAllDoors(t)
-	stdio, _ := connectStdio(t, d.config)
-	others := map[string]func(*testing.T, doorCall) doorAnswer{"stdio": asAgent(stdio), "/api/mcp": asAgent(d.connectHTTP(t)), "call": d.shell}
+	config := writeConfig(t, nil)
+	served := startServe(t, config)
+	owner := served.setUp()
+	stdio, _ := connectStdio(t, config)
+	others := map[string]func(*testing.T, doorCall) doorAnswer{
+		"stdio":    asAgent(stdio),
+		"/api/mcp": asAgent(served.agent(createKey(t, config, "agent", "admin"))),
+		"call":     asShell(config),
+	}
 	gives := func(text string) doorAnswer { return doorAnswer{text: text} }
 	refuses := func(text string) doorAnswer { return doorAnswer{true, text} }
 	const query, mutation = false, true
@@ -161,7 +106,7 @@ func TestEveryDoorGivesTheSameOutcome(t *testing.T) {
 		{"cfg.read", `{"path":"missing.cfg"}`, query, refuses("missing.cfg")},
 		{"read_file", `{"path":"../../../../outside.txt"}`, query, refuses("outside")},
 	} {
-		first := d.trpc(t, call)
+		first := asBrowser(t, owner, call)
 		if first.refused != call.want.refused || !strings.Contains(first.text, call.want.text) {
 			t.Errorf("%s %s: /api/trpc gave %+v, want %+v", call.path, call.input, first, call.want)
 		}
