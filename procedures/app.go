@@ -12,6 +12,9 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/audit"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/store"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -37,10 +40,9 @@ type App struct {
 	router  *router.Router
 	jobs    jobs
 
-	filesApp
-	devApp
-	telemetryApp
-	accessApp
+	directory *access.Directory
+	audit     *audit.Log
+	mask      secret.Mask
 }
 
 // Open opens the store and builds the router. It reaches no game server.
@@ -58,6 +60,7 @@ func Open(ctx context.Context, config Config, opts Options) (*App, error) {
 		version: cmp.Or(opts.Version, "dev"),
 		log:     cmp.Or(opts.Logger, slog.Default()),
 		store:   db,
+		mask:    secret.NewMask(config.secrets()...),
 	}
 	if err := a.build(ctx, opts.Middleware); err != nil {
 		return nil, errors.Join(err, db.Close())
@@ -66,11 +69,18 @@ func Open(ctx context.Context, config Config, opts Options) (*App, error) {
 }
 
 func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) {
-	for _, wire := range []func(context.Context) error{a.wireAccess, a.wireFiles, a.wireTelemetry, a.wireDev} {
-		if err := wire(ctx); err != nil {
-			return err
-		}
+	if a.directory, err = access.NewDirectory(ctx, a.store); err != nil {
+		return err
 	}
+	a.audit = audit.New(a.store, a.directory, audit.Options{
+		Servers:       a.config.serverNames(),
+		Mask:          a.mask,
+		RetentionDays: a.config.RetentionDays,
+		Logger:        a.log,
+	})
+	a.jobs.add(a.audit.Tend)
+	a.jobs.add(a.pruneEvents)
+
 	a.servers = &fleet{}
 	for _, name := range a.config.serverNames() {
 		server, err := a.newServer(name)
@@ -79,10 +89,9 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		}
 		a.servers.all = append(a.servers.all, server)
 	}
-	a.router, err = router.New(a.routes(), &router.Options{
-		Middleware: slices.Concat(outer, a.middleware()),
-		Logger:     a.log,
-	})
+
+	inner := []router.Middleware{a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), a.audit.WriteAhead}
+	a.router, err = router.New(a.routes(), &router.Options{Middleware: slices.Concat(outer, inner), Logger: a.log})
 	if err != nil {
 		return err
 	}

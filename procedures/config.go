@@ -200,6 +200,15 @@ func (c Config) server(name string) (server ServerConfig, keyPrefix string) {
 	return c.Servers[name], "servers." + name + "."
 }
 
+// secrets returns what must reach no log, audit row or event.
+func (c Config) secrets() (secrets []string) {
+	for _, name := range c.serverNames() {
+		server, _ := c.server(name)
+		secrets = append(secrets, server.RCON.Password, server.Socket.PluginToken, server.Socket.ServerToken)
+	}
+	return secrets
+}
+
 func absolute(dir, path string) string {
 	switch {
 	case path == "":

@@ -29,12 +29,15 @@ type commandLine struct {
 	Version kong.VersionFlag `help:"Print the version."`
 	Verbose bool             `help:"Log details to stderr."`
 
-	Stdio  stdioCommand  `cmd:"" default:"withargs" help:"Serve MCP on stdin and stdout. This is the default command."`
-	Init   initCommand   `cmd:"" help:"Write a config, and compile and install the bridge plugin."`
-	Doctor doctorCommand `cmd:"" help:"Check the set-up, and say how to mend each fault."`
-	Call   callCommand   `cmd:"" help:"Call one tool and print its result."`
-
-	accessCommands
+	Stdio     stdioCommand     `cmd:"" default:"withargs" help:"Serve MCP on stdin and stdout. This is the default command."`
+	Init      initCommand      `cmd:"" help:"Write a config, and compile and install the bridge plugin."`
+	Doctor    doctorCommand    `cmd:"" help:"Check the set-up, and say how to mend each fault."`
+	Call      callCommand      `cmd:"" help:"Call one tool and print its result."`
+	Serve     serveCommand     `cmd:"" help:"Serve the panel, /api/mcp and /api/trpc over HTTP."`
+	Demo      demoCommand      `cmd:"" help:"Serve the same on a simulated game server, with no config and nothing left behind."`
+	Key       keyCommand       `cmd:"" help:"Create, list and delete the keys with which agents use /api/mcp."`
+	SetupLink setupLinkCommand `cmd:"" help:"Print a one-time link that sets the owner's password."`
+	Types     typesCommand     `cmd:"" help:"Print TypeScript types for /api/trpc."`
 }
 
 // A terminal is what a subcommand reads and writes.

@@ -1,0 +1,120 @@
+package procedures
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+type joinable interface {
+	Join(account uint32, team int, name string) int
+	Console(line string) string
+}
+
+func TestModerate(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := simulatedApp(t, via)
+		moderateAGame(t, app, game)
+	})
+}
+
+func TestLiveModerate(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := liveApp(t, via)
+		moderateAGame(t, app, game)
+
+		userID := game.Join(5, 2, "talker")
+		game.Console("sm plugins unload basecomm")
+		if got := call[moderateResult](app, "moderate", args{"action": "gag", "userid": userID}); got.OK || !strings.Contains(got.Error, "basecomm") {
+			t.Errorf("without basecomm, gag gives %+v", got)
+		}
+	})
+}
+
+func moderateAGame(t *testing.T, owner *testApp, game joinable) {
+	app := owner.as("moderator")
+	state := func() plugin.State { return call[plugin.State](app, "get_live_state", nil) }
+	do := func(input args) {
+		t.Helper()
+		input["confirm"] = true
+		if got := call[moderateResult](app, "moderate", input); !got.OK || got.Output != "" {
+			t.Fatalf("%v gives %+v", input, got)
+		}
+	}
+
+	cutName := game.Join(1, 2, strings.Repeat("a", 30)+"\xc3")
+	quoter := game.Join(22202, 3, `A's "B" %s`)
+	if held := call[moderateResult](app, "moderate", args{"action": "kick", "userid": cutName}); !held.RequiresConfirmation || held.Player.UserID != cutName {
+		t.Errorf("an unconfirmed kick gives %+v", held)
+	}
+	if state().Humans != 2 {
+		t.Fatal("a preview kicked someone")
+	}
+	do(args{"action": "kick", "userid": cutName, "reason": "bye; quit // %s"})
+	if players := state().Players; len(players) != 1 || players[0].UserID != quoter {
+		t.Fatalf("after the kick there are %+v", players)
+	}
+
+	do(args{"action": "gag", "userid": quoter})
+	do(args{"action": "mute", "userid": quoter})
+	do(args{"action": "ungag", "userid": quoter})
+	if p := state().Players[0]; p.Gagged || !p.Muted {
+		t.Errorf("the player is %+v", p)
+	}
+	do(args{"action": "unmute", "userid": quoter})
+	do(args{"action": "say", "message": "gg; quit"})
+
+	eventually(t, "Steam confirms the player", func() bool { return state().Players[0].SteamID != "" })
+	do(args{"action": "ban", "steamid": "STEAM_0:0:11101", "minutes": 30})
+	do(args{"action": "ban", "steamid": "[U:1:2220]", "minutes": 0})
+	if list := game.Console("listid"); state().Humans != 0 || !strings.Contains(list, "[U:1:22202]") {
+		t.Errorf("after the ban the list is %q", list)
+	}
+	do(args{"action": "unban", "steamid": "76561197960287930"})
+	if list := game.Console("listid"); strings.Contains(list, "[U:1:22202]") || !strings.Contains(list, "[U:1:2220]") {
+		t.Errorf("after the unban the list is %q", list)
+	}
+	app.refuses("moderate", args{"action": "unban", "steamid": "[U:1:22202]"}, router.NotFound, "not on the server's ban list")
+
+	do(args{"action": "change_map", "map": "cp_badlands"})
+	if got := state().Map; got != "cp_badlands" {
+		t.Errorf("the map is %s", got)
+	}
+	if got := call[moderateResult](app, "moderate", args{"action": "change_map", "map": "nowhere", "confirm": true}); got.OK {
+		t.Errorf("a missing map gives %+v", got)
+	}
+}
+
+func TestModerateRefusesWhatCouldRunMore(t *testing.T) {
+	t.Parallel()
+	app, game := simulatedApp(t, plugin.ViaRCON)
+	player, bot := game.Join(1, 2, "player"), game.Join(0, 2, "bot")
+	before := len(game.Commands())
+	for _, test := range []struct {
+		input args
+		code  router.Code
+		text  string
+	}{
+		{args{"action": "kick", "userid": player, "reason": `"; quit`}, router.BadRequest, "reason: "},
+		{args{"action": "ban", "userid": player, "minutes": 1, "reason": "x\nquit"}, router.BadRequest, "reason: "},
+		{args{"action": "say", "message": `x"; quit`}, router.BadRequest, "message: "},
+		{args{"action": "say", "message": strings.Repeat("é", 64)}, router.BadRequest, "127 bytes"},
+		{args{"action": "change_map", "map": "x;quit"}, router.BadRequest, "map: "},
+		{args{"action": "change_map", "map": "x\n"}, router.BadRequest, "map: "},
+		{args{"action": "ban", "steamid": "[U:1:1];quit", "minutes": 1}, router.BadRequest, "steamid: "},
+		{args{"action": "kick", "steamid": "player"}, router.BadRequest, "never a target"},
+		{args{"action": "kick"}, router.BadRequest, "exactly one"},
+		{args{"action": "kick", "userid": 999}, router.NotFound, "no such player"},
+		{args{"action": "ban", "userid": player}, router.BadRequest, "minutes: "},
+		{args{"action": "ban", "userid": bot, "minutes": 1}, router.PreconditionFailed, "SteamID"},
+	} {
+		test.input["confirm"] = true
+		app.refuses("moderate", test.input, test.code, test.text)
+	}
+	app.as("viewer").refuses("moderate", args{"action": "say", "message": "x"}, router.Forbidden, "moderator")
+	if sent := game.Commands()[before:]; len(sent) > 0 {
+		t.Errorf("the game got %q", sent)
+	}
+}
