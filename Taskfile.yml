@@ -20,6 +20,10 @@ tasks:
       - go test -p 1 -timeout 1h -run '^$' -bench . ./... {{.CLI_ARGS}}
       - go test -C mcpbridge/peers -timeout 1h -run '^$' -bench . ./... {{.CLI_ARGS}}
 
+  generate:
+    desc: Rewrite docs/tools.md and the snapshots of the tools and the Go API
+    cmd: go test ./cmd/sourcemod-mcp -run 'TestToolSnapshots|TestToolsPageIsCurrent|TestExportedAPI' -update
+
   lint:
     desc: Vet, lint and type-check the Go and JavaScript
     deps: [npm]

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+const toolsPageHead = "# Tools\n\n" +
+	"<!-- Generated from the router by `task generate`. -->\n\n" +
+	"`?` marks what is optional. Each tool that touches a game also takes `server?`, a name from `servers_list`.\n" +
+	"The role is the lowest that may call the tool; stdio and `call` act as an admin.\n\n"
+
+func TestToolsPageIsCurrent(t *testing.T) {
+	t.Parallel()
+	var index []string
+	var sections strings.Builder
+	for _, p := range realRouter(t).Router().Procedures() {
+		if p.IsTool() {
+			index = append(index, fmt.Sprintf("[%s](#%[1]s)", mcpbridge.ToolName(p)))
+			sections.WriteString(describeTool(t, p))
+		}
+	}
+	matchSnapshot(t, "../../docs/tools.md", toolsPageHead+strings.Join(index, " · ")+"\n"+sections.String())
+}
+
+func describeTool(t *testing.T, p *router.Procedure) string {
+	t.Helper()
+	var input, output jsonschema.Schema
+	if json.Unmarshal(p.InputSchema(), &input) != nil || json.Unmarshal(p.OutputSchema(), &output) != nil {
+		t.Fatalf("%s has a schema that cannot be read", p.Path())
+	}
+	roles := []string{"viewer", "moderator", "admin"}
+	role := roles[slices.IndexFunc(roles, func(role string) bool { return p.Allows(router.Caller{ID: "1", Role: role}) == nil })]
+
+	var page strings.Builder
+	fmt.Fprintf(&page, "\n## %s\n\n*%s, %s.* %s\n\n", mcpbridge.ToolName(p), role, p.Kind(), escapeMarkdown(p.Description()))
+	var rows strings.Builder
+	for field := input.Properties.Oldest(); field != nil; field = field.Next() {
+		if field.Key != "server" {
+			fmt.Fprintf(&rows, "| `%s` | %s | %s |\n", fieldName(&input, field.Key), typeOf(field.Value), escapeMarkdown(field.Value.Description))
+		}
+	}
+	if rows.Len() > 0 {
+		fmt.Fprintf(&page, "| Argument | Type | |\n|---|---|---|\n%s\n", rows.String())
+	}
+	if output.Type == "string" {
+		return page.String() + "Returns plain text.\n"
+	}
+	return page.String() + "Returns `" + shapeOf(&output) + "`.\n"
+}
+
+func fieldName(parent *jsonschema.Schema, name string) string {
+	if slices.Contains(parent.Required, name) {
+		return name
+	}
+	return name + "?"
+}
+
+func typeOf(s *jsonschema.Schema) string {
+	switch {
+	case len(s.Enum) > 0:
+		return strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Enum), "[]"), " ", ", ")
+	case s.Items != nil:
+		return "list of " + typeOf(s.Items)
+	case s.Maximum != "":
+		return s.Type + " ≤ " + s.Maximum.String()
+	case s.Type == "":
+		return "JSON"
+	}
+	return s.Type
+}
+
+// shapeOf outlines an object or a list as {a, b?[{c}]}, and gives nothing for a plain value.
+func shapeOf(s *jsonschema.Schema) string {
+	if s.Items != nil {
+		return "[" + shapeOf(s.Items) + "]"
+	}
+	if s.Properties.Len() == 0 {
+		return ""
+	}
+	var fields []string
+	for field := s.Properties.Oldest(); field != nil; field = field.Next() {
+		fields = append(fields, fieldName(s, field.Key)+shapeOf(field.Value))
+	}
+	return "{" + strings.Join(fields, ", ") + "}"
+}
+
+var escapeMarkdown = strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`, "\n", " ").Replace
