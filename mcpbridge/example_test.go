@@ -65,7 +65,7 @@ func Example() {
 
 	for tool, err := range agent.Tools(ctx, nil) {
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		fmt.Printf("%s: %s\n", tool.Name, tool.Description)
 	}
