@@ -1,0 +1,42 @@
+/** @import { Child, Props } from "../core/dom.js" */
+import { messageOf } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { toast } from "./toast.js";
+
+/**
+ * A button that is busy while its action runs, and shows the action's failure.
+ * @param {Child} label
+ * @param {() => unknown} action
+ * @param {Props} [props]
+ */
+export function button(label, action, props = {}) {
+  /** @param {Event} event */
+  const onclick = (event) =>
+    whileBusy(/** @type {Element} */ (event.currentTarget), action).catch((error) => toast(messageOf(error), "bad"));
+  return h("button", { type: "button", ...props, onclick }, label);
+}
+
+/**
+ * A small button in a list, named after its row for those who cannot see the row.
+ * @param {string} label
+ * @param {string} subject
+ * @param {() => unknown} action
+ */
+export function rowButton(label, subject, action) {
+  return button(label, action, { class: "small", "aria-label": `${label} ${subject}`, "data-key": label });
+}
+
+/**
+ * Ignores a second press, but does not disable the control, which would drop the focus.
+ * @param {Element} control
+ * @param {() => unknown} action
+ */
+export async function whileBusy(control, action) {
+  if (control.ariaBusy) return;
+  control.ariaBusy = "true";
+  try {
+    await action();
+  } finally {
+    control.ariaBusy = null;
+  }
+}

@@ -1,0 +1,74 @@
+/** @import { Child } from "../core/dom.js" */
+import { h, uniqueId } from "../core/dom.js";
+import { button } from "./button.js";
+import { form } from "./form.js";
+import { output } from "./text.js";
+
+/** @typedef {{ requiresConfirmation?: boolean, reason?: string, command?: string }} Preview */
+
+/**
+ * Opens a modal dialog, which removes itself when it closes.
+ * @param {string} title
+ * @param {Child[]} content
+ */
+export function openDialog(title, ...content) {
+  const id = uniqueId();
+  const dialog = h("dialog", { "aria-labelledby": id }, h("h2", { id }, title), content);
+  dialog.addEventListener("close", () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/**
+ * Asks before an action. The dialog stays open while the action runs, and if it fails.
+ * @template T
+ * @param {{ title: string, body: Child, submit: string, action: () => T | Promise<T>, danger?: boolean }} options
+ * @returns {Promise<T | undefined>} undefined if the user declined
+ */
+export function ask({ title, body, submit, action, danger }) {
+  return new Promise((resolve) => {
+    /** @type {Promise<T> | undefined} */
+    let running;
+    const accept = async () => {
+      running = Promise.resolve(action());
+      await running.catch((error) => {
+        running = undefined;
+        throw error;
+      });
+      dialog.close();
+    };
+    const cancel = button("Cancel", () => dialog.close());
+    const dialog = openDialog(title, form({ fields: body, submit, danger, action: accept, beside: cancel }));
+    // Closing the dialog does not stop an action that has begun, so its outcome must still reach the caller.
+    dialog.addEventListener("close", () => resolve(running));
+  });
+}
+
+/**
+ * Shows something to read, until the user is done with it.
+ * @param {string} title
+ * @param {Child[]} body
+ */
+export function tell(title, ...body) {
+  const done = button("Done", () => dialog.close(), { class: "primary" });
+  const dialog = openDialog(title, h("div", { class: "form" }, body, h("div", { class: "actions" }, done)));
+}
+
+/**
+ * Makes a call that is behind the confirmation gate. If the gate holds it, this gives the reason and asks.
+ * @template {Preview} Result
+ * @param {(confirm: boolean) => Promise<Result>} send
+ * @returns {Promise<Result | undefined>} undefined if the user declined
+ */
+export async function gated(send) {
+  const result = await send(false);
+  if (!result.requiresConfirmation) return result;
+  return ask({
+    title: "Run this command?",
+    body: [output(result.command), h("p", {}, result.reason)],
+    submit: "Run it",
+    danger: true,
+    action: () => send(true),
+  });
+}

@@ -1,0 +1,52 @@
+/** @import { Child } from "../core/dom.js" */
+/** @import { GameEvent } from "../core/live.js" */
+import { h } from "../core/dom.js";
+import { pairs, theirs } from "./text.js";
+
+/** TF2's teams by number. Each is also a CSS class. */
+export const teamColours = new Map([
+  [2, "red"],
+  [3, "blu"],
+]);
+
+/**
+ * A game event as a sentence, or as its fields if it is a plugin's own.
+ * @param {GameEvent} event
+ * @param {(userid: unknown) => string | undefined} [colourOf]
+ * @returns {Child}
+ */
+export function describeEvent({ action, payload }, colourOf) {
+  /** @param {string} prefix */
+  const player = (prefix) => {
+    const userid = payload[`${prefix}userid`];
+    return theirs(payload[`${prefix}name`] || `#${userid}`, `player ${colourOf?.(userid) ?? ""}`);
+  };
+  /** @param {Child[]} words */
+  const aside = (...words) => h("span", { class: "muted" }, words);
+
+  switch (action) {
+    case "player_say":
+    case "player_chat":
+      return [player(""), ": ", theirs(payload.text)];
+    case "player_death":
+      if (!payload.attacker_userid || payload.attacker_userid === payload.victim_userid)
+        return [player("victim_"), aside(" died")];
+      return [player("attacker_"), aside(" killed "), player("victim_"), " ", theirs(payload.weapon, "weapon")];
+    case "player_connect":
+      return [player(""), aside(" joined")];
+    case "player_disconnect":
+      return [player(""), aside(" left: ", theirs(payload.reason))];
+    case "round_start":
+      return aside("A round started");
+    case "round_end": {
+      const team = teamColours.get(Number(payload.winner));
+      return team ? [theirs(team.toUpperCase(), `player ${team}`), aside(" won the round")] : aside("The round ended");
+    }
+    case "map_start":
+      return [aside("The map is now "), theirs(payload.map, "mono")];
+    case "gap":
+      return aside(`${payload.lost} events were lost`);
+    default:
+      return pairs(payload);
+  }
+}

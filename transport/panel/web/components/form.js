@@ -1,0 +1,71 @@
+/** @import { Child, Props } from "../core/dom.js" */
+import { messageOf } from "../core/api.js";
+import { h, show, uniqueId } from "../core/dom.js";
+import { whileBusy } from "./button.js";
+import { notice } from "./text.js";
+
+/**
+ * @param {Child} label
+ * @param {HTMLElement} control
+ * @param {Child} [hint]
+ */
+export function field(label, control, hint) {
+  control.id = uniqueId();
+  if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
+  return h(
+    "div",
+    { class: "field" },
+    h("label", { for: control.id }, label),
+    control,
+    hint && h("p", { class: "hint", id: `${control.id}-hint` }, hint),
+  );
+}
+
+/** @param {Props} [props] */
+export function input(props = {}) {
+  return h("input", { autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...props });
+}
+
+/**
+ * @param {readonly (string | readonly [value: string, label: string])[]} options
+ * @param {string} [chosen]
+ * @param {Props} [props]
+ */
+export function select(options, chosen, props = {}) {
+  const pairs = options.map((option) => (typeof option === "string" ? [option, option] : option));
+  return h(
+    "select",
+    props,
+    pairs.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
+}
+
+/** @param {string} label */
+export function checkbox(label) {
+  const box = h("input", { type: "checkbox" });
+  return { element: h("label", { class: "checkbox" }, box, label), checked: () => box.checked };
+}
+
+/**
+ * The value of the control that an event came from.
+ * @param {Event} event
+ */
+export function valueOf(event) {
+  return /** @type {HTMLInputElement | HTMLSelectElement} */ (event.target).value;
+}
+
+/**
+ * A form that keeps what was typed and shows the reason when its action fails.
+ * @param {{ fields: Child, submit: string, action: () => unknown, danger?: boolean, beside?: Child }} options
+ */
+export function form({ fields, submit, action, danger, beside }) {
+  const failure = h("div", { class: "failure", role: "alert" });
+  const submitter = h("button", { class: danger ? "danger" : "primary" }, submit);
+  /** @param {Event} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    show(failure);
+    whileBusy(submitter, action).catch((error) => show(failure, notice("bad", messageOf(error))));
+  };
+  return h("form", { class: "form", onsubmit }, fields, failure, h("div", { class: "actions" }, beside, submitter));
+}

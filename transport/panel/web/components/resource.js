@@ -1,0 +1,65 @@
+/** @import { Child } from "../core/dom.js" */
+import { ApiError, messageOf, unreachable } from "../core/api.js";
+import { h, patch, show } from "../core/dom.js";
+import { refreshes } from "../core/live.js";
+import { every, paced } from "../core/pace.js";
+import { button } from "./button.js";
+import { notice } from "./text.js";
+
+/** @typedef {{ element: HTMLElement, reload: () => Promise<void>, refresh: () => Promise<void> }} Resource */
+
+/** Keeps a burst of events from spending the account's budget of calls. */
+const pauseMilliseconds = 500;
+
+/**
+ * A part of a page that loads its own data: it shows that it is loading or why it failed,
+ * and loads again when the stream reopens. Call reload for what the user did, and refresh for what others did.
+ * @template Data
+ * @param {{ signal: AbortSignal }} view
+ * @param {object} options
+ * @param {() => Promise<Data>} options.load
+ * @param {(data: Data) => Child} options.render
+ * @param {number} [options.pollSeconds]
+ * @returns {Resource}
+ */
+export function resource({ signal }, { load, render, pollSeconds }) {
+  const element = h("div", { class: "resource" }, loading());
+  let drawn = false;
+  let latest = 0;
+
+  async function reload() {
+    if (signal.aborted) return;
+    const mine = ++latest;
+    const superseded = () => signal.aborted || mine !== latest;
+    try {
+      const data = await load();
+      if (superseded()) return;
+      (drawn ? patch : show)(element, render(data));
+      drawn = true;
+    } catch (error) {
+      // The banner already says that the process is gone, and the last data beats none.
+      if (superseded() || (drawn && error instanceof ApiError && error.code === unreachable)) return;
+      (drawn ? show : patch)(element, failure(error, reload));
+      drawn = false;
+    }
+  }
+
+  const refresh = paced(reload, pauseMilliseconds);
+  refreshes.listen(refresh, signal);
+  if (pollSeconds) every(pollSeconds, refresh, signal);
+  refresh();
+  return { element, reload, refresh };
+}
+
+function loading() {
+  return h("p", { class: "loading", role: "status" }, "Loading…");
+}
+
+/**
+ * @param {unknown} error
+ * @param {() => unknown} retry
+ */
+function failure(error, retry) {
+  const again = button("Try again", retry, { class: "small" });
+  return h("div", { class: "failure", role: "alert" }, notice("bad", h("span", {}, messageOf(error)), again));
+}

@@ -1,0 +1,74 @@
+import { mutate } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { currentServer, href, navigate } from "../core/navigation.js";
+import { can, session } from "../core/session.js";
+import { routes } from "../routes.js";
+import { button } from "./button.js";
+import { field, select, valueOf } from "./form.js";
+import { icon } from "./icon.js";
+import { openPalette } from "./palette.js";
+import { shortcut } from "./text.js";
+
+/** On a phone the sidebar folds into a bar with a menu. */
+export function sidebar() {
+  const { account } = session.status;
+  return [
+    h(
+      "div",
+      { class: "masthead" },
+      h("a", { class: "brand", href: href("/") }, icon("mark"), "sourcemod-mcp"),
+      h("button", { class: "quiet menu", "aria-label": "Menu", "aria-expanded": "false", onclick: toggle }, icon("menu")),
+    ),
+    h(
+      "div",
+      { class: "drawer" },
+      session.servers.length > 1 && serverSwitch(),
+      h("button", { class: "go-to", onclick: goTo }, icon("search"), h("span", {}, "Go to…"), shortcut("K")),
+      h("nav", { "aria-label": "Pages" }, allowedRoutes().map(link)),
+      h(
+        "div",
+        { class: "account" },
+        h("div", {}, h("strong", {}, account?.name), h("span", {}, account?.role)),
+        button(icon("leave"), signOut, { class: "quiet", "aria-label": "Sign out", title: "Sign out" }),
+      ),
+    ),
+  ];
+}
+
+export function goTo() {
+  const servers = session.servers.length > 1 ? session.servers : [];
+  openPalette([
+    ...allowedRoutes().map(({ title, path }) => ({ label: title, note: "page", address: href(path) })),
+    ...servers.map(({ name }) => ({ label: name, note: "server", address: href(location.pathname, { server: name }) })),
+    ...session.procedures.map(({ path }) => ({ label: path, note: "procedure", address: href("/procedures", { path }) })),
+  ]);
+}
+
+function allowedRoutes() {
+  return routes.filter((route) => can(route.needs));
+}
+
+/** @param {(typeof routes)[number]} route */
+function link({ path, title, symbol, startsGroup }) {
+  const current = path === location.pathname && "page";
+  return h("a", { href: href(path), "aria-current": current, class: startsGroup && "starts-group" }, icon(symbol), title);
+}
+
+function serverSwitch() {
+  const names = session.servers.map(({ name }) => name);
+  /** @param {Event} event */
+  const onchange = (event) => navigate(href(location.pathname, { server: valueOf(event) }));
+  return field("Server", select(names, currentServer(), { onchange, "data-key": currentServer() }));
+}
+
+/** @param {Event} event */
+function toggle(event) {
+  const control = /** @type {Element} */ (event.currentTarget);
+  control.ariaExpanded = String(control.ariaExpanded !== "true");
+}
+
+async function signOut() {
+  await mutate("auth.sign_out", {});
+  sessionStorage.clear();
+  location.assign("/"); // a fresh page, with nothing of this account left in memory
+}

@@ -1,0 +1,120 @@
+/** @import { Input } from "#router" */
+/** @import { Tone } from "../components/text.js" */
+/** @import { Activity } from "../core/live.js" */
+/** @import { View } from "../core/navigation.js" */
+import { field, input, select } from "../components/form.js";
+import { icon } from "../components/icon.js";
+import { pageHeader } from "../components/layout.js";
+import { badge, empty, pairs, time } from "../components/text.js";
+import { timeline } from "../components/timeline.js";
+import { query } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { counted } from "../core/format.js";
+import { activity } from "../core/live.js";
+import { remember } from "../core/navigation.js";
+import { can, session } from "../core/session.js";
+import { change } from "./activity/change.js";
+
+/** @type {Record<string, Tone>} */
+const tones = { ok: "good", failed: "bad", preview: "plain", refused: "warn", error: "bad", unknown: "warn" };
+
+/** Each open diff costs a call, so older ones wait for a click. */
+const diffsOpenAtOnce = 8;
+
+/** @param {View} view */
+export function activityPage(view) {
+  const { params, signal } = view;
+  const writes = session.procedures.filter(({ kind }) => kind === "mutation").map(({ path }) => path);
+  const controls = {
+    account: input({ type: "search", placeholder: "Anyone", value: params.get("account") ?? "" }),
+    procedure: select([["", "Any"], ...writes], params.get("procedure") ?? ""),
+    outcome: select([["", "Any"], ...Object.keys(tones)], params.get("outcome") ?? ""),
+  };
+  const readFilter = () => ({
+    account: controls.account.value.trim() || undefined,
+    procedure: controls.procedure.value || undefined,
+    outcome: /** @type {Input<"activity.list">["outcome"]} */ (controls.outcome.value || undefined),
+  });
+  let filter = readFilter();
+  let diffsToOpen = diffsOpenAtOnce;
+
+  /** @type {Map<number, HTMLElement>} rows are kept, since each may hold a loaded diff */
+  const rows = new Map();
+  const log = timeline(view, {
+    page: (before) => query("activity.list", { ...filter, before }),
+    row(entry) {
+      const element = rows.get(entry.id) ?? row(entry, () => diffsToOpen-- > 0);
+      rows.set(entry.id, element);
+      return element;
+    },
+    empty: () => empty("Nothing yet", "Each change that an agent or a person makes appears here."),
+  });
+
+  function onchange() {
+    filter = readFilter();
+    remember(filter);
+    log.reset();
+  }
+
+  activity.listen((entry) => {
+    const keys = /** @type {(keyof typeof filter)[]} */ (Object.keys(filter));
+    if (keys.some((key) => filter[key] && filter[key].toLowerCase() !== entry[key].toLowerCase())) return;
+    diffsToOpen = diffsOpenAtOnce;
+    log.add(entry);
+  }, signal);
+
+  return [
+    pageHeader("Activity", "Who changed what, as it happens."),
+    h(
+      "section",
+      { class: "card", "aria-label": "Activity log" },
+      h(
+        "header",
+        { class: "filters", onchange },
+        field("Account", controls.account),
+        field("Procedure", controls.procedure),
+        field("Outcome", controls.outcome),
+      ),
+      log.element,
+    ),
+  ];
+}
+
+/**
+ * @param {Activity} entry
+ * @param {() => boolean} mayOpen
+ */
+function row(entry, mayOpen) {
+  const { at, procedure, outcome, reason, changes, server, skipped } = entry;
+  const isAgent = entry.device.startsWith("agent-") || entry.device === "stdio";
+  const fields = Object.entries(entry.input).filter(([key, value]) => key !== "server" && value !== false && value !== "");
+  return h(
+    "li",
+    { class: "activity" },
+    h("span", { class: isAgent ? "avatar agent" : "avatar" }, icon(isAgent ? "agent" : "person")),
+    h(
+      "div",
+      {},
+      h(
+        "p",
+        { class: "title" },
+        h("strong", {}, entry.keyName ?? (entry.account || "Not signed in")),
+        h("span", { class: "mono" }, procedure),
+        badge(tones[outcome] ?? "plain", outcome),
+        h("span", { class: "hint" }, origin(entry), session.servers.length > 1 && server && ` · on ${server}`),
+        time(at),
+      ),
+      fields.length > 0 && pairs(Object.fromEntries(fields)),
+      reason && h("p", { class: `hint ${tones[outcome] ?? ""}` }, reason),
+      skipped && h("p", { class: "hint" }, `After ${counted(skipped, "refusal")} that came too fast to record.`),
+      can("history.list") && changes.map((each) => change(server, each, mayOpen())),
+    ),
+  );
+}
+
+/** @param {Activity} entry */
+function origin({ device, account, address }) {
+  if (device.startsWith("agent-")) return `${account}'s key`;
+  if (device === session.status.device) return "this browser";
+  return device.startsWith("browser") || !device ? `a browser${address ? ` at ${address}` : ""}` : device;
+}

@@ -1,0 +1,90 @@
+/** @import { Output } from "#router" */
+/** @import { Tone } from "../components/text.js" */
+/** @import { View } from "../core/navigation.js" */
+import { button } from "../components/button.js";
+import { input } from "../components/form.js";
+import { card, pageHeader } from "../components/layout.js";
+import { resource } from "../components/resource.js";
+import { actionsColumn, table } from "../components/table.js";
+import { badge, empty } from "../components/text.js";
+import { query } from "../core/api.js";
+import { h, patch } from "../core/dom.js";
+import { onWrite } from "../core/live.js";
+import { can, hasFiles } from "../core/session.js";
+import { loadByName, pluginButtons } from "./plugins/actions.js";
+import { handleGrowth } from "./plugins/handles.js";
+import { idlePlugins } from "./plugins/idle.js";
+
+/** @typedef {Output<"list_plugins">["plugins"][number]} Plugin */
+
+/** @type {Record<string, Tone>} */
+const tones = { running: "good", failed: "bad", error: "bad", paused: "warn" };
+
+/** @param {View} view */
+export function pluginsPage(view) {
+  const { server } = view;
+  const filter = input({ type: "search", "aria-label": "Filter", placeholder: "Filter", class: "small", oninput: () => draw() });
+  const rows = h("div", {});
+  const extensions = h("div", {});
+  /** @type {Plugin[]} */
+  let plugins = [];
+
+  function draw() {
+    const wanted = filter.value.trim().toLowerCase();
+    const shown = plugins.filter(({ file, name = "" }) => `${file} ${name}`.toLowerCase().includes(wanted));
+    const buttons = can("load_plugin") && ((/** @type {Plugin} */ plugin) => pluginButtons(server, plugin, list.reload));
+    patch(rows, shown.length > 0 ? listing("Plugin", shown, buttons) : empty(wanted ? "No plugin matches" : "No plugins"));
+  }
+
+  const list = resource(view, {
+    pollSeconds: 15,
+    async load() {
+      const found = await query("list_plugins", { server, limit: 1000 });
+      const idle = can("list_dir") && hasFiles(server) ? await idlePlugins(server, found.plugins) : [];
+      return { ...found, plugins: [...found.plugins, ...idle] };
+    },
+    render(found) {
+      plugins = found.plugins;
+      draw();
+      patch(
+        extensions,
+        found.extensions.length > 0 && card({ title: "Extensions" }, listing("Extension", found.extensions, false)),
+      );
+      return rows;
+    },
+  });
+  onWrite(view, list.refresh);
+
+  const load = can("load_plugin") && button("Load by name…", () => loadByName(server).then(list.reload));
+  return [
+    pageHeader("Plugins", "What SourceMod has loaded, and why anything failed.", load),
+    h(
+      "div",
+      { class: "split" },
+      card({ title: "Plugins", actions: filter }, list.element),
+      h("div", { class: "stack" }, can("get_handles") && hasFiles(server) && handleGrowth(view), extensions),
+    ),
+  ];
+}
+
+/**
+ * @param {string} title
+ * @param {Plugin[]} plugins
+ * @param {false | ((plugin: Plugin) => import("../core/dom.js").Child)} buttons
+ */
+function listing(title, plugins, buttons) {
+  return table(plugins, ({ file }) => file, [
+    { title, className: "grow", cell: identity },
+    { title: "Status", cell: ({ status }) => badge(tones[status] ?? "plain", status) },
+    buttons && actionsColumn(buttons),
+  ]);
+}
+
+/** @param {Plugin} plugin */
+function identity({ file, name, version, reason, status }) {
+  return [
+    h("div", { class: "mono strong" }, file),
+    (name || version) && h("div", { class: "hint" }, [name, version].filter(Boolean).join(" · ")),
+    reason && h("div", { class: `hint ${tones[status] ?? ""}` }, reason),
+  ];
+}

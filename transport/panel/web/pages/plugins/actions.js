@@ -1,0 +1,83 @@
+/** @import { Plugin } from "../plugins.js" */
+import { rowButton } from "../../components/button.js";
+import { ask } from "../../components/dialog.js";
+import { checkbox, field, input } from "../../components/form.js";
+import { notice } from "../../components/text.js";
+import { toast } from "../../components/toast.js";
+import { mutate, succeeded } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { href } from "../../core/navigation.js";
+import { notLoaded, turnedOff } from "./idle.js";
+
+/**
+ * @param {string} server
+ * @param {Plugin} plugin
+ * @param {() => unknown} changed
+ */
+export function pluginButtons(server, { file, status }, changed) {
+  /**
+   * @param {string} label
+   * @param {() => Promise<unknown>} act
+   */
+  const action = (label, act) => rowButton(label, file, () => act().finally(changed));
+
+  if (file.startsWith("disabled/mcp_scratch_")) return h("a", { href: href("/scratch") }, "In Scratch");
+  if (status === turnedOff) return action("Enable", () => load(server, file, true));
+  if (status === notLoaded) return action("Load", () => load(server, file));
+  return [
+    status === "failed" ? action("Load", () => load(server, file)) : action("Reload", () => reload(server, file)),
+    action("Unload", () => unload(server, file)),
+  ];
+}
+
+/** @param {string} server */
+export function loadByName(server) {
+  const name = input({ required: true, class: "mono" });
+  return ask({
+    title: "Load a plugin",
+    body: field("File", name, "Its path under the plugins folder, with or without .smx."),
+    submit: "Load",
+    action: () => load(server, name.value.trim()),
+  });
+}
+
+/**
+ * @param {string} server
+ * @param {string} name
+ * @param {boolean} [enable]
+ */
+async function load(server, name, enable) {
+  succeeded(await mutate("load_plugin", { server, name, enable }));
+  toast(`Loaded ${name}`);
+}
+
+/**
+ * @param {string} server
+ * @param {string} name
+ */
+async function reload(server, name) {
+  succeeded(await mutate("reload_plugin", { server, name }));
+  toast(`Reloaded ${name}`);
+}
+
+/**
+ * @param {string} server
+ * @param {string} name
+ */
+function unload(server, name) {
+  const disable = checkbox("Keep it off, by moving it to plugins/disabled");
+  return ask({
+    title: `Unload ${name}?`,
+    body: [
+      name === "mcp_bridge.smx" && notice("warn", "This is the bridge. Without it there are no events, and no link except RCON."),
+      h("p", {}, "SourceMod loads it again at the next map change."),
+      disable.element,
+    ],
+    submit: "Unload",
+    danger: true,
+    async action() {
+      succeeded(await mutate("unload_plugin", { server, name, disable: disable.checked() }));
+      toast(`Unloaded ${name}`);
+    },
+  });
+}

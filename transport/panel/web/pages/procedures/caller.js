@@ -1,0 +1,88 @@
+/** @import { Output } from "#router" */
+/** @import { Preview } from "../../components/dialog.js" */
+/** @import { View } from "../../core/navigation.js" */
+/** @import { Schema } from "./schema-fields.js" */
+import { button } from "../../components/button.js";
+import { copyable } from "../../components/copy.js";
+import { gated } from "../../components/dialog.js";
+import { form } from "../../components/form.js";
+import { badge, notice, output } from "../../components/text.js";
+import { call, subscribe } from "../../core/api.js";
+import { h, show } from "../../core/dom.js";
+import { schemaFields } from "./schema-fields.js";
+
+const mostUpdates = 100;
+
+/**
+ * @param {View} view
+ * @param {Output<"procedures.list">["procedures"][number]} procedure
+ */
+export function caller({ server, signal }, { path, kind, description, tool, inputSchema, outputSchema }) {
+  const { fields, read } = schemaFields(/** @type {Schema} */ (inputSchema), { server });
+  const answer = h("div", { class: "stack", role: "status" });
+  let stop = () => {};
+  signal.addEventListener("abort", () => stop());
+
+  async function callOnce() {
+    const values = read();
+    show(answer);
+    const reply = await gated(async (confirm) => {
+      const value = await call(kind === "query" ? "query" : "mutation", path, confirm ? { ...values, confirm } : values);
+      const { requiresConfirmation, reason, command } = /** @type {Preview} */ (value ?? {});
+      return { requiresConfirmation, reason, command, value };
+    });
+    if (!reply) return;
+    show(answer, copyable("Result", typeof reply.value === "string" ? reply.value : pretty(reply.value)));
+    answer.scrollIntoView({ block: "nearest" });
+  }
+
+  function listen() {
+    const values = read();
+    const state = h("div", {});
+    const updates = h("div", { class: "stack" });
+    stop();
+    show(answer, state, updates);
+    const close = subscribe(path, values, {
+      opened: () =>
+        show(
+          state,
+          notice(
+            "good",
+            h("span", {}, "Listening."),
+            button("Stop", () => stop(), { class: "small" }),
+          ),
+        ),
+      data: (update) => show(updates, output(pretty(update)), [...updates.children].slice(0, mostUpdates - 1)),
+      ended: (error) => show(state, error ? notice("bad", error.message) : notice("plain", "The stream has ended.")),
+    });
+    stop = () => {
+      close();
+      show(state, notice("plain", "Stopped."));
+    };
+  }
+
+  const streams = kind === "subscription";
+  return h(
+    "section",
+    { class: "card scrolling", "aria-label": path },
+    h(
+      "header",
+      {},
+      h("h2", { class: "mono" }, path),
+      h("div", { class: "actions" }, badge(kind === "mutation" ? "warn" : "plain", kind), tool && badge("plain", "MCP tool")),
+    ),
+    h(
+      "div",
+      { class: "stack padded caller" },
+      description && h("p", { class: "muted" }, description),
+      form({ fields, submit: streams ? "Listen" : "Call", action: streams ? listen : callOnce }),
+      answer,
+      h("details", {}, h("summary", { class: "hint" }, "Schema of the result"), output(pretty(outputSchema))),
+    ),
+  );
+}
+
+/** @param {unknown} value */
+function pretty(value) {
+  return JSON.stringify(value ?? null, null, 2);
+}
