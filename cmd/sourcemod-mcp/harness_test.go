@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
@@ -123,9 +124,7 @@ func writeConfig(t testing.TB, config object) string {
 		"http":   object{"port": freePort(t)},
 		"paths":  object{"gameRoot": emptyGame(t)},
 	}
-	for key, value := range config {
-		whole[key] = value
-	}
+	maps.Copy(whole, config)
 	text, err := json.Marshal(whole)
 	if err != nil {
 		t.Fatal(err)
