@@ -10,7 +10,9 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 )
@@ -48,7 +50,18 @@ type terminal struct {
 }
 
 func main() {
+	collectAfterStartUp()
 	os.Exit(run(os.Args[1:]))
+}
+
+// collectAfterStartUp puts off garbage collection for a moment. Starting makes a
+// few megabytes of garbage, which an idle process would otherwise keep for minutes.
+func collectAfterStartUp() {
+	usual := debug.SetGCPercent(400)
+	time.AfterFunc(500*time.Millisecond, func() {
+		debug.SetGCPercent(usual)
+		debug.FreeOSMemory()
+	})
 }
 
 func run(args []string) int {
