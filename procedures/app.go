@@ -79,7 +79,7 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		Logger:        a.log,
 	})
 	a.jobs.add(a.audit.Tend)
-	a.jobs.add(a.pruneEvents)
+	a.jobs.every(pruneInterval, a.log, "delete old events", a.pruneEvents)
 
 	a.servers = &fleet{}
 	for _, name := range a.config.serverNames() {

@@ -2,6 +2,7 @@ package procedures
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 	"time"
 )
@@ -22,6 +23,26 @@ type jobs struct {
 
 // add registers work that runs from start until its context ends.
 func (j *jobs) add(loop func(context.Context)) { j.loops = append(j.loops, loop) }
+
+// every registers a step that runs at the start and then at each interval. A
+// fault is logged as "cannot WHAT", once for as long as it lasts.
+func (j *jobs) every(interval time.Duration, log *slog.Logger, what string, step func(context.Context) error) {
+	j.add(func(ctx context.Context) {
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for failing := false; ctx.Err() == nil; {
+			err := step(ctx)
+			if err != nil && !failing && ctx.Err() == nil {
+				log.Warn("cannot "+what, "error", err)
+			}
+			failing = err != nil
+			select {
+			case <-ctx.Done():
+			case <-ticker.C:
+			}
+		}
+	})
+}
 
 // onSweep registers a part of [App.Sweep].
 func (j *jobs) onSweep(sweep func()) { j.sweeps = append(j.sweeps, sweep) }
