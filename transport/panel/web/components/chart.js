@@ -6,12 +6,16 @@ import { counted, moment } from "../core/format.js";
 
 /** The height of a lane in the drawing's own units. A point is one unit wide. */
 const height = 100;
+const fewestPoints = 15;
 
 /**
  * Players and errors over time, in two lanes because their scales differ.
- * @param {Point[]} points
+ * @param {Point[]} period
  */
-export function chart(points) {
+export function chart(period) {
+  // A new installation knows only the last few minutes, which would be a sliver.
+  const firstKnown = period.findIndex((point) => point.players !== undefined || point.errors > 0);
+  const points = period.slice(Math.max(0, Math.min(firstKnown, period.length - fewestPoints)));
   const mostPlayers = Math.max(0, ...points.map((point) => point.players ?? 0));
   const mostErrors = Math.max(0, ...points.map((point) => point.errors));
   const errors = points.reduce((sum, point) => sum + point.errors, 0);

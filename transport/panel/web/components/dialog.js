@@ -39,7 +39,10 @@ export function ask({ title, body, submit, action, danger }) {
       dialog.close();
     };
     const cancel = button("Cancel", () => dialog.close());
-    const dialog = openDialog(title, form({ fields: body, submit, danger, action: accept, beside: cancel }));
+    const dialog = openDialog(
+      title,
+      form({ fields: body, submit, tone: danger ? "danger" : "primary", action: accept, beside: cancel }),
+    );
     // Closing the dialog does not stop an action that has begun, so its outcome must still reach the caller.
     dialog.addEventListener("close", () => resolve(running));
   });
@@ -58,11 +61,11 @@ export function tell(title, ...body) {
 /**
  * Makes a call that is behind the confirmation gate. If the gate holds it, this gives the reason and asks.
  * @template {Preview} Result
- * @param {(confirm: boolean) => Promise<Result>} send
+ * @param {(confirm?: true) => Promise<Result>} send
  * @returns {Promise<Result | undefined>} undefined if the user declined
  */
 export async function gated(send) {
-  const result = await send(false);
+  const result = await send();
   if (!result.requiresConfirmation) return result;
   return ask({
     title: "Run this command?",

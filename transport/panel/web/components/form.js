@@ -56,11 +56,11 @@ export function valueOf(event) {
 
 /**
  * A form that keeps what was typed and shows the reason when its action fails.
- * @param {{ fields: Child, submit: string, action: () => unknown, danger?: boolean, beside?: Child }} options
+ * @param {{ fields: Child, submit: string, action: () => unknown, tone?: "primary" | "danger" | "", beside?: Child }} options
  */
-export function form({ fields, submit, action, danger, beside }) {
+export function form({ fields, submit, action, tone = "primary", beside }) {
   const failure = h("div", { class: "failure", role: "alert" });
-  const submitter = h("button", { class: danger ? "danger" : "primary" }, submit);
+  const submitter = h("button", { class: tone }, submit);
   /** @param {Event} event */
   const onsubmit = (event) => {
     event.preventDefault();

@@ -61,5 +61,7 @@ function loading() {
  */
 function failure(error, retry) {
   const again = button("Try again", retry, { class: "small" });
-  return h("div", { class: "failure", role: "alert" }, notice("bad", h("span", {}, messageOf(error)), again));
+  // What this server is not set up for is no cause for alarm.
+  const tone = error instanceof ApiError && error.code === "PRECONDITION_FAILED" ? "plain" : "bad";
+  return h("div", { class: "failure", role: "alert" }, notice(tone, h("span", {}, messageOf(error)), again));
 }

@@ -28,7 +28,7 @@ export function timeline(view, { page, row, empty, latestOnly }) {
 
   /** @param {Entry[]} arrivals */
   function merge(arrivals) {
-    const byId = new Map([...entries, ...arrivals].map((entry) => [entry.id, entry]));
+    const byId = new Map([...arrivals, ...entries].map((entry) => [entry.id, entry]));
     entries = [...byId.values()].sort((a, b) => b.id - a.id).slice(0, room);
     more ||= byId.size > room;
   }
@@ -36,7 +36,7 @@ export function timeline(view, { page, row, empty, latestOnly }) {
   /** @param {Entry} entry */
   function keyedRow(entry) {
     const element = row(entry);
-    element.dataset.key = String(entry.id);
+    element.dataset.key = `${filterEpoch}-${entry.id}`;
     return element;
   }
 

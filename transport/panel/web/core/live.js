@@ -5,9 +5,9 @@
 
 /** @import { Output } from "#router" */
 /** @import { Topic } from "./topic.js" */
-import { subscribe } from "./api.js";
+import { subscribe, unreachable } from "./api.js";
 import { sleep } from "./pace.js";
-import { checkSession } from "./session.js";
+import { checkSession, confirmSession } from "./session.js";
 import { topic } from "./topic.js";
 
 /** @typedef {Output<"events.stream">} GameEvent */
@@ -15,6 +15,7 @@ import { topic } from "./topic.js";
 /** @typedef {{ path: "events.stream", input: { server: string } } | { path: "activity.watch", input: {} }} Source */
 
 const reopenMilliseconds = 1000;
+const refusedMilliseconds = 5000;
 
 export const gameEvents = /** @type {Topic<GameEvent>} */ (topic());
 export const activity = /** @type {Topic<Activity>} */ (topic());
@@ -49,10 +50,14 @@ function reopen() {
   if (!source || document.hidden) return;
   const updates = /** @type {Topic<unknown>} */ (source.path === "events.stream" ? gameEvents : activity);
   const mine = subscribe(source.path, source.input, {
-    opened: refreshes.publish,
+    opened() {
+      refreshes.publish();
+      confirmSession(); // a change of role closes an open stream, but may have come between two
+    },
     data: updates.publish,
-    async ended() {
-      await Promise.all([checkSession(), sleep(reopenMilliseconds)]);
+    async ended(error) {
+      const refused = error && ![unreachable, "SERVICE_UNAVAILABLE"].includes(error.code);
+      await Promise.all([checkSession(), sleep(refused ? refusedMilliseconds : reopenMilliseconds)]);
       if (close === mine) reopen();
     },
   });

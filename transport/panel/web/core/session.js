@@ -1,6 +1,6 @@
 /** @import { Output, Path } from "#router" */
 /** @import { Topic } from "./topic.js" */
-import { doubts, query } from "./api.js";
+import { doubts, messageOf, query } from "./api.js";
 import { sleep } from "./pace.js";
 import { topic } from "./topic.js";
 
@@ -19,11 +19,12 @@ export const session = {
 /** Published at the start, and when the account, its role or the set of servers changes. */
 export const sessionChanges = /** @type {Topic<void>} */ (topic());
 
-/** Says whether the process answers. */
-export const reachability = /** @type {Topic<boolean>} */ (topic());
+/** Says why the process cannot be reached, or "" once it can. */
+export const outages = /** @type {Topic<string>} */ (topic());
 
 /** @type {Promise<void> | undefined} */
 let checking;
+let stale = false;
 let identity = "";
 
 /** @param {Path} path */
@@ -38,16 +39,29 @@ export function hasFiles(server) {
 
 /** Asks who we are until the process answers. */
 export function checkSession() {
-  checking ??= askUntilAnswered().finally(() => (checking = undefined));
+  stale = true;
+  checking ??= askUntilFresh().finally(() => (checking = undefined));
   return checking;
 }
 
-async function askUntilAnswered() {
-  for (;;) {
-    const answer = await ask().catch(() => undefined);
-    reachability.publish(answer !== undefined);
-    if (answer) return adopt(answer);
-    await sleep(retryMilliseconds);
+/** Costs one call while nothing has changed. */
+export async function confirmSession() {
+  const status = await query("auth.status", {}).catch(() => session.status);
+  if (JSON.stringify(status) !== JSON.stringify(session.status)) await checkSession();
+}
+
+async function askUntilFresh() {
+  while (stale) {
+    stale = false;
+    const answer = await ask().catch(messageOf);
+    if (typeof answer === "string") {
+      outages.publish(answer);
+      stale = true;
+      await sleep(retryMilliseconds);
+    } else {
+      outages.publish("");
+      adopt(answer);
+    }
   }
 }
 

@@ -38,13 +38,13 @@ export function activityPage(view) {
   let filter = readFilter();
   let diffsToOpen = diffsOpenAtOnce;
 
-  /** @type {Map<number, HTMLElement>} rows are kept, since each may hold a loaded diff */
-  const rows = new Map();
+  /** @type {WeakMap<Activity, HTMLElement>} rows are kept, since each may hold a loaded diff */
+  const rows = new WeakMap();
   const log = timeline(view, {
     page: (before) => query("activity.list", { ...filter, before }),
     row(entry) {
-      const element = rows.get(entry.id) ?? row(entry, () => diffsToOpen-- > 0);
-      rows.set(entry.id, element);
+      const element = rows.get(entry) ?? row(entry, () => diffsToOpen-- > 0);
+      rows.set(entry, element);
       return element;
     },
     empty: () => empty("Nothing yet", "Each change that an agent or a person makes appears here."),
@@ -87,7 +87,7 @@ export function activityPage(view) {
 function row(entry, mayOpen) {
   const { at, procedure, outcome, reason, changes, server, skipped } = entry;
   const isAgent = entry.device.startsWith("agent-") || entry.device === "stdio";
-  const fields = Object.entries(entry.input).filter(([key, value]) => key !== "server" && value !== false && value !== "");
+  const fields = Object.entries(entry.input).filter(([key, value]) => key !== "server" && value !== "");
   return h(
     "li",
     { class: "activity" },

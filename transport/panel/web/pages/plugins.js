@@ -44,7 +44,8 @@ export function pluginsPage(view) {
       return { ...found, plugins: [...found.plugins, ...idle] };
     },
     render(found) {
-      plugins = found.plugins;
+      // Faults come first. The rest go by name, so that a row stays put when it is loaded or unloaded.
+      plugins = found.plugins.toSorted((a, b) => Number(!a.reason) - Number(!b.reason) || a.file.localeCompare(b.file));
       draw();
       patch(
         extensions,
@@ -85,6 +86,6 @@ function identity({ file, name, version, reason, status }) {
   return [
     h("div", { class: "mono strong" }, file),
     (name || version) && h("div", { class: "hint" }, [name, version].filter(Boolean).join(" · ")),
-    reason && h("div", { class: `hint ${tones[status] ?? ""}` }, reason),
+    reason && status !== "optional" && h("div", { class: `hint ${tones[status] ?? ""}` }, reason),
   ];
 }

@@ -54,5 +54,5 @@ function say(server) {
     toast(`Said: ${message.value}`);
     message.value = "";
   }
-  return form({ fields: message, submit: "Say", action: send });
+  return form({ fields: message, submit: "Say", tone: "", action: send });
 }

@@ -32,7 +32,7 @@ export async function loadHealth(server) {
     return { link, ...game, advice: link.problems.map(({ message, remedy }) => ({ status, detail: message, fix: remedy })) };
   }
   const { checks } = await query("doctor", { server });
-  return { link, ...game, advice: checks.filter(({ status }) => status !== "ok") };
+  return { link, ...game, advice: ["fail", "warn"].flatMap((gravity) => checks.filter(({ status }) => status === gravity)) };
 }
 
 /** @param {Health} found */

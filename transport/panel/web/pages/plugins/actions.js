@@ -1,8 +1,9 @@
+/** @import { Output } from "#router" */
 /** @import { Plugin } from "../plugins.js" */
 import { rowButton } from "../../components/button.js";
-import { ask } from "../../components/dialog.js";
+import { ask, tell } from "../../components/dialog.js";
 import { checkbox, field, input } from "../../components/form.js";
-import { notice } from "../../components/text.js";
+import { notice, output } from "../../components/text.js";
 import { toast } from "../../components/toast.js";
 import { mutate, succeeded } from "../../core/api.js";
 import { h } from "../../core/dom.js";
@@ -47,8 +48,7 @@ export function loadByName(server) {
  * @param {boolean} [enable]
  */
 async function load(server, name, enable) {
-  succeeded(await mutate("load_plugin", { server, name, enable }));
-  toast(`Loaded ${name}`);
+  report(await mutate("load_plugin", { server, name, enable }), `Loaded ${name}`);
 }
 
 /**
@@ -56,8 +56,17 @@ async function load(server, name, enable) {
  * @param {string} name
  */
 async function reload(server, name) {
-  succeeded(await mutate("reload_plugin", { server, name }));
-  toast(`Reloaded ${name}`);
+  report(await mutate("reload_plugin", { server, name }), `Reloaded ${name}`);
+}
+
+/**
+ * SourceMod neither lists nor logs a manual load that failed, so this is the one chance to read why.
+ * @param {Output<"load_plugin">} change
+ * @param {string} done
+ */
+function report({ ok, error, data }, done) {
+  if (ok) toast(done);
+  else tell(`${data.name} does not run`, notice("bad", error), output(data.output));
 }
 
 /**

@@ -9,6 +9,7 @@ import { form } from "../../components/form.js";
 import { badge, notice, output } from "../../components/text.js";
 import { call, subscribe } from "../../core/api.js";
 import { h, show } from "../../core/dom.js";
+import { onShortcut } from "../../core/shortcut.js";
 import { schemaFields } from "./schema-fields.js";
 
 const mostUpdates = 100;
@@ -62,6 +63,8 @@ export function caller({ server, signal }, { path, kind, description, tool, inpu
   }
 
   const streams = kind === "subscription";
+  const request = form({ fields, submit: streams ? "Listen" : "Call", action: streams ? listen : callOnce });
+  onShortcut("enter", () => request.requestSubmit(), signal);
   return h(
     "section",
     { class: "card scrolling", "aria-label": path },
@@ -73,11 +76,14 @@ export function caller({ server, signal }, { path, kind, description, tool, inpu
     ),
     h(
       "div",
-      { class: "stack padded caller" },
-      description && h("p", { class: "muted" }, description),
-      form({ fields, submit: streams ? "Listen" : "Call", action: streams ? listen : callOnce }),
-      answer,
-      h("details", {}, h("summary", { class: "hint" }, "Schema of the result"), output(pretty(outputSchema))),
+      { class: "stack caller" },
+      h("div", { class: "stack" }, description && h("p", { class: "muted" }, description), request),
+      h(
+        "div",
+        { class: "stack" },
+        answer,
+        h("details", {}, h("summary", { class: "hint" }, "Schema of the result"), output(pretty(outputSchema))),
+      ),
     ),
   );
 }

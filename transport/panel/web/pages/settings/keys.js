@@ -87,7 +87,7 @@ async function create() {
         name: name.value.trim(),
         role: role.value(),
         expiresInDays: Number(lifetime.value) || undefined,
-        servers: scope.hidden ? [] : servers.filter(({ checked }) => checked()).map((server) => server.name),
+        servers: scope.hidden ? undefined : servers.filter(({ checked }) => checked()).map((server) => server.name),
       }),
   });
   if (created) reveal(created);

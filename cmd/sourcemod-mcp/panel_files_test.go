@@ -1,0 +1,189 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
+)
+
+func TestPanelEditsAConfig(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	game, dir, sections := simulatedGame(t)
+	cfg := filepath.Join(dir, "cfg", "fun.cfg")
+	putFile(t, cfg, "\ufeffsv_gravity 800\r\n")
+	config := writeConfig(t, sections)
+	b.enter(config)
+	agent, _ := connectStdio(t, config)
+	wantFile := func(want string) {
+		t.Helper()
+		eventually(t, "the file is "+want, func() bool { return fileText(t, cfg) == want })
+	}
+
+	b.click("Files")
+	b.choose("Folder", await[string](b, "[...probe.find('Folder').options].find((option) => option.text === 'cfg').value"))
+	b.click("fun.cfg")
+	b.focused("Text of fun.cfg")
+	b.fill("Text of fun.cfg", "sv_gravity 300\n")
+	b.press(kb.Enter, kb.ModifierCtrl)
+	b.sees("The game has run this file")
+	wantFile("\ufeffsv_gravity 300\r\n")
+	if got := game.Console("sv_gravity"); !strings.Contains(got, `= "300"`) {
+		t.Errorf("the game says %s", got)
+	}
+
+	callTool(t, agent, "cfg_set_cvar", object{"path": "fun.cfg", "cvar": "sv_gravity", "value": "400"})
+	b.holds("Text of fun.cfg", "sv_gravity 400\n")
+
+	b.fill("Text of fun.cfg", "sv_gravity 1")
+	b.click("Plugins", "Files")
+	b.until("history.go(-2) ?? true")
+	b.holds("Text of fun.cfg", "sv_gravity 1")
+	callTool(t, agent, "cfg_set_cvar", object{"path": "fun.cfg", "cvar": "sv_gravity", "value": "500"})
+	b.sees("Someone else has changed this file", "unsaved")
+	b.press("s", kb.ModifierCtrl)
+	b.sees("Not saved", "-sv_gravity 500", "+sv_gravity 1")
+	b.inspect("conflict")
+	wantFile("\ufeffsv_gravity 500\r\n")
+	b.click("Overwrite theirs")
+	wantFile("\ufeffsv_gravity 1")
+	b.lacks("unsaved")
+
+	b.click("New…")
+	b.fill("Name", "fun.cfg")
+	b.click("Create")
+	b.sees("exists already")
+	b.fill("Name", "more.cfg")
+	b.click("Create")
+	b.focused("Text of more.cfg")
+	b.press(kb.Tab + "a" + kb.Enter + "b")
+	b.holds("Text of more.cfg", "\ta\n\tb")
+	b.press(kb.Escape)
+	b.press(kb.Tab, kb.ModifierShift)
+	b.focused("Save and apply")
+	b.click("Delete…", "Delete")
+	b.lacks("more.cfg")
+}
+
+// enterLive opens the panel on real SourceMod.
+func enterLive(t *testing.T) (*tab, *plugintest.Live) {
+	t.Helper()
+	b := openTab(t)
+	game := plugintest.StartLive(t, plugintest.LiveOptions{})
+	var config object
+	if err := json.Unmarshal([]byte(fileText(t, initLive(t, game))), &config); err != nil {
+		t.Fatal(err)
+	}
+	config["http"] = object{"port": freePort(t)}
+	b.enter(writeConfig(t, config))
+	return b, game
+}
+
+const greeterSource = `#include <sourcemod>
+
+// Says hello, so that the test can tell which build runs.
+public void OnPluginStart()
+{
+	PrintToServer("hello from build %d", 1);
+}
+`
+
+func TestLivePanelFiles(t *testing.T) {
+	t.Parallel()
+	b, game := enterLive(t)
+	source := filepath.Join(game.GameDir, "addons/sourcemod/scripting/greeter.sp")
+	putFile(t, source, greeterSource)
+
+	b.click("Files", "greeter.sp")
+	b.fill("Text of greeter.sp", strings.Replace(greeterSource, "PrintToServer", "PrintToSever", 1))
+	b.press(kb.Enter, kb.ModifierCtrl)
+	b.sees("It does not compile", `undefined symbol "PrintToSever"`, "Did you mean PrintToServer")
+	b.click("greeter.sp:6")
+	b.sees("Line 6 of 8")
+	b.until("document.activeElement.value.slice(document.activeElement.selectionStart).startsWith('\\tPrintToSever')")
+	b.inspect("files")
+
+	b.fill("Text of greeter.sp", strings.Replace(greeterSource, "1)", "2)", 1))
+	b.press(kb.Enter, kb.ModifierCtrl)
+	b.sees("greeter.smx is running the new build", "hello from build 2")
+
+	theirs := strings.Replace(greeterSource, "1)", "3)", 1)
+	b.fill("Text of greeter.sp", greeterSource)
+	putFile(t, source, theirs)
+	b.press(kb.Enter, kb.ModifierCtrl)
+	b.sees("Not saved", `- PrintToServer("hello from build %d", 3);`, `+ PrintToServer("hello from build %d", 1);`)
+	b.click("Cancel", "Discard my edits")
+	b.holds("Text of greeter.sp", theirs)
+	if got := fileText(t, source); got != theirs || strings.Contains(game.Output(), "hello from build 1") {
+		t.Errorf("the refused save went through; the file is:\n%s", got)
+	}
+}
+
+func TestLivePanelScratch(t *testing.T) {
+	t.Parallel()
+	b, game := enterLive(t)
+	game.Join(1, 2, hostileName)
+
+	b.click("Scratch", "Run")
+	b.sees("It ran to its end", "has 1 players")
+	b.fill("Code", "int six = 6;\nPrintToServer(\"%d %N\", six * 7, 1);\nThrowError(\"on purpose\");\n")
+	b.press(kb.Enter, kb.ModifierCtrl)
+	b.sees("42 "+hostileName, "on purpose")
+	b.until("!document.querySelector('img')")
+	b.click(await[string](b, "document.querySelector('.exception button').innerText"))
+	b.sees("Line 3 of 4")
+
+	b.choose("Mode", "script")
+	b.fill("Description", "first")
+	b.click("Run")
+	b.sees("first running", "1 players")
+	b.inspect("scratch")
+	b.click("Kill first")
+	b.sees("No scripts are loaded")
+
+	b.fill("Description", "second")
+	b.click("Run", "Promote second")
+	b.fill("Name", "counter")
+	b.click("Promote")
+	b.until("probe.find('Text of counter.sp')?.value.includes('MCP_Print')")
+	if list := game.Console("sm plugins list"); strings.Contains(list, "mcp_scratch_") {
+		t.Errorf("a script is still loaded:\n%s", list)
+	}
+}
+
+func TestLivePanelPlugins(t *testing.T) {
+	t.Parallel()
+	b, game := enterLive(t)
+	game.Install("leaky", `#include <sourcemod>
+public void OnPluginStart() { RegServerCmd("leak", Leak); }
+Action Leak(int args) { for (int i = 0; i < 25; i++) CreateArray(); return Plugin_Handled; }`)
+	game.Install("broken", `#include <sourcemod>
+public void OnPluginStart() { SetFailState("the database is missing"); }`)
+
+	b.click("Plugins", "Load leaky.smx")
+	b.sees("leaky.smx running")
+	b.click("Load broken.smx")
+	b.sees("broken.smx does not run", "the database is missing")
+	b.click("Done", "Reset")
+	b.until("probe.find('Reset')")
+	game.Console("leak")
+	b.click("Count now")
+	b.sees("leaky.smx CellArray 25 +25")
+	b.inspect("plugins")
+
+	b.click("Reload leaky.smx")
+	b.sees("Reloaded leaky.smx")
+	b.click("Unload leaky.smx", "Keep it off, by moving it to plugins/disabled", "Unload")
+	b.sees("disabled/leaky.smx turned off")
+	b.click("Enable disabled/leaky.smx")
+	b.sees("leaky.smx running")
+	if _, err := os.Stat(filepath.Join(game.GameDir, "addons/sourcemod/plugins/leaky.smx")); err != nil {
+		t.Error(err)
+	}
+}

@@ -1,0 +1,183 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+)
+
+func TestPanelModerates(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	game, _, config := simulatedGame(t)
+	b.enter(writeConfig(t, config))
+	b.sees("Nobody is playing")
+	game.Join(1, 2, "Ann")
+
+	b.click("Manage Ann")
+	b.inspect("player")
+	b.click("Mute")
+	b.sees("Muted Ann", "Ann muted")
+	b.focused("Manage Ann") // the row was redrawn around it
+	b.click("Manage Ann", "Ban…", "Ban")
+	b.sees("Banned Ann", "Nobody is playing")
+	if game.Join(1, 2, "Ann") != 0 {
+		t.Error("she can join after the ban")
+	}
+	b.click("Unban…")
+	b.fill("SteamID", "[U:1:1]")
+	b.click("Unban")
+	b.sees("Unbanned")
+	if game.Join(1, 2, "Ann") == 0 {
+		t.Error("she cannot join after the ban was lifted")
+	}
+
+	b.click("Change map…")
+	b.fill("Map", "cp_badlands; quit")
+	b.click("Change map")
+	b.until("document.querySelector('dialog [role=alert]').innerText")
+	b.fill("Map", "cp_badlands")
+	b.click("Change map")
+	b.sees("Map cp_badlands")
+}
+
+func TestPanelSwitchesServersAndAdvises(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	game, _, config := simulatedGame(t)
+	config["servers"] = object{"spare": object{"socket": object{"port": freePort(t)}}}
+	game.Join(1, 2, "Ann")
+	b.enter(writeConfig(t, config))
+	b.sees("Ann")
+
+	b.choose("Server", "spare")
+	b.sees("No link", "What to check", "rcon_password")
+	b.lacks("Ann")
+	b.inspect("no-link")
+	b.click("Plugins")
+	b.sees("Try again")
+	b.until("location.search === '?server=spare'")
+	b.inspect("failure")
+	b.until("history.back() ?? true")
+	b.sees("What to check")
+
+	b.visit("/files?server=absent")
+	b.sees("There is no server named absent")
+	b.visit("/nowhere")
+	b.sees("There is no such page")
+}
+
+func TestPanelConsoleByKeyboard(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	game, _, config := simulatedGame(t)
+	b.enter(writeConfig(t, config))
+
+	b.press("k", kb.ModifierCtrl)
+	b.press("cons")
+	b.inspect("palette")
+	b.press(kb.Enter)
+	b.focused("Command")
+	b.press("sv_grav" + kb.Tab)
+	b.holds("Command", "sv_gravity ")
+	b.press(kb.Enter)
+	b.sees(`"sv_gravity" = "800"`)
+	b.press("echo second" + kb.Enter + "half" + kb.ArrowUp + kb.ArrowUp)
+	b.holds("Command", "sv_gravity")
+	b.press(kb.ArrowDown + kb.ArrowDown)
+	b.holds("Command", "half")
+
+	sent := func() bool { return slices.Contains(game.Commands(), "changelevel cp_badlands") }
+	b.fill("Command", "changelevel cp_badlands")
+	b.press(kb.Enter)
+	b.focused("Cancel")
+	b.until("/map/.test(document.querySelector('dialog p').innerText)")
+	b.inspect("gate")
+	b.press(kb.Escape)
+	b.sees("Not sent.")
+	if sent() {
+		t.Fatal("the declined command was sent")
+	}
+	b.focused("Command")
+	b.press(kb.ArrowUp + kb.Enter)
+	b.focused("Cancel")
+	b.press(kb.Tab + kb.Enter)
+	eventually(t, "the confirmed command is sent", sent)
+
+	b.focused("Command")
+	b.press("sv_")
+	b.sees("cvar")
+	b.inspect("console")
+	b.press(kb.Escape + kb.Tab)
+	b.focused("Run")
+}
+
+func TestPanelReadsErrorsAndEvents(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	game, dir, config := simulatedGame(t)
+	b.enter(writeConfig(t, config))
+
+	b.click("Errors")
+	b.sees("No errors")
+	logError(t, dir, "Client index 0 is invalid")
+	b.sees("Client index 0 is invalid", "greeter.sp::Greet", "GetClientName(client, name, 32);")
+	b.inspect("errors")
+	b.fill("Plugin", "other")
+	b.sees("No errors from that plugin")
+	b.fill("Plugin", "greeter")
+	b.click("Open greeter.sp")
+	b.sees("Line 3 of 5")
+
+	b.click("Events")
+	ann := game.Join(1, 2, "Ann")
+	for i := range 120 {
+		game.Say(ann, fmt.Sprintf("line %03d", i))
+	}
+	b.sees("line 119")
+	b.visit("/events")
+	b.lacks("line 000")
+	b.click("Show older")
+	b.sees("line 000", "line 119", "Ann joined")
+	b.lacks("Show older")
+	b.fill("Events", "player_connect")
+	b.press(kb.Enter)
+	b.lacks("line 119")
+	b.sees("Ann joined")
+	b.until("location.search === '?actions=player_connect'")
+	b.click("Pause recording")
+	b.sees("Recording is paused")
+}
+
+func TestPanelCallsAnyProcedure(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	game, _, config := simulatedGame(t)
+	b.enter(writeConfig(t, config))
+
+	b.click("Procedures")
+	for _, path := range await[[]string](b, "[...document.querySelectorAll('.choices a')].map(probe.nameOf)") {
+		b.click(path)
+		b.until("document.querySelector('main h2').innerText === %s && document.querySelector('main form')", path)
+	}
+
+	b.click("send_intent")
+	b.fill("action", "console")
+	b.fill("payload", "{not JSON")
+	b.click("Call")
+	b.sees("payload: ")
+	b.fill("payload", `{"command": "echo from a form"}`)
+	b.fill("timeoutMs", "30000")
+	b.click("Call")
+	b.sees(`"output": "from a form`)
+	b.inspect("procedures")
+
+	b.click("events.stream")
+	b.fill("actions", "player_say\nplayer_connect")
+	b.click("Listen")
+	b.sees("Listening")
+	game.Join(1, 2, "Ann")
+	b.sees(`"name": "Ann"`)
+}

@@ -1,0 +1,93 @@
+// What the browser tests ask of a page. It finds things as a user does, by their names and text.
+globalThis.EventSource = class extends EventSource {
+  constructor(address) {
+    super(address);
+    probe.streams.push(this);
+  }
+};
+
+globalThis.probe = {
+  streams: [],
+  openStreams: () => probe.streams.filter((stream) => stream.readyState === EventSource.OPEN).length,
+
+  // A headless browser never hides a tab.
+  hide(hidden) {
+    Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+    return document.dispatchEvent(new Event("visibilitychange"));
+  },
+
+  // A modal dialog makes the rest of the page unreachable.
+  scope: () => [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body,
+
+  settled: () => document.querySelector("main") !== null && !document.querySelector(".loading"),
+
+  nameOf(control) {
+    const shown = control.labels?.[0] ?? control;
+    const words = [...shown.childNodes].filter((node) => node.nodeName !== "KBD" && !node.classList?.contains("hint"));
+    return control.ariaLabel ?? words.map((node) => node.textContent).join("").trim();
+  },
+
+  find(name, kinds = "a, button, input, select, textarea, summary") {
+    const controls = probe.settled() ? [...probe.scope().querySelectorAll(kinds)] : [];
+    return controls.find((each) => each.checkVisibility() && !each.ariaBusy && probe.nameOf(each) === name);
+  },
+
+  // Where to click a control, once nothing covers it.
+  aim(name) {
+    const control = probe.find(name);
+    if (!control) return null;
+    control.scrollIntoView({ block: "center" });
+    const { x, y, width, height } = control.getBoundingClientRect();
+    const point = [x + width / 2, y + height / 2];
+    return control.contains(document.elementFromPoint(...point)) ? point : null;
+  },
+
+  select(name) {
+    const control = probe.find(name, "input, textarea");
+    control?.focus();
+    control?.select();
+    return control !== undefined;
+  },
+
+  choose(name, value) {
+    const control = probe.find(name);
+    if (![...(control?.options ?? [])].some((option) => option.value === value)) return false;
+    control.value = value;
+    return control.dispatchEvent(new Event("change", { bubbles: true }));
+  },
+
+  text: () => probe.scope().innerText.replace(/\s+/g, " "),
+
+  // Text below WCAG AA's 4.5 to 1, and anything that reaches past the window or is cut off by its card.
+  faults() {
+    const faults = new Set();
+    if (document.documentElement.scrollWidth > document.documentElement.clientWidth) faults.add("the page scrolls sideways");
+    const texts = document.createTreeWalker(probe.scope(), NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+      const { parentElement: element, data } = texts.currentNode;
+      if (!data.trim() || !element.checkVisibility() || element.closest("title, option")) continue;
+      const ratio = probe.contrast(element);
+      if (ratio < 4.5) faults.add(`"${data.slice(0, 30)}" has a contrast of ${ratio.toFixed(2)}`);
+    }
+    for (const card of probe.scope().querySelectorAll(".card")) {
+      if (card.scrollWidth > card.clientWidth + 1) faults.add(`the card "${card.ariaLabel}" cuts off its content`);
+    }
+    return [...faults];
+  },
+
+  contrast(element) {
+    let backdrop = element;
+    while (getComputedStyle(backdrop).backgroundColor === "rgba(0, 0, 0, 0)") backdrop = backdrop.parentElement;
+    const pair = [getComputedStyle(element).color, getComputedStyle(backdrop).backgroundColor].map(probe.luminance);
+    return (Math.max(...pair) + 0.05) / (Math.min(...pair) + 0.05);
+  },
+
+  luminance(colour) {
+    const scale = colour.startsWith("color(srgb") ? 1 : 255;
+    const [r, g, b] = colour
+      .match(/[\d.]+/g)
+      .map((channel) => channel / scale)
+      .map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4));
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b;
+  },
+};
