@@ -97,6 +97,9 @@ func (s *gameServer) dumpHandles(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if strings.Contains(printed.Text, `Unknown command "sm_dump_handles"`) {
+		return "", router.Errorf(router.PreconditionFailed, "there are no handles to count: this game is simulated, or SourceMod is not loaded")
+	}
 	if !dump.Exists() {
 		return "", router.Errorf(router.PreconditionFailed, "SourceMod wrote no dump: check that paths.gameRoot is the running game's folder, and that the game may write to %s. The server said: %s",
 			s.paths.Plugins, cmp.Or(strings.TrimSpace(printed.Text), "nothing"))

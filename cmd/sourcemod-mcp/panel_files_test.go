@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -69,6 +70,30 @@ func TestPanelEditsAConfig(t *testing.T) {
 	b.focused("Save and apply")
 	b.click("Delete…", "Delete")
 	b.lacks("more.cfg")
+}
+
+func TestPanelOpensALongFileAtALine(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	_, dir, config := simulatedGame(t)
+	var source strings.Builder
+	for line := 2; line <= 5000; line++ {
+		fmt.Fprintf(&source, "this is line %d\n", line)
+	}
+	putFile(t, filepath.Join(dir, "addons/sourcemod/scripting/long.sp"), "/*\n"+source.String())
+	b.enter(writeConfig(t, config))
+
+	b.visit("/files?path=long.sp&line=4000")
+	b.sees("Line 4000 of 5001")
+	// The text beside the number is that line's, and is still part of the comment.
+	b.until(`(() => {
+		const { y, height } = document.querySelector(".numbers .marked").getBoundingClientRect();
+		const text = document.querySelector(".colours .comment").firstChild, line = new Range();
+		line.setStart(text, text.data.indexOf("line 4000"));
+		line.setEnd(text, line.startOffset + 1);
+		const box = line.getBoundingClientRect();
+		return box.top >= y && box.bottom <= y + height && y > 0 && y < innerHeight;
+	})()`)
 }
 
 // enterLive opens the panel on real SourceMod.
@@ -186,4 +211,10 @@ public void OnPluginStart() { SetFailState("the database is missing"); }`)
 	if _, err := os.Stat(filepath.Join(game.GameDir, "addons/sourcemod/plugins/leaky.smx")); err != nil {
 		t.Error(err)
 	}
+
+	// SourceMod lists a plugin that failed only when it tried to load it by itself.
+	game.Console("changelevel cp_badlands")
+	b.visit("/plugins")
+	b.until("/broken.smx\\s+\\S.*\\s+(failed|error)/.test(document.querySelector('tbody tr').innerText)")
+	b.inspect("plugin-failed")
 }

@@ -179,6 +179,8 @@ func TestPanelInTheDemo(t *testing.T) {
 		b.until("document.querySelector('h1').innerText === %s", name)
 		b.inspect("demo-" + strings.ToLower(name))
 	}
+	b.click("Plugins")
+	b.sees("this game is simulated")
 }
 
 func TestPanelHoldsOneStreamAndNoneWhenHidden(t *testing.T) {

@@ -1,5 +1,6 @@
 /** @import { Resource } from "../components/resource.js" */
 /** @import { View } from "../core/navigation.js" */
+/** @import { Health } from "./overview/health.js" */
 import { button } from "../components/button.js";
 import { chart } from "../components/chart.js";
 import { teamColours } from "../components/event.js";
@@ -22,12 +23,14 @@ export function overviewPage(view) {
   const { server, signal } = view;
   /** @type {Map<unknown, string | undefined>} */
   const colours = new Map();
+  /** @type {Health | undefined} */
+  let latest;
   const happenings = feed(view, (userid) => colours.get(userid));
 
   /** @type {Resource} */
   const game = resource(view, {
     pollSeconds: 5,
-    load: () => loadHealth(server),
+    load: async () => (latest = await loadHealth(server, latest)),
     render(found) {
       for (const { userid, team } of found.state?.players ?? []) colours.set(userid, teamColours.get(team));
       happenings.redraw();

@@ -17,9 +17,10 @@ import { can } from "../../core/session.js";
 
 /**
  * @param {string} server
+ * @param {Health} [previous]
  * @returns {Promise<Health>}
  */
-export async function loadHealth(server) {
+export async function loadHealth(server, previous) {
   const [link, game] = await Promise.all([
     query("bridge_status", { server }),
     query("get_live_state", { server }).then(
@@ -31,6 +32,9 @@ export async function loadHealth(server) {
     const status = link.connected ? "warn" : "fail";
     return { link, ...game, advice: link.problems.map(({ message, remedy }) => ({ status, detail: message, fix: remedy })) };
   }
+  // The doctor runs the compiler, so it is asked again only when the fault changes.
+  if (previous && JSON.stringify(previous.link.problems) === JSON.stringify(link.problems))
+    return { link, ...game, advice: previous.advice };
   const { checks } = await query("doctor", { server });
   return { link, ...game, advice: ["fail", "warn"].flatMap((gravity) => checks.filter(({ status }) => status === gravity)) };
 }
