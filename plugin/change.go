@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"path"
-	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -74,7 +72,12 @@ func (l *Link) change(ctx context.Context, name string, ops ...string) ([]Plugin
 	if err != nil {
 		return nil, err
 	}
+	ctx, cancel := withDefaultTimeout(ctx)
+	defer cancel()
 	endsBridge := file == bridgeFile && ops[len(ops)-1] != opLoad
+	if endsBridge {
+		l.rescueEvents(ctx)
+	}
 	return carry(ctx, l, job[[]PluginChange]{
 		preferRCON: endsBridge, // RCON outlives the bridge, and sees why a new build fails
 		overRCON: func(ctx context.Context, r *remote) ([]PluginChange, error) {
@@ -85,8 +88,8 @@ func (l *Link) change(ctx context.Context, name string, ops ...string) ([]Plugin
 			}
 			return changes, err
 		},
-		overSocket: func(ctx context.Context, p *peer) ([]PluginChange, error) {
-			return l.socket.change(ctx, p, file, ops)
+		overSocket: func(ctx context.Context, a *attempt) ([]PluginChange, error) {
+			return l.socket.change(ctx, a, file, ops)
 		},
 	})
 }
@@ -97,7 +100,7 @@ func pluginFile(name string) (string, error) {
 	if _, err := Quote(name); err != nil {
 		return "", invalidf("the plugin's name is refused: %w", err)
 	}
-	file := path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	file := path.Clean(withSlashes(name))
 	if !strings.HasSuffix(file, ".smx") {
 		file += ".smx"
 	}
@@ -111,6 +114,9 @@ func pluginFile(name string) (string, error) {
 	}
 	return file, nil
 }
+
+// withSlashes undoes what SourceMod does to a path on Windows.
+func withSlashes(file string) string { return strings.ReplaceAll(file, `\`, "/") }
 
 func pluginsCommand(op, file string) string { return "sm plugins " + op + ` "` + file + `"` }
 
@@ -129,44 +135,6 @@ func (r *remote) change(ctx context.Context, file string, ops []string) ([]Plugi
 		changes[i] = judge(op, file, replies[2*i], Output{Text: replies[2*i+1], Via: ViaRCON}, replies[2*i+2])
 	}
 	return changes, nil
-}
-
-// judge decides by what `sm plugins info` said before and after. The op's own
-// output only supplies the reason: a plugin can print anything there, and
-// SourceMod itself prints "reloaded successfully" after a reload that failed.
-func judge(op, file, infoBefore string, output Output, infoAfter string) PluginChange {
-	before, after := parsePluginInfo(infoBefore), parsePluginInfo(infoAfter)
-	change := PluginChange{
-		File: file, Loaded: after.File != "", Running: after.Status == "running",
-		Output: output.Text, Truncated: output.Truncated, Via: output.Via,
-	}
-	switch {
-	case !change.Loaded && !strings.Contains(infoAfter, "[SM] "):
-		change.Reason = noSourceMod(infoAfter)
-	case op == opLoad && before.Status == "running":
-		change.Reason = file + " is already loaded; reload it to run a new build"
-	case op != opLoad && before.File == "":
-		change.Reason = file + " is not loaded"
-	case op == opUnload && change.Loaded:
-		change.Reason = file + " is still loaded"
-	case op != opUnload && !change.Running:
-		change.Reason = cmp.Or(after.Reason, loadFailure(file, output.Text), file+" is not running after the "+op)
-	default:
-		change.OK = true
-	}
-	return change
-}
-
-var failedToLoad = regexp.MustCompile(`\[SM\] Plugin (.+?) failed to (?:re)?load: (.*?)\.?\r?(?:\n|$)`)
-
-// loadFailure takes the last such line, since SourceMod's comes after the plugin's.
-func loadFailure(file, printed string) string {
-	for _, match := range slices.Backward(failedToLoad.FindAllStringSubmatch(printed, -1)) {
-		if strings.ReplaceAll(match[1], `\`, "/") == file {
-			return match[2]
-		}
-	}
-	return ""
 }
 
 func (l *Link) sendPlugins(ctx context.Context, payload json.RawMessage) (Reply, error) {

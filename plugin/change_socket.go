@@ -14,8 +14,8 @@ const unloadInterval = 15 * time.Millisecond
 
 var errBridgeUnloaded = errors.New("the bridge plugin was unloaded")
 
-func (s *socket) change(ctx context.Context, p *peer, file string, ops []string) ([]PluginChange, error) {
-	info, err := p.pluginInfo(ctx, file)
+func (s *socket) change(ctx context.Context, a *attempt, file string, ops []string) ([]PluginChange, error) {
+	info, err := a.pluginInfo(ctx, file)
 	if errors.Is(err, ErrOutcomeUnknown) { // of a mere look; nothing has been changed
 		err = unreachablef("%s was left as it is, because the bridge plugin stopped answering", file)
 	}
@@ -25,18 +25,21 @@ func (s *socket) change(ctx context.Context, p *peer, file string, ops []string)
 	changes := make([]PluginChange, len(ops))
 	for i, op := range ops {
 		if file == bridgeFile && op != opLoad {
-			changes[i], err = s.changeBridge(ctx, p, op, info)
+			changes[i], err = s.changeBridge(ctx, a, op, info)
 		} else {
-			changes[i], info, err = p.change(ctx, op, file, info)
+			changes[i], info, err = a.change(ctx, op, file, info)
+		}
+		if err != nil && a.changed {
+			err = unknownOutcome(err)
 		}
 		if err != nil {
-			return nil, unknownOutcome(err)
+			return nil, err
 		}
 	}
 	return changes, nil
 }
 
-func (p *peer) change(ctx context.Context, op, file, infoBefore string) (_ PluginChange, infoAfter string, _ error) {
+func (a *attempt) change(ctx context.Context, op, file, infoBefore string) (_ PluginChange, infoAfter string, _ error) {
 	steps := []string{op}
 	if op == opReload && parsePluginInfo(infoBefore).File != "" {
 		// SourceMod's own reload would run in the next frame, where nothing
@@ -45,9 +48,9 @@ func (p *peer) change(ctx context.Context, op, file, infoBefore string) (_ Plugi
 	}
 	printed := Output{Via: ViaSocket}
 	for _, step := range steps {
-		output, err := p.plugins(ctx, step, file)
+		output, err := a.plugins(ctx, step, file)
 		if err == nil {
-			infoAfter, err = p.settledInfo(ctx, step, file)
+			infoAfter, err = a.settledInfo(ctx, step, file)
 		}
 		if err != nil {
 			return PluginChange{}, "", err
@@ -59,25 +62,26 @@ func (p *peer) change(ctx context.Context, op, file, infoBefore string) (_ Plugi
 }
 
 // plugins returns only the output: the older plugin's ok says nothing.
-func (p *peer) plugins(ctx context.Context, op, file string) (Output, error) {
-	reply, err := first(p.send(ctx, newIntent("plugins", mustMarshal(map[string]string{"op": op, "name": file}))))
+func (a *attempt) plugins(ctx context.Context, op, file string) (Output, error) {
+	reply, err := first(a.send(ctx, newIntent("plugins", mustMarshal(map[string]string{"op": op, "name": file}))))
+	a.changed = a.changed || !errors.Is(err, ErrUnreachable)
 	if err != nil {
 		return Output{}, err
 	}
 	data := consoleData{Output: reply.Error}
 	_ = json.Unmarshal(reply.Data, &data) // a refusal has no data
-	return p.output(data), nil
+	return a.output(data), nil
 }
 
-func (p *peer) pluginInfo(ctx context.Context, file string) (string, error) {
-	output, err := first(p.console(ctx, pluginsCommand("info", file)))
+func (a *attempt) pluginInfo(ctx context.Context, file string) (string, error) {
+	output, err := first(a.console(ctx, pluginsCommand("info", file)))
 	return output.Text, err
 }
 
 // settledInfo looks at a plugin once an unload that was put off has happened.
-func (p *peer) settledInfo(ctx context.Context, op, file string) (string, error) {
+func (a *attempt) settledInfo(ctx context.Context, op, file string) (string, error) {
 	for {
-		info, err := p.pluginInfo(ctx, file)
+		info, err := a.pluginInfo(ctx, file)
 		if err != nil || op != opUnload || parsePluginInfo(info).File == "" {
 			return info, err
 		}
@@ -89,13 +93,13 @@ func (p *peer) settledInfo(ctx context.Context, op, file string) (string, error)
 
 // changeBridge reads the outcome from the connection: it ends when the bridge
 // goes, and a new one comes if the new build runs.
-func (s *socket) changeBridge(ctx context.Context, p *peer, op, infoBefore string) (PluginChange, error) {
-	output, err := p.plugins(ctx, op, bridgeFile)
-	if err != nil && (p.ctx.Err() == nil || errors.Is(err, ErrUnreachable)) {
+func (s *socket) changeBridge(ctx context.Context, a *attempt, op, infoBefore string) (PluginChange, error) {
+	output, err := a.plugins(ctx, op, bridgeFile)
+	if err != nil && (a.ctx.Err() == nil || errors.Is(err, ErrUnreachable)) {
 		return PluginChange{}, err
 	}
 	select {
-	case <-p.ctx.Done():
+	case <-a.ctx.Done():
 	case <-ctx.Done():
 		return PluginChange{}, fmt.Errorf("the bridge plugin is still connected (%w)", ctx.Err())
 	}
@@ -108,7 +112,7 @@ func (s *socket) changeBridge(ctx context.Context, p *peer, op, infoBefore strin
 		return PluginChange{File: bridgeFile, Output: output.Text, Via: ViaSocket,
 			Reason: "the bridge plugin did not connect again after the reload; the server's console says why, and `sm plugins load mcp_bridge` there brings it back"}, nil
 	}
-	infoAfter, err := next.pluginInfo(ctx, bridgeFile)
+	infoAfter, err := (&attempt{peer: next}).pluginInfo(ctx, bridgeFile)
 	output.Via = ViaSocket
 	return judge(op, bridgeFile, infoBefore, output, infoAfter), err
 }

@@ -43,7 +43,7 @@ func (l *Link) RCON(ctx context.Context, line string) (string, error) {
 // console runs lines in order, in one round trip.
 func (l *Link) console(ctx context.Context, lines ...string) ([]Output, error) {
 	return carry(ctx, l, job[[]Output]{
-		overSocket: func(ctx context.Context, p *peer) ([]Output, error) { return p.console(ctx, lines...) },
+		overSocket: func(ctx context.Context, a *attempt) ([]Output, error) { return a.console(ctx, lines...) },
 		overRCON: func(ctx context.Context, r *remote) ([]Output, error) {
 			replies, err := r.exec(ctx, lines...)
 			outputs := make([]Output, len(replies))
@@ -62,12 +62,12 @@ type consoleData struct {
 	Hint      string `json:"hint,omitempty"`
 }
 
-func (p *peer) console(ctx context.Context, lines ...string) ([]Output, error) {
+func (a *attempt) console(ctx context.Context, lines ...string) ([]Output, error) {
 	intents := make([]intent, len(lines))
 	for i, line := range lines {
 		intents[i] = newIntent("console", mustMarshal(map[string]string{"command": line}))
 	}
-	replies, err := p.send(ctx, intents...)
+	replies, err := a.send(ctx, intents...)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (p *peer) console(ctx context.Context, lines ...string) ([]Output, error) {
 		if err := reply.decode(&data); err != nil {
 			return nil, err
 		}
-		outputs[i] = p.output(data)
+		outputs[i] = a.output(data)
 	}
 	return outputs, nil
 }

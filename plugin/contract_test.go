@@ -158,7 +158,7 @@ func contractInFlight(t *testing.T, r *rig) {
 	for i := range 100 {
 		callers.Go(func() {
 			action := fmt.Sprint("nope", i)
-			reply, err := r.link.Send(t.Context(), action, map[string]string{"pad": strings.Repeat("a", 10*i)})
+			reply, err := r.link.Send(t.Context(), action, map[string]string{"pad": strings.Repeat("a", 50*i)})
 			if err != nil || reply.Error != "Unknown action: "+action {
 				t.Errorf("%s got %+v, %v", action, reply, err)
 			}
@@ -191,7 +191,7 @@ func contractPlayers(t *testing.T, r *rig) {
 		if p.UserID != userID || !showsName(p.Name, name) || p.SteamID != "[U:1:7]" || p.Address != "198.51.100.8" || p.Ping == 0 || p.Bot || !p.InGame {
 			t.Errorf("%q is listed as %+v", name, p)
 		}
-		if p.Team != 2 || !strings.EqualFold(p.TeamName, "red") {
+		if p.Team != 2 || p.TeamName != "RED" {
 			t.Errorf("the team is %d, %q", p.Team, p.TeamName)
 		}
 		got(r.link.Console(t.Context(), fmt.Sprintf("sm_kick #%d %s", userID, got(plugin.Quote("bye; sv_gravity 1"))(t))))(t)

@@ -6,15 +6,12 @@ import (
 	"errors"
 	"sync"
 	"time"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/frame"
 )
 
 const (
 	// The engine logs each RCON command, so polls are rare unless someone waits.
 	idlePollInterval    = 10 * time.Second
 	watchedPollInterval = 200 * time.Millisecond
-	pollTimeout         = 5 * time.Second
 	handleRetry         = time.Second
 )
 
@@ -98,63 +95,21 @@ func (l *Link) Flush(ctx context.Context) error {
 	}
 }
 
+// rescueEvents has the events handled that would go with the bridge plugin.
+func (l *Link) rescueEvents(ctx context.Context) {
+	if !l.inbox.hasReader.Load() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, halfAtMost(ctx, defaultTimeout))
+	defer cancel()
+	if err := l.Flush(ctx); err != nil {
+		l.log.Warn("events may be lost with the bridge plugin", "error", err)
+	}
+}
+
 func (l *Link) pollInterval() time.Duration {
 	if l.inbox.watchers.Load() > 0 {
 		return watchedPollInterval
 	}
 	return idlePollInterval
-}
-
-type eventReader struct {
-	*Link
-	handle  func(context.Context, []Event) error
-	handled frame.Cursor
-}
-
-// fetch handles all that waits in the game, polling RCON if the socket is not
-// bringing it. Only the handler's errors count: Status reports the link's.
-func (r *eventReader) fetch(ctx context.Context) error {
-	// The ping counts even without RCON: its result comes behind the events
-	// already sent, and its absence keeps calls from queuing in a halted game.
-	p := r.socket.connected()
-	more := (p == nil || !p.answers(ctx)) && r.remote != nil
-	for {
-		if err := r.drain(ctx); err != nil || !more {
-			return err
-		}
-		more = r.poll(ctx)
-	}
-}
-
-func (r *eventReader) poll(ctx context.Context) (more bool) {
-	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
-	defer cancel()
-	messages, more, err := r.remote.poll(ctx, r.handled)
-	if err != nil {
-		r.log.Debug("cannot poll for events", "error", err)
-	}
-	for _, message := range messages {
-		r.inbox.add(message)
-	}
-	return more && len(messages) > 0
-}
-
-func (r *eventReader) drain(ctx context.Context) error {
-	for {
-		batch := r.inbox.oldest()
-		if len(batch) > 0 {
-			last := batch[len(batch)-1]
-			if err := r.handle(ctx, batch); err != nil {
-				return err
-			}
-			r.inbox.remove(len(batch))
-			r.handled = frame.Cursor{Boot: last.Boot, Seq: last.Seq}
-		}
-		if p := r.socket.connected(); p != nil && r.handled.Boot != "" {
-			p.ack(r.handled)
-		}
-		if len(batch) < maxBatchEvents {
-			return nil
-		}
-	}
 }

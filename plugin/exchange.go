@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,8 @@ const (
 	nonceLength  = 16
 	waitInterval = 50 * time.Millisecond
 )
+
+var errQueuedTooLong = unreachablef("the request was not sent: time ran out before its turn on RCON, which carries %d intents at once", maxRCONIntents)
 
 // An exchange gathers the messages that the plugin prints for one nonce.
 type exchange struct {
@@ -82,19 +85,16 @@ func (e *exchange) chunks(body []byte) []string {
 
 // send runs an intent through the plugin's server commands.
 func (r *remote) send(ctx context.Context, in intent) (Reply, error) {
-	select {
-	case r.slots <- struct{}{}:
-		defer func() { <-r.slots }()
-	case <-ctx.Done():
-		return Reply{}, unreachablef("the request was not sent: time ran out behind the %d intents that RCON carries at once", maxRCONIntents)
+	if r.intents.Acquire(ctx, 1) != nil {
+		return Reply{}, errQueuedTooLong
 	}
+	defer r.intents.Release(1)
 
 	e := newExchange()
-	replies, err := r.exec(ctx, e.chunks(in.body)...)
+	printed, err := r.upload(ctx, e.chunks(in.body))
 	if err != nil {
 		return Reply{}, err
 	}
-	printed := strings.Join(replies, "\n")
 	// A plugin that threw has printed no reply either, but may have done the work.
 	if !strings.Contains(printed, "<"+e.nonce+">") && !strings.Contains(printed, "[SM] Exception reported") {
 		return Reply{}, problemNoPlugin().asError()
@@ -104,6 +104,24 @@ func (r *remote) send(ctx context.Context, in intent) (Reply, error) {
 		return Reply{}, unknownOutcome(err)
 	}
 	return reply, nil
+}
+
+// upload sends an intent's chunks. One that takes several round trips has RCON's
+// whole allowance meanwhile, because the plugin gathers one intent at a time.
+func (r *remote) upload(ctx context.Context, chunks []string) (printed string, err error) {
+	allowance := int64(min(len(chunks), maxRCONChunks))
+	if r.chunks.Acquire(ctx, allowance) != nil {
+		return "", errQueuedTooLong
+	}
+	defer r.chunks.Release(allowance)
+	for batch := range slices.Chunk(chunks, maxRCONChunks) {
+		replies, err := r.exec(ctx, batch...)
+		if err != nil {
+			return "", err
+		}
+		printed += strings.Join(replies, "\n") + "\n"
+	}
+	return printed, nil
 }
 
 // finish asks for more of a reply until it is whole.

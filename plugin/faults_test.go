@@ -2,6 +2,7 @@ package plugin_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -150,6 +151,40 @@ func faultOwnRestart(t *testing.T, r *rig) {
 		}
 	}
 	log.await("player_connect", 1)
+}
+
+// The last result is so recent that no ping goes first, and the intent waits in
+// a game that has stopped.
+var framesStopBetweenCalls = map[string]func(*testing.T, *rig){"console": func(t *testing.T, r *rig) {
+	got(r.link.Console(t.Context(), "echo before"))(t)
+	r.hibernate(true)
+	if output := got(r.link.Console(t.Context(), "sv_gravity 1"))(t); output.Via != plugin.ViaRCON {
+		t.Errorf("got %+v", output)
+	}
+	wantWords(t, r.Console("sv_gravity; sv_gravity 2"), `= "1"`)
+	r.hibernate(false)
+	r.wantResumed()
+	wantWords(t, r.Console("sv_gravity"), `= "2"`)
+}}
+
+func TestFramesStopBetweenCalls(t *testing.T) {
+	runSuite(t, framesStopBetweenCalls, simulate, bothCarriers)
+}
+
+func TestLiveFramesStopBetweenCalls(t *testing.T) {
+	runSuite(t, framesStopBetweenCalls, liveRig, bothCarriers)
+}
+
+func TestLiveASlowIntentStaysOnTheSocket(t *testing.T) {
+	t.Parallel()
+	plugintest.RequireMock(t)
+	r := liveRig(t, bothCarriers)
+	r.Console("tf_bot_add 23")
+	before := r.RoundTrips()
+	reply := got(r.link.Send(t.Context(), "reproduce", json.RawMessage(`{"scenario":"spawn_bot","params":{"count":2}}`)))(t)
+	if reply.Via != plugin.ViaSocket || !strings.Contains(reply.Error, "1 of 2 bots") || r.RoundTrips() == before {
+		t.Errorf("got %+v after %d round trips", reply, r.RoundTrips()-before)
+	}
 }
 
 // Some servers stop running frames without telling plugins that they hibernate.

@@ -71,7 +71,7 @@ func (p *peer) checkHello(message frame.Message, tokens Tokens, from string) *Pr
 }
 
 func (p *peer) welcome(tokens Tokens) bool {
-	return p.older || p.write(frame.Notice(frame.Welcome, frame.Greeting{Protocol: frame.Protocol, Token: tokens.Server})) == nil
+	return p.older || p.write(frame.Notice(frame.Welcome, frame.Greeting{Protocol: frame.Protocol, Token: tokens.Server, Connection: p.name})) == nil
 }
 
 func (p *peer) refuse(reason string) {

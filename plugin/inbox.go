@@ -29,11 +29,13 @@ type inbox struct {
 
 	watchers  atomic.Int64
 	hasReader atomic.Bool
+	handled   frame.Cursor // the reader's own, and kept for the next reader
 
-	mu      sync.Mutex
-	events  []Event
-	newest  frame.Cursor
-	dropped int64 // since the last event that was kept
+	mu       sync.Mutex
+	events   []Event
+	newest   frame.Cursor
+	newestAt time.Time
+	dropped  int64 // since the last event that was kept
 }
 
 func newInbox() *inbox {
@@ -53,19 +55,24 @@ func (b *inbox) add(m frame.Message) {
 		b.dropped++
 		return
 	}
-	event := Event{Boot: m.Boot, Seq: m.Seq, Lost: m.Lost + b.dropped, At: time.Now(), Action: m.Action, Payload: m.Payload}
+	event := Event{Boot: m.Boot, Seq: m.Seq, Lost: m.Lost + b.dropped, At: b.date(m), Action: m.Action, Payload: m.Payload}
 	if continues {
 		// The plugin counts from the last event that it sent on the same carrier.
 		event.Lost = m.Seq - b.newest.Seq - 1
-	}
-	// The plugin's clock has whole seconds, so ours is the better one for news.
-	if stamped := time.Unix(m.Time, 0); m.Time != 0 && event.At.Sub(stamped) >= time.Second {
-		event.At = stamped
 	}
 	if cmp.Or(string(m.Payload), "null") == "null" {
 		event.Payload = json.RawMessage("{}")
 	}
 	b.events, b.newest, b.dropped = append(b.events, event), frame.Cursor{Boot: m.Boot, Seq: m.Seq}, 0
+}
+
+// date goes by our clock: the game's may be wrong, and sm_time_adjustment shifts
+// it. Delays on the way must not put an event before its forerunner.
+func (b *inbox) date(m frame.Message) time.Time {
+	if at := time.Now().Add(-time.Duration(m.AgeMs) * time.Millisecond); at.After(b.newestAt) {
+		b.newestAt = at
+	}
+	return b.newestAt
 }
 
 func (b *inbox) oldest() []Event {

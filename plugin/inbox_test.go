@@ -83,14 +83,16 @@ func TestInboxIsBounded(t *testing.T) {
 	}
 }
 
-func TestAnOldEventKeepsTheGamesTime(t *testing.T) {
+func TestEventsAreDatedByTheirAgeAndInOrder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b, start := newInbox(), time.Now()
-		time.Sleep(time.Hour + time.Millisecond)
-		b.add(frame.Message{Time: start.Unix()})
-		b.add(frame.Message{Time: time.Now().Unix()})
-		if events := b.oldest(); !events[0].At.Equal(start) || !events[1].At.Equal(time.Now()) {
-			t.Errorf("got %+v", events)
+		b, now := newInbox(), time.Now()
+		for _, age := range []int64{5000, 5010, 0} {
+			b.add(frame.Message{AgeMs: age})
+		}
+		for i, want := range []time.Duration{5 * time.Second, 5 * time.Second, 0} {
+			if age := now.Sub(b.oldest()[i].At); age != want {
+				t.Errorf("event %d is %v old", i, age)
+			}
 		}
 	})
 }

@@ -65,7 +65,7 @@ func (l *Link) sendIntent(ctx context.Context, action string, payload json.RawMe
 		return Reply{}, invalidf("the intent is %d bytes long, and the plugin's limit is %d bytes", len(in.body), maxIntentBytes)
 	}
 	return carry(ctx, l, job[Reply]{
-		overSocket: func(ctx context.Context, p *peer) (Reply, error) { return first(p.send(ctx, in)) },
+		overSocket: func(ctx context.Context, a *attempt) (Reply, error) { return first(a.send(ctx, in)) },
 		overRCON:   func(ctx context.Context, r *remote) (Reply, error) { return r.send(ctx, in) },
 	})
 }

@@ -3,7 +3,6 @@ package plugin
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -15,16 +14,6 @@ import (
 // defaultTimeout ends a call whose context has no deadline. It outlasts the 12 s
 // for which a plugin's endless loop freezes the game.
 const defaultTimeout = 20 * time.Second
-
-// A Carrier is the way a call travelled.
-type Carrier string
-
-// The carriers, named as tool results name them.
-const (
-	ViaSocket Carrier = "bridge"
-	ViaRCON   Carrier = "rcon"
-	ViaNone   Carrier = "none"
-)
 
 // Config says how to reach one game server.
 type Config struct {
@@ -40,7 +29,7 @@ type Config struct {
 }
 
 // A Link talks to one game server: over the plugin's socket while that answers,
-// else over RCON. It sends nothing twice. It is safe for concurrent use, and a
+// else over RCON. It runs nothing twice. It is safe for concurrent use, and a
 // call whose context has no deadline ends after 20 s.
 type Link struct {
 	socket *socket
@@ -103,44 +92,6 @@ func (l *Link) RetryPassword() error {
 			rcon.RetryInterval, wait.Truncate(time.Second)+time.Second)
 	}
 	return nil
-}
-
-// A job is one request in the form that each carrier needs. Either function
-// returns ErrUnreachable only if the server has run nothing.
-type job[T any] struct {
-	overSocket func(context.Context, *peer) (T, error)
-	overRCON   func(context.Context, *remote) (T, error)
-	preferRCON bool
-}
-
-// carry runs a job on the best carrier, and on another only if it was never sent.
-func carry[T any](ctx context.Context, l *Link, j job[T]) (result T, err error) {
-	ctx, cancel := withDefaultTimeout(ctx)
-	defer cancel()
-
-	var rconErr error
-	if l.remote != nil {
-		if p := l.socket.connected(); p != nil && !j.preferRCON && p.answers(ctx) {
-			if result, err = j.overSocket(ctx, p); !errors.Is(err, ErrUnreachable) {
-				return result, err
-			}
-		}
-		if result, rconErr = j.overRCON(ctx, l.remote); !errors.Is(rconErr, ErrUnreachable) {
-			return result, rconErr
-		}
-	}
-
-	p := l.socket.await(ctx)
-	switch {
-	case p != nil && p.recovers(ctx):
-		return j.overSocket(ctx, p)
-	case rconErr != nil:
-		return result, rconErr
-	case p != nil:
-		return result, problemStalled().asError()
-	default:
-		return result, l.socket.absence().asError()
-	}
 }
 
 func withDefaultTimeout(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net"
 	"slices"
 	"strings"
@@ -125,11 +126,29 @@ func TestNothingListensAndNothingAnswersDiffer(t *testing.T) {
 func TestTheEnginesLogLineIsLeftOut(t *testing.T) {
 	t.Parallel()
 	r := simulate(t, rconOnly)
-	r.sim.Handle("x", func([]string) string {
-		return "L 12/25/2026 - 15:30:31: rcon from \"198.51.100.1:5\": command \"x \"secret\"\"\nkept\n"
-	})
-	if printed := got(r.link.RCON(t.Context(), `x "secret"`))(t); printed != "kept\n" {
-		t.Errorf("got %q", printed)
+	for _, c := range []struct{ stamp, line string }{
+		{"L 12/25/2026 - 15:30:31: ", `x "secret"`}, {"", `x "secret"`}, {"", "// a\nx secret"},
+	} {
+		r.sim.Handle("x", func([]string) string {
+			return c.stamp + `rcon from "198.51.100.1:5": command "` + c.line + "\"\r\nkept\n"
+		})
+		if printed := got(r.link.RCON(t.Context(), c.line))(t); printed != "kept\n" {
+			t.Errorf("%q got %q", c.line, printed)
+		}
+	}
+}
+
+// A game whose frames stop just after the plugin dials never sends its greeting.
+func TestAMissingGreetingIsNotBlamedOnACurrentPlugin(t *testing.T) {
+	t.Parallel()
+	r := simulate(t, rconOnly)
+	r.hibernate(true)
+	conn := got(net.Dial("tcp", r.config.Listen))(t)
+	defer conn.Close()
+	got(conn.Write(intentFrame("1", "ping", "{}")))(t)
+	got(io.ReadAll(conn))(t)
+	if problems := r.link.Status(t.Context()).Problems; len(problems) != 1 || problems[0].Code != "no_frames" {
+		t.Errorf("got %+v", problems)
 	}
 }
 
@@ -149,12 +168,11 @@ func TestABusyPortIsRetriedWhileRCONWorks(t *testing.T) {
 func TestFlushFetchesWithoutAWatcher(t *testing.T) {
 	t.Parallel()
 	r := simulate(t, rconOnly)
-	log := &eventLog{t: t}
 	r.sim.Emit("first", nil)
 	if err := r.link.Flush(within(t, time.Millisecond)); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("with no reader yet, it must wait, and gave %v", err)
 	}
-	inBackground(t, func(ctx context.Context) error { return r.link.Events(ctx, log.add) })
+	log := readEvents(t, r.link)
 	if err := r.link.Flush(t.Context()); err != nil || len(log.of("first")) != 1 {
 		t.Fatalf("got %+v, %v", log.of("first"), err)
 	}

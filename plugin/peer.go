@@ -3,6 +3,7 @@ package plugin
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"net"
 	"slices"
@@ -32,6 +33,8 @@ type peer struct {
 	conn  net.Conn
 	in    *bufio.Reader
 
+	name string // tells this connection from others in a withdrawal
+
 	// Set by the greeting.
 	older bool
 	early *frame.Message // what the older plugin sent in place of one
@@ -41,7 +44,9 @@ type peer struct {
 	mu       sync.Mutex
 	outbox   []*request
 	awaited  map[string]*request // by id
+	sent     int
 	heardAt  time.Time
+	stalled  bool // known to run no frames, until the next result
 	lastPing *request
 	acked    frame.Cursor
 }
@@ -49,6 +54,7 @@ type peer struct {
 func newPeer(ctx context.Context, conn net.Conn) *peer {
 	p := &peer{
 		conn:     conn,
+		name:     rand.Text(),
 		in:       bufio.NewReader(conn),
 		queued:   make(chan struct{}, 1),
 		answered: make(chan struct{}, 1),
@@ -101,7 +107,7 @@ func (p *peer) read() (frame.Message, error) {
 func (p *peer) deliver(result frame.Message) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.heardAt = time.Now()
+	p.heardAt, p.stalled = time.Now(), false
 	if r := p.awaited[result.ID]; r != nil {
 		delete(p.awaited, result.ID)
 		r.result, r.took = result, time.Since(r.queuedAt)
@@ -159,6 +165,8 @@ func (p *peer) takeOutbox() (frames []byte, count int) {
 		}
 		frames = frame.Append(frames, r.body)
 		count++
+		p.sent++
+		r.place = p.sent
 	}
 	p.outbox = slices.Delete(p.outbox, 0, count)
 	select {

@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// A game that runs no frames keeps its socket open, and an intent that was sent
-// there may not move to RCON. So a ping goes first, unless a result has only
-// just come. One ping at a time is out, however many calls wait for it.
+// A game that runs no frames keeps its socket open, and an intent that waits there
+// is slow to withdraw. So a ping goes first, unless a result has only just come.
+// One ping at a time is out, however many calls wait for it.
 const (
 	freshFor      = 50 * time.Millisecond
 	probePatience = 2 * time.Second
@@ -23,21 +23,25 @@ func (p *peer) probe() *request {
 	return p.lastPing
 }
 
+// stall sends calls to RCON until the plugin is heard again.
+func (p *peer) stall() {
+	p.mu.Lock()
+	p.stalled = true
+	p.mu.Unlock()
+	p.probe()
+}
+
 // answers reports whether the socket is fit for a call that could also use RCON.
 // Once a ping is overdue it says no at once.
 func (p *peer) answers(ctx context.Context) bool {
 	p.mu.Lock()
-	fresh := time.Since(p.heardAt) < freshFor
+	stalled, fresh := p.stalled, time.Since(p.heardAt) < freshFor
 	p.mu.Unlock()
-	if fresh {
-		return true
+	if stalled || fresh {
+		return !stalled
 	}
 	ping := p.probe()
-	patience := probePatience - time.Since(ping.queuedAt)
-	if deadline, ok := ctx.Deadline(); ok {
-		patience = min(patience, time.Until(deadline)/2) // RCON needs time too
-	}
-	return p.awaitProbe(ctx, ping, patience)
+	return p.awaitFor(ctx, ping, halfAtMost(ctx, ping.untilOverdue()))
 }
 
 // recovers reports whether the socket is fit for a call that has no other
@@ -46,11 +50,15 @@ func (p *peer) recovers(ctx context.Context) bool {
 	p.mu.Lock()
 	ping := p.lastPing
 	p.mu.Unlock()
-	return ping == nil || p.awaitProbe(ctx, ping, probePatience)
+	return ping == nil || p.awaitFor(ctx, ping, probePatience)
 }
 
-func (p *peer) awaitProbe(ctx context.Context, ping *request, patience time.Duration) bool {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	return p.await(ctx, ping) == nil
+func (r *request) untilOverdue() time.Duration { return probePatience - time.Since(r.queuedAt) }
+
+// halfAtMost shortens a wait on the socket, so that RCON has time too.
+func halfAtMost(ctx context.Context, wait time.Duration) time.Duration {
+	if deadline, ok := ctx.Deadline(); ok {
+		return min(wait, time.Until(deadline)/2)
+	}
+	return wait
 }

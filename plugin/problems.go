@@ -28,7 +28,8 @@ func (e problemError) Unwrap() error { return ErrUnreachable }
 func (p Problem) asError() error { return problemError{p} }
 
 const (
-	codeNoPlugin = "no_plugin"
+	codeNoPlugin   = "no_plugin"
+	codeNoGreeting = "no_greeting"
 
 	enableRCON    = `add the line rcon_password "A-LONG-SECRET" to server.cfg, and put the same secret in the config as rcon.password`
 	installPlugin = "Run `sourcemod-mcp init GAMEDIR` to install this version's plugin and its tokens, then `sm plugins reload mcp_bridge` on the server."
@@ -59,8 +60,9 @@ func problemWrongToken(from string) Problem {
 }
 
 func problemNoGreeting(from string) Problem {
-	return Problem{"no_greeting",
-		fmt.Sprintf("A client at %s sent no greeting; the older plugin sends none, and is served only when the config holds no tokens", from), installPlugin}
+	return Problem{codeNoGreeting,
+		fmt.Sprintf("A client at %s sent no greeting: the game has stopped running frames, or has the older plugin, which is served only when the config holds no tokens", from),
+		stayAwake + " " + installPlugin}
 }
 
 func problemProtocol(theirs int) Problem {

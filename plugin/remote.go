@@ -6,24 +6,34 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/rcon"
 )
 
-// maxRCONIntents is how many unfinished intents the plugin remembers.
-const maxRCONIntents = 8
+const (
+	// maxRCONIntents is how many unfinished intents the plugin remembers.
+	maxRCONIntents = 8
+	// maxRCONChunks is how many chunks are on their way at once. The plugin
+	// cannot put off decoding one, so this bounds what that costs a frame.
+	maxRCONChunks = 8
+)
 
 // rconLogLine is the engine's record of a command, which can land in its reply.
-var rconLogLine = regexp.MustCompile(`(?m)^L [\d/]{10} - [\d:]{8}: rcon from "[^"\n]*": command ".*"\r?\n`)
+var rconLogLine = regexp.MustCompile(`(?m)^(?:L [\d/]{10} - [\d:]{8}: )?rcon from "[^"\n]*": command ".*"\r?\n`)
 
 // remote is the RCON carrier.
 type remote struct {
-	address string
-	client  *rcon.Client
-	slots   chan struct{}
+	address         string
+	client          *rcon.Client
+	intents, chunks *semaphore.Weighted
 }
 
 func newRemote(address, password string) *remote {
-	return &remote{address: address, client: rcon.NewClient(address, password), slots: make(chan struct{}, maxRCONIntents)}
+	return &remote{
+		address: address, client: rcon.NewClient(address, password),
+		intents: semaphore.NewWeighted(maxRCONIntents), chunks: semaphore.NewWeighted(maxRCONChunks),
+	}
 }
 
 // exec runs commands in one round trip, and returns what each printed.
@@ -37,6 +47,7 @@ func (r *remote) exec(ctx context.Context, commands ...string) ([]string, error)
 	}
 	for i, reply := range replies {
 		if strings.Contains(reply, "rcon from") {
+			reply = strings.Replace(reply, `: command "`+commands[i]+`"`, `: command ""`, 1) // it may hold newlines
 			reply = rconLogLine.ReplaceAllString(reply, "")
 		}
 		replies[i] = strings.ToValidUTF8(reply, "\uFFFD")

@@ -13,6 +13,7 @@ import (
 type request struct {
 	intent
 	queuedAt time.Time
+	place    int           // among the frames of its connection, once it is sent
 	done     chan struct{} // closed once the rest is set
 	result   frame.Message
 	took     time.Duration
@@ -41,36 +42,6 @@ func (p *peer) abandon(requests []*request) (sent bool) {
 	return before-len(p.outbox) < len(requests)
 }
 
-// send runs the intents in order, and returns a reply for each.
-func (p *peer) send(ctx context.Context, intents ...intent) ([]Reply, error) {
-	for _, in := range intents {
-		if p.older && len(in.body) > maxOlderIntentBytes {
-			return nil, invalidf("the intent is %d bytes long, and the older plugin's limit is %d bytes", len(in.body), maxOlderIntentBytes)
-		}
-	}
-	if ctx.Err() != nil {
-		return nil, unreachablef("the request was not sent: %w", ctx.Err())
-	}
-	requests := make([]*request, len(intents))
-	p.mu.Lock()
-	for i, in := range intents {
-		requests[i] = p.enqueue(in)
-	}
-	p.mu.Unlock()
-
-	replies := make([]Reply, len(requests))
-	for i, r := range requests {
-		err := p.await(ctx, r)
-		if err == nil {
-			replies[i], err = parseReply(r.result, ViaSocket)
-		}
-		if err != nil {
-			return nil, p.fail(requests, err)
-		}
-	}
-	return replies, nil
-}
-
 func (p *peer) await(ctx context.Context, r *request) error {
 	var err error
 	select {
@@ -87,6 +58,13 @@ func (p *peer) await(ctx context.Context, r *request) error {
 	return err
 }
 
+// awaitFor reports whether the result came within patience.
+func (p *peer) awaitFor(ctx context.Context, r *request, patience time.Duration) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return p.await(ctx, r) == nil
+}
+
 func (r *request) isDone() bool {
 	select {
 	case <-r.done:
@@ -94,14 +72,6 @@ func (r *request) isDone() bool {
 	default:
 		return false
 	}
-}
-
-func (p *peer) fail(requests []*request, err error) error {
-	if !p.abandon(requests) {
-		return unreachablef("the request was not sent: %w", err)
-	}
-	p.probe() // until this is answered, no more requests pile up behind these
-	return unknownOutcome(err)
 }
 
 // ack tells the plugin that it may forget the events up to cursor.

@@ -71,7 +71,11 @@ func simulatedRig(t testing.TB, c carriers, options plugintest.Options) *rig {
 
 func liveRig(t testing.TB, c carriers) *rig {
 	t.Helper()
-	live := plugintest.StartLive(t, plugintest.LiveOptions{Socket: c.socket})
+	return rigOn(t, plugintest.StartLive(t, plugintest.LiveOptions{Socket: c.socket}), c)
+}
+
+func rigOn(t testing.TB, live *plugintest.Live, c carriers) *rig {
+	t.Helper()
 	r := &rig{gameServer: live, live: live, t: t, config: plugin.Config{Tokens: plugin.NewTokens()}}
 	r.start(c, live.RCONAddress, live.RCONPassword)
 	host, port, _ := net.SplitHostPort(r.config.Listen)
@@ -211,6 +215,18 @@ Action Print(int args) {
 	r.live.Load("printer")
 }
 
+// flood emits the event "noise" count times.
+func (r *rig) flood(count int) {
+	if r.live != nil {
+		loadProbe(r.t, r.live)
+		r.Console(fmt.Sprint("probe_flood ", count))
+		return
+	}
+	for range count {
+		r.sim.Emit("noise", nil)
+	}
+}
+
 // An eventLog gathers a link's events.
 type eventLog struct {
 	t      testing.TB
@@ -219,8 +235,12 @@ type eventLog struct {
 }
 
 func watchEvents(t testing.TB, link *plugin.Link) *eventLog {
-	log := &eventLog{t: t}
 	t.Cleanup(link.Watch())
+	return readEvents(t, link)
+}
+
+func readEvents(t testing.TB, link *plugin.Link) *eventLog {
+	log := &eventLog{t: t}
 	inBackground(t, func(ctx context.Context) error { return link.Events(ctx, log.add) })
 	return log
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/frame"
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
 
 func TestLiveBridgeReportsGameEvents(t *testing.T) {
@@ -64,6 +64,21 @@ func TestLiveBridgeHooksEventsOnDemand(t *testing.T) {
 	})
 }
 
+func TestLiveBridgeCountsItsTimeInGameEvents(t *testing.T) {
+	t.Parallel()
+	plugintest.RequireMock(t)
+	r := liveRig(t, rconOnly)
+	loadProbe(t, r.live)
+	r.takeCost()
+	r.Console("probe_deaths 1 0")
+	until(t, "many frames have had an event", func() bool {
+		return eventsWaiting(t, r.live) > 10
+	})
+	if frames := r.takeCost()["frames"]; frames < 10 {
+		t.Errorf("%v frames were counted", frames)
+	}
+}
+
 func TestLiveBridgeHooksExpire(t *testing.T) {
 	t.Parallel()
 	h := connectToBridge(t)
@@ -88,7 +103,7 @@ func TestLiveBridgeResendsWhatWasNotAcknowledged(t *testing.T) {
 	var events [3]frame.Message
 	for i := range events {
 		events[i] = h.nextEvent()
-		if e := events[i]; e.Seq != int64(i+1) || e.Boot != h.boot || e.Lost != 0 || time.Since(time.Unix(e.Time, 0)).Abs() > time.Hour {
+		if e := events[i]; e.Seq != int64(i+1) || e.Boot != h.boot || e.Lost != 0 {
 			t.Fatalf("event %d is %+v", i, e)
 		}
 	}
@@ -100,7 +115,7 @@ func TestLiveBridgeResendsWhatWasNotAcknowledged(t *testing.T) {
 	h.Console("mcp_bridge_reconnect")
 	h.accept()
 	h.welcome()
-	if again := h.nextEvent(); again.Seq != 2 || again.Lost != 0 || again.Time != events[1].Time || string(again.Payload) != `{"winner":2}` {
+	if again := h.nextEvent(); again.Seq != 2 || again.Lost != 0 || again.AgeMs <= events[1].AgeMs || string(again.Payload) != `{"winner":2}` {
 		t.Errorf("got %+v, want %+v", again, events[1])
 	}
 }

@@ -90,7 +90,7 @@ func (h *wireHost) accept() (hello frame.Greeting) {
 }
 
 func (h *wireHost) welcome() {
-	h.write(frame.Notice(frame.Welcome, frame.Greeting{Protocol: frame.Protocol, Token: h.tokens.Server}))
+	h.write(frame.Notice(frame.Welcome, frame.Greeting{Protocol: frame.Protocol, Token: h.tokens.Server, Connection: "wire"}))
 }
 
 func (h *wireHost) acknowledge(seq int64) {
@@ -254,6 +254,13 @@ func wantReplyError(t testing.TB, reply plugin.Reply, want string) {
 	if reply.OK || !strings.Contains(reply.Error, want) {
 		t.Errorf("got ok=%t, error %q, data %s; want an error with %q", reply.OK, reply.Error, reply.Data, want)
 	}
+}
+
+func eventsWaiting(t testing.TB, live *plugintest.Live) (count int) {
+	t.Helper()
+	_, figure, _ := strings.Cut(live.Console("mcp_bridge_status"), "Events waiting:")
+	got(fmt.Sscan(figure, &count))(t)
+	return count
 }
 
 // loadProbe loads a plugin that does on command what a test needs another plugin to do.

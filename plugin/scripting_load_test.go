@@ -1,7 +1,6 @@
 package plugin_test
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -70,6 +69,7 @@ func TestLiveBridgeLeaksNoHandle(t *testing.T) {
 	}
 	const batches, perBatch = 1000, 100
 	answers := 0
+	stopFrames(h.Live)
 	for i := range batches {
 		intent := [2]string{"record_events", `{"enabled":true}`}
 		if i%10 == 0 {
@@ -84,6 +84,7 @@ func TestLiveBridgeLeaksNoHandle(t *testing.T) {
 	until(t, "no exchange is unfinished", func() bool {
 		return strings.Contains(h.Console("mcp_bridge_more abcdefgh"), "No reply is waiting")
 	})
+	h.Console("mock_frames 1")
 
 	// A connection that ends takes its unfinished jobs with it.
 	h.write(intentFrame("1", "reproduce", `{"scenario":"force_round_start"}`))
@@ -94,50 +95,5 @@ func TestLiveBridgeLeaksNoHandle(t *testing.T) {
 	replyData[any](t, h.call("ping", "{}"))
 	if after := bridgeHandles(h); after != before {
 		t.Errorf("the bridge went from %d handles to %d", before, after)
-	}
-}
-
-// BenchmarkLiveFrameShare reports the plugin's own time in a frame, by the
-// plugin's clock, while 32 intents are in flight on the socket.
-func BenchmarkLiveFrameShare(b *testing.B) {
-	const inFlight, players = 32, 24
-	for _, load := range []struct{ name, action, payload string }{
-		{"ping", "ping", "{}"},
-		{"ping8KB", "ping", `{"a":"` + strings.Repeat("x", 8000) + `"}`},
-		{"console", "console", `{"command":"echo hello"}`},
-		{"console64KB", "console", `{"command":"probe_repeat 650 120"}`},
-		{"state", "query_state", "{}"},
-		{"complete", "complete", `{"prefix":"many_1"}`},
-	} {
-		b.Run(load.name, func(b *testing.B) {
-			h := connectToBridge(b)
-			loadProbe(b, h.Live)
-			h.Console("probe_cvars 3000")
-			for account := range uint32(players) {
-				h.Join(1+account, 2, "A player's name")
-			}
-			h.call("ping", `{"cost":true}`)
-
-			intent := intentFrame("1", load.action, load.payload)
-			h.write(bytes.Repeat(intent, inFlight))
-			answered := 0
-			for b.Loop() {
-				if _, reply := h.result(); !reply.OK {
-					b.Fatal(reply.Error)
-				}
-				// The extension passes on one read a frame, so the replacements go out together.
-				if answered++; h.reader.Buffered() == 0 {
-					h.write(bytes.Repeat(intent, answered))
-					answered = 0
-				}
-			}
-			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "intents/s")
-			for range inFlight - answered {
-				h.result()
-			}
-			cost := replyData[struct{ Cost map[string]float64 }](b, h.call("ping", `{"cost":true}`)).Cost
-			b.ReportMetric(cost["p50Us"]/1000, "p50-ms/frame")
-			b.ReportMetric(cost["p99Us"]/1000, "p99-ms/frame")
-		})
 	}
 }

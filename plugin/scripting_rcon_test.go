@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
@@ -16,7 +17,14 @@ func bridgeWithoutSocket(t *testing.T) *plugintest.Live {
 	plugintest.RequireMock(t)
 	live := plugintest.StartLive(t, plugintest.LiveOptions{})
 	live.InstallBridge(plugin.Sources(), nil)
+	stopFrames(live)
 	return live
+}
+
+// stopFrames gives each command a budget of its own, so that none is put off.
+func stopFrames(live *plugintest.Live) {
+	live.Console("mock_frames 0")
+	time.Sleep(60 * time.Millisecond) // longer than the plugin takes a frame to be
 }
 
 func rpcCommands(nonce string, message []byte) (commands []string) {
@@ -95,12 +103,46 @@ func TestLiveBridgePollKeepsEventsUntilAcknowledged(t *testing.T) {
 	boot := decodeAs[struct{ Boot string }](t, []byte(text)).Boot
 
 	for _, again := range []string{poll("0123456789abcdef", 1), poll(boot, 0), poll(boot, 2)} {
-		if again != first {
+		if !strings.Contains(again, `"boot":"`+boot+`","seq":1,`) {
 			t.Errorf("got %q, want %q again", again, first)
 		}
 	}
 	if printed := poll(boot, 1) + poll("0", 0); printed != "" {
 		t.Errorf("an acknowledged event came again: %q", printed)
+	}
+}
+
+func TestLiveBridgePutsOffIntentsPastTheBudget(t *testing.T) {
+	live := bridgeWithoutSocket(t)
+	live.Install("driver", intentDriver)
+	live.Load("driver")
+	live.Console("mock_frames 1")
+	command := rpcCommands("abcdefgh", intentText("1", "ping", "{}"))[0]
+	until(t, "the last of many pings in one frame is put off", func() bool {
+		return strings.HasSuffix(live.Console(fmt.Sprintf("drive 200 %q", command)), "<abcdefgh>.more$\n")
+	})
+	until(t, "it is answered", func() bool { return strings.Contains(live.Console("mcp_bridge_more abcdefgh"), `"pong":true`) })
+}
+
+func TestLiveBridgeSkipsOnlyWhatItHasNotBegun(t *testing.T) {
+	t.Parallel()
+	h := connectToBridge(t)
+	replyData[any](t, h.call("ping", "{}"))
+	stopFrames(h.Live)
+	for _, id := range []string{"2", "3", "4"} {
+		h.write(intentFrame(id, "ping", "{}"))
+	}
+	for payload, want := range map[string]string{
+		`{"connection":"wire","first":1,"last":4}`:    "may have been begun",
+		`{"connection":"other","first":4,"last":4}`:   "may have been begun",
+		`{"connection":"wire","first":2,"last":9999}`: "must span 1 to 4096",
+		`{"connection":"wire","first":2,"last":3}`:    `"ok":true`,
+	} {
+		wantWords(t, h.Console(rpcCommands("abcdefgh", intentText("1", "withdraw", payload))[0]), want)
+	}
+	h.Console("mock_frames 1")
+	if id, _ := h.result(); id != "4" {
+		t.Errorf("intent %s ran", id)
 	}
 }
 

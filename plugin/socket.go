@@ -126,7 +126,7 @@ func (s *socket) admit(p *peer) bool {
 	s.admitting.Lock()
 	defer s.admitting.Unlock()
 	if present := s.connected(); present != nil {
-		if present.awaitProbe(p.ctx, present.probe(), probePatience) {
+		if present.awaitFor(p.ctx, present.probe(), probePatience) {
 			p.refuse("another plugin is connected to this port")
 			return false
 		}

@@ -157,7 +157,8 @@ func (s *Simulator) Commands() []string {
 	return slices.Clone(s.commands)
 }
 
-// Actions returns the action of each intent that came, oldest first, without pings.
+// Actions returns the action of each intent that came, oldest first, without pings
+// and withdrawals.
 func (s *Simulator) Actions() []string {
 	defer s.lock()()
 	return slices.Clone(s.actions)

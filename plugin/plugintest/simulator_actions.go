@@ -28,6 +28,7 @@ var (
 
 // arguments has the payload fields of every action.
 type arguments struct {
+	frame.Withdrawal
 	Command, Op, Name, Prefix, Scenario, Plugin string
 
 	Enabled bool
@@ -38,7 +39,7 @@ type arguments struct {
 
 // answer returns an intent's result, or nil if the intent is ignored.
 func (s *Simulator) answer(intent frame.Message, onSocket bool) []byte {
-	if intent.Action != "ping" {
+	if intent.Action != "ping" && intent.Action != "withdraw" {
 		record(&s.actions, intent.Action)
 	}
 	if s.ignored[intent.Action] {
@@ -57,6 +58,7 @@ func (s *Simulator) answer(intent frame.Message, onSocket bool) []byte {
 func (s *Simulator) act(intent frame.Message, onSocket bool) (any, error) {
 	actions := map[string]func(arguments) (any, error){
 		"ping":           s.ping,
+		"withdraw":       s.bridge.withdraw,
 		"query_state":    s.queryState,
 		"list_plugins":   func(arguments) (any, error) { return object{"plugins": s.plugins}, nil },
 		"cvar_info":      s.cvarInfo,
@@ -90,6 +92,7 @@ func (s *Simulator) ping(arguments) (any, error) {
 	pong := object{
 		"pong": true, "protocol": frame.Protocol, "version": simulatedVersion, "boot": s.bridge.boot, "sourcemod": simulatedVersion,
 		"game": "tf", "hibernating": s.hibernating, "sinceFrameMs": 0, "socket": "unavailable", "backlog": len(s.bridge.backlog),
+		"seq": s.bridge.lastSeq,
 	}
 	if s.hibernating {
 		pong["sinceFrameMs"] = time.Since(s.stoppedSince).Milliseconds()

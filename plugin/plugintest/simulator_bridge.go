@@ -24,17 +24,25 @@ const (
 type simulatedBridge struct {
 	boot           string
 	lastSeq, acked int64
-	backlog        []frame.Message
+	backlog        []heldEvent
 	hooks          map[string]map[string]string
 
 	chunks  map[string]string   // by nonce
 	replies map[string][]string // the lines yet to print, by nonce; none for an ignored intent
 
-	conn    net.Conn // nil until the host has proved itself
-	outbox  []byte
-	sentSeq int64
+	conn      net.Conn // nil until the host has proved itself
+	connName  string
+	taken     int // the host's messages on conn
+	withdrawn map[int]bool
+	outbox    []byte
+	sentSeq   int64
 
 	hangUpOnceWritten bool
+}
+
+type heldEvent struct {
+	frame.Message
+	at time.Time
 }
 
 func (s *Simulator) loadBridge() {
@@ -66,8 +74,8 @@ func (s *Simulator) emit(action string, payload any) {
 	case b == nil:
 	case !s.options.Older:
 		b.lastSeq++
-		event.Boot, event.Seq, event.Time = b.boot, b.lastSeq, time.Now().Unix()
-		b.backlog = append(b.backlog[max(0, len(b.backlog)-backlogEvents+1):], event)
+		event.Boot, event.Seq = b.boot, b.lastSeq
+		b.backlog = append(b.backlog[max(0, len(b.backlog)-backlogEvents+1):], heldEvent{event, time.Now()})
 	case b.conn != nil:
 		event.Action = strings.Replace(action, "player_say", "player_chat", 1)
 		b.outbox = frame.Append(b.outbox, encode(event))
@@ -80,8 +88,8 @@ func (b *simulatedBridge) acknowledge(cursor frame.Cursor) {
 	}
 }
 
-func (b *simulatedBridge) after(seq int64) []frame.Message {
-	start, _ := slices.BinarySearchFunc(b.backlog, seq+1, func(m frame.Message, seq int64) int { return int(m.Seq - seq) })
+func (b *simulatedBridge) after(seq int64) []heldEvent {
+	start, _ := slices.BinarySearchFunc(b.backlog, seq+1, func(m heldEvent, seq int64) int { return int(m.Seq - seq) })
 	return b.backlog[start:]
 }
 
@@ -90,7 +98,8 @@ func (b *simulatedBridge) encodeEvents(seq int64, limit int) (events [][]byte, l
 	waiting := b.after(seq)
 	for _, event := range waiting[:max(0, min(limit, len(waiting)))] {
 		event.Lost, seq = event.Seq-seq-1, event.Seq
-		events = append(events, encode(event))
+		event.AgeMs = time.Since(event.at).Milliseconds()
+		events = append(events, encode(event.Message))
 	}
 	return events, seq
 }

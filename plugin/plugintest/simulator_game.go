@@ -13,7 +13,7 @@ const simulatedSlots = 24
 
 var (
 	simulatedMaps = []string{"cp_badlands", "cp_dustbowl", "ctf_2fort", "koth_harvest_final", "pl_upward"}
-	teamNames     = map[int]string{0: "Unassigned", 1: "Spectator", 2: "Red", 3: "Blue"}
+	teamNames     = map[int]string{0: "Unassigned", 1: "Spectator", 2: "RED", 3: "BLU"}
 )
 
 type object = map[string]any

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"net"
 	"sync"
 	"time"
@@ -61,13 +62,17 @@ func (s *Simulator) connect(b *simulatedBridge, d *dialer) {
 	defer conn.Close()
 	defer context.AfterFunc(s.ctx, func() { _ = conn.Close() })()
 	in := bufio.NewReader(conn)
-	if !s.options.Older && !d.greet(conn, in, b.boot) {
-		return
+	var name string
+	if !s.options.Older {
+		if name = d.greet(conn, in, b.boot); name == "" {
+			return
+		}
 	}
 
 	unlock := s.lock()
 	if s.bridge == b {
 		b.conn, b.outbox, b.sentSeq = conn, nil, b.acked
+		b.connName, b.taken, b.withdrawn = name, 0, map[int]bool{}
 	}
 	unlock()
 
@@ -80,14 +85,28 @@ func (s *Simulator) connect(b *simulatedBridge, d *dialer) {
 	writer.Wait()
 }
 
-func (d *dialer) greet(conn net.Conn, in *bufio.Reader, boot string) bool {
+// greet returns the name of the connection, or nothing if the host is not to be served.
+func (d *dialer) greet(conn net.Conn, in *bufio.Reader, boot string) string {
 	hello := frame.Greeting{Protocol: frame.Protocol, Version: simulatedVersion, Boot: boot, Token: d.tokens.Plugin}
 	if _, err := conn.Write(frame.Notice(frame.Hello, hello)); err != nil {
-		return false
+		return ""
 	}
 	var welcome frame.Greeting
 	answer, err := frame.Read(in, intentBytes)
-	return err == nil && answer.Type == frame.Welcome && json.Unmarshal(answer.Payload, &welcome) == nil && welcome.Token == d.tokens.Server
+	if err != nil || answer.Type != frame.Welcome || json.Unmarshal(answer.Payload, &welcome) != nil || welcome.Token != d.tokens.Server {
+		return ""
+	}
+	return welcome.Connection
+}
+
+func (b *simulatedBridge) withdraw(in arguments) (any, error) {
+	if b.conn == nil || in.Connection != b.connName || in.First <= b.taken {
+		return nil, errors.New("the messages may have been begun")
+	}
+	for place := in.First; place <= in.Last; place++ {
+		b.withdrawn[place] = true
+	}
+	return object{}, nil
 }
 
 func (b *simulatedBridge) hangUp() {
@@ -115,9 +134,12 @@ func (s *Simulator) receive(b *simulatedBridge, conn net.Conn, message frame.Mes
 	for b.conn == conn && !s.runsFrames() {
 		s.changed.Wait()
 	}
+	if b.conn != conn {
+		return false
+	}
 	var cursor frame.Cursor
-	switch {
-	case b.conn != conn:
+	switch b.taken++; {
+	case b.withdrawn[b.taken]:
 	case message.Type == frame.Intent:
 		if result := s.answer(message, true); result != nil {
 			b.outbox = frame.Append(b.outbox, result)

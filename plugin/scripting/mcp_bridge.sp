@@ -13,6 +13,9 @@
 #define BRIDGE_VERSION "1.0.0"
 #define PROTOCOL 1
 
+// This file changes whenever one that it includes does, so it alone tells an outdated copy.
+// Digest of the others: 755a2c6f7dbc9431
+
 public Plugin myinfo =
 {
 	name = "MCP Bridge",
@@ -31,6 +34,7 @@ public Plugin myinfo =
 #include "mcp_bridge/budget.sp"
 #include "mcp_bridge/backlog.sp"
 
+#include "mcp_bridge/tokens.sp"
 #include "mcp_bridge/socket_natives.sp"
 #include "mcp_bridge/socket.sp"
 #include "mcp_bridge/socket_inbox.sp"
@@ -44,6 +48,7 @@ public Plugin myinfo =
 #include "mcp_bridge/status.sp"
 #include "mcp_bridge/console.sp"
 #include "mcp_bridge/plugins.sp"
+#include "mcp_bridge/plugins_list.sp"
 #include "mcp_bridge/players.sp"
 #include "mcp_bridge/cvars.sp"
 #include "mcp_bridge/complete.sp"

@@ -9,6 +9,8 @@
 public Plugin myinfo = {name = "Probe \"é\"", author = "tests", version = "2.5"};
 
 int g_dumps;
+int g_deathsPerFrame;
+int g_victim;
 
 public void OnPluginStart()
 {
@@ -18,10 +20,11 @@ public void OnPluginStart()
 	RegServerCmd("probe_long", OnLong, "Prints and exposes more text than fits");
 	RegServerCmd("probe_error", OnError, "Reports an error");
 	RegServerCmd("probe_emit", OnEmit, "NAME FIELDS: emits an event with that many extra fields");
-	RegServerCmd("probe_flood", OnFlood, "COUNT: emits that many events");
+	RegServerCmd("probe_flood", OnFlood, "COUNT [FIELDS]: emits that many events, with fields of 1,000 bytes");
 	RegServerCmd("probe_state", OnState, "COUNT: exposes that many keys, and removes the first");
 	RegServerCmd("probe_register", OnRegister, "NAME: registers a scenario");
 	RegServerCmd("probe_cvars", OnCvars, "COUNT: makes that many cvars");
+	RegServerCmd("probe_deaths", OnDeaths, "COUNT USERID: fires that many player_death events in each frame");
 	PrintToServer("probe started");
 }
 
@@ -128,10 +131,19 @@ Action OnEmit(int args)
 
 Action OnFlood(int args)
 {
+	char key[8], text[1001];
+	FormatEx(text, sizeof(text), "%01000d", 0);
+	StringMap fields = new StringMap();
+	for (int i = GetCmdArgInt(2); i > 0; i--)
+	{
+		IntToString(i, key, sizeof(key));
+		fields.SetString(key, text);
+	}
 	for (int i = GetCmdArgInt(1); i > 0; i--)
 	{
-		MCP_EmitEvent("noise");
+		MCP_EmitEvent("noise", fields);
 	}
+	delete fields;
 	return Plugin_Handled;
 }
 
@@ -164,4 +176,22 @@ Action OnCvars(int args)
 		CreateConVar(name, "0");
 	}
 	return Plugin_Handled;
+}
+
+Action OnDeaths(int args)
+{
+	g_deathsPerFrame = GetCmdArgInt(1);
+	g_victim = GetCmdArgInt(2);
+	return Plugin_Handled;
+}
+
+public void OnGameFrame()
+{
+	for (int i = 0; i < g_deathsPerFrame; i++)
+	{
+		Event death = CreateEvent("player_death", true);
+		death.SetInt("userid", g_victim);
+		death.SetInt("attacker", g_victim);
+		death.Fire();
+	}
 }

@@ -25,10 +25,10 @@ type Message struct {
 	Payload json.RawMessage `json:"payload,omitempty"`
 
 	// Events alone have these, and not the older plugin's.
-	Boot string `json:"boot,omitempty"`
-	Seq  int64  `json:"seq,omitempty"`
-	Time int64  `json:"time,omitempty"`
-	Lost int64  `json:"lost,omitempty"`
+	Boot  string `json:"boot,omitempty"`
+	Seq   int64  `json:"seq,omitempty"`
+	AgeMs int64  `json:"ageMs,omitempty"`
+	Lost  int64  `json:"lost,omitempty"`
 }
 
 // Protocol is the version of the wire protocol.
@@ -47,17 +47,26 @@ const (
 
 // A Greeting is the payload of a hello, a welcome or a refusal.
 type Greeting struct {
-	Protocol int    `json:"protocol,omitempty"`
-	Version  string `json:"version,omitempty"`
-	Boot     string `json:"boot,omitempty"`
-	Token    string `json:"token"`
-	Error    string `json:"error,omitempty"`
+	Protocol   int    `json:"protocol,omitempty"`
+	Version    string `json:"version,omitempty"`
+	Boot       string `json:"boot,omitempty"`
+	Token      string `json:"token"`
+	Connection string `json:"connection,omitempty"`
+	Error      string `json:"error,omitempty"`
 }
 
 // A Cursor names an event, and is the payload of an ack.
 type Cursor struct {
 	Boot string `json:"boot"`
 	Seq  int64  `json:"seq"`
+}
+
+// A Withdrawal names a run of the host's messages on one connection, counted from
+// 1 after the welcome. It is the payload of the action withdraw.
+type Withdrawal struct {
+	Connection string `json:"connection"`
+	First      int    `json:"first"`
+	Last       int    `json:"last"`
 }
 
 // Marshal encodes v as compactly as JSON allows: the plugin's limits are in

@@ -15,7 +15,8 @@ import (
 const (
 	maxCommandBytes = 510
 	replyPacketSize = 4096
-	readBufferSize  = 1 << 20
+	// readBufferSize holds a batch whole, so that it counts as one round trip.
+	readBufferSize = 32 << 10
 )
 
 // A Server answers RCON as the engine does: one command at a time, with the

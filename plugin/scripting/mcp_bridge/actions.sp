@@ -11,6 +11,7 @@ void Actions_Init()
 {
 	s_actions = new StringMap();
 	Add("ping", Status_Ping);
+	Add("withdraw", Inbox_Withdraw);
 	Add("console", Console_Run);
 	Add("plugins", Plugins_Change);
 	Add("list_plugins", Plugins_List);

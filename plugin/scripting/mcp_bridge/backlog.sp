@@ -11,6 +11,7 @@ enum struct BacklogEntry
 	int seq;
 	int source;
 	int bytes;
+	float at;
 }
 
 enum struct BacklogSource
@@ -21,11 +22,11 @@ enum struct BacklogSource
 
 char g_boot[17];
 int g_acknowledged;
+int g_lastSeq;
 
 static ArrayList s_entries; // by rising seq
 static ArrayList s_sources; // those that hold an event
 static StringMap s_texts;   // by seq: the message, less its closing brace
-static int s_lastSeq;
 static int s_bytes;
 static int s_noisiest;
 
@@ -42,11 +43,12 @@ void Backlog_Add(int source, const char[] action, const char[] members)
 {
 	static char text[EVENT_SIZE];
 	BacklogEntry entry;
-	entry.seq = ++s_lastSeq;
+	entry.seq = ++g_lastSeq;
 	entry.source = source;
+	entry.at = GetEngineTime();
 	entry.bytes = FormatEx(text, sizeof(text),
-		"{\"id\":\"\",\"type\":\"event\",\"action\":\"%s\",\"payload\":{%s},\"boot\":\"%s\",\"seq\":%d,\"time\":%d",
-		action, members, g_boot, entry.seq, GetTime());
+		"{\"id\":\"\",\"type\":\"event\",\"action\":\"%s\",\"payload\":{%s},\"boot\":\"%s\",\"seq\":%d",
+		action, members, g_boot, entry.seq);
 
 	char key[12];
 	IntToString(entry.seq, key, sizeof(key));
@@ -65,7 +67,7 @@ void Backlog_Add(int source, const char[] action, const char[] members)
 // Only notes the number, because freeing thousands of events takes more than one turn.
 void Backlog_Acknowledge(const char[] boot, int seq)
 {
-	if (StrEqual(boot, g_boot) && g_acknowledged < seq <= s_lastSeq)
+	if (StrEqual(boot, g_boot) && g_acknowledged < seq <= g_lastSeq)
 	{
 		g_acknowledged = seq;
 	}
@@ -124,7 +126,9 @@ int Backlog_Read(int index, int &seq, char[] message)
 	IntToString(seq, key, sizeof(key));
 	s_texts.GetString(key, message, EVENT_SIZE, length);
 	int lost = seq - previous - 1;
-	return length + FormatEx(message[length], EVENT_SIZE - length, lost > 0 ? ",\"lost\":%d}" : "}", lost);
+	float age = GetEngineTime() - view_as<float>(s_entries.Get(index, BacklogEntry::at));
+	return length + FormatEx(message[length], EVENT_SIZE - length,
+		lost > 0 ? ",\"ageMs\":%.0f,\"lost\":%d}" : ",\"ageMs\":%.0f}", age * 1000.0, lost);
 }
 
 static void Remove(int index)

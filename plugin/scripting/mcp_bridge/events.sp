@@ -60,6 +60,13 @@ void Events_Emit(int source, const char[] action)
 	Backlog_Add(source, action, g_event.overflowed ? "\"truncated\":true" : g_event.text);
 }
 
+// Starts g_event. The time until Events_EmitFromGame is the bridge's own.
+void Events_BeginFromGame()
+{
+	Budget_Resume();
+	g_event.Reset();
+}
+
 // Emits g_event with the fields that the host asked for. Each action is a source of its own.
 void Events_EmitFromGame(const char[] action, Event event)
 {
@@ -75,6 +82,7 @@ void Events_EmitFromGame(const char[] action, Event event)
 		Hooks_WriteFields(action, event);
 	}
 	Events_Emit(source, action);
+	Budget_Pause();
 }
 
 // Writes the name and SteamID of a user id under keys that start with prefix.
@@ -105,7 +113,7 @@ static void BeginConnectionEvent(Event event)
 {
 	char steamid[STEAMID_SIZE];
 	event.GetString("networkid", steamid, sizeof(steamid));
-	g_event.Reset();
+	Events_BeginFromGame();
 	Events_CopyString("name", event, "name");
 	g_event.Int("userid", event.GetInt("userid"));
 	g_event.String("steamid", steamid);
@@ -132,7 +140,7 @@ static void OnPlayerDeath(Event event, const char[] name, bool dontBroadcast)
 		return;
 	}
 	int victim = event.GetInt("userid"), attacker = event.GetInt("attacker");
-	g_event.Reset();
+	Events_BeginFromGame();
 	g_event.Int("victim_userid", victim);
 	Events_WriteIdentity("victim_", victim);
 	g_event.Int("attacker_userid", attacker);
@@ -144,7 +152,7 @@ static void OnPlayerDeath(Event event, const char[] name, bool dontBroadcast)
 static void OnPlayerSay(Event event, const char[] name, bool dontBroadcast)
 {
 	int userid = event.GetInt("userid");
-	g_event.Reset();
+	Events_BeginFromGame();
 	g_event.Int("userid", userid);
 	Events_WriteIdentity("", userid);
 	Events_CopyString("text", event, "text");
@@ -154,19 +162,19 @@ static void OnPlayerSay(Event event, const char[] name, bool dontBroadcast)
 static void OnRoundStart(Event event, const char[] name, bool dontBroadcast)
 {
 	g_roundsStarted++;
-	g_event.Reset();
+	Events_BeginFromGame();
 	Events_EmitFromGame("round_start", event);
 }
 
 static void OnRoundActive(Event event, const char[] name, bool dontBroadcast)
 {
-	g_event.Reset();
+	Events_BeginFromGame();
 	Events_EmitFromGame("round_active", event);
 }
 
 static void OnRoundEnd(Event event, const char[] name, bool dontBroadcast)
 {
-	g_event.Reset();
+	Events_BeginFromGame();
 	g_event.Int("winner", event.GetInt(StrEqual(name, "round_end") ? "winner" : "team"));
 	Events_EmitFromGame("round_end", event);
 }
@@ -184,7 +192,7 @@ public void OnMapStart()
 		s_mapLoading = false;
 		char map[PLATFORM_MAX_PATH];
 		GetCurrentMap(map, sizeof(map));
-		g_event.Reset();
+		Events_BeginFromGame();
 		g_event.String("map", map);
 		Events_EmitFromGame("map_start", null);
 	}

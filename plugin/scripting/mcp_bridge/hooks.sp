@@ -115,7 +115,7 @@ static void OnHookedEvent(Event event, const char[] name, bool dontBroadcast)
 	HookedEvent hook;
 	if (Find(name, hook) && hook.expires >= GetTime())
 	{
-		g_event.Reset();
+		Events_BeginFromGame();
 		Events_EmitFromGame(name, event);
 	}
 }

@@ -1,18 +1,9 @@
-// The plugins and list_plugins actions.
+// Finding a plugin by its file, and the plugins action.
 
 #define UNLOAD_SECONDS 2.0
 
 // Long enough for our reply to leave first.
 #define SELF_UNLOAD_SECONDS 0.1
-
-enum struct PluginFacts
-{
-	char file[PLATFORM_MAX_PATH];
-	char name[256];
-	char version[64];
-	char author[256];
-	PluginStatus status;
-}
 
 // Gives the same text on Windows as elsewhere.
 void Plugins_GetFile(Handle plugin, char file[PLATFORM_MAX_PATH])
@@ -171,50 +162,4 @@ static Progress WriteOutcome()
 	g_job.notes.GetString("file", file, sizeof(file));
 	g_job.notes.GetString("fault", fault, sizeof(fault));
 	return fault[0] ? FailKeepingData("Plugin %s %s", file, fault) : Progress_Done;
-}
-
-// Copies the facts at once, because a plugin's handle may not last until a later step.
-Progress Plugins_List(JsonValue payload)
-{
-	ArrayList plugins = new ArrayList(sizeof(PluginFacts));
-	g_job.items = plugins;
-	Handle iterator = GetPluginIterator();
-	while (MorePlugins(iterator))
-	{
-		Handle plugin = ReadPlugin(iterator);
-		if (plugin)
-		{
-			PluginFacts facts;
-			Plugins_GetFile(plugin, facts.file);
-			GetPluginInfo(plugin, PlInfo_Name, facts.name, sizeof(facts.name));
-			GetPluginInfo(plugin, PlInfo_Version, facts.version, sizeof(facts.version));
-			GetPluginInfo(plugin, PlInfo_Author, facts.author, sizeof(facts.author));
-			facts.status = GetPluginStatus(plugin);
-			plugins.PushArray(facts);
-		}
-	}
-	delete iterator;
-	g_reply.Open("\"plugins\":[");
-	return Then(WritePlugin);
-}
-
-static Progress WritePlugin()
-{
-	static const char statuses[][] = {"running", "paused", "error"};
-	ArrayList plugins = view_as<ArrayList>(g_job.items);
-	if (g_job.cursor == plugins.Length)
-	{
-		g_reply.Close("]");
-		return Progress_Done;
-	}
-	PluginFacts facts;
-	plugins.GetArray(g_job.cursor++, facts);
-	g_reply.Open("{");
-	g_reply.String("file", facts.file);
-	g_reply.String("name", facts.name);
-	g_reply.String("version", facts.version);
-	g_reply.String("author", facts.author);
-	g_reply.String("status", facts.status <= Plugin_Error ? statuses[facts.status] : "failed");
-	g_reply.Close("}");
-	return Progress_More;
 }

@@ -8,10 +8,17 @@
 // PrintToServer cuts at 1,021 bytes, marker included.
 #define LINE_BYTES 960
 
+enum Stage
+{
+	Stage_Queued, // job.parts holds the message
+	Stage_Running,
+	Stage_Printing
+}
+
 enum struct Exchange
 {
 	char nonce[MAX_NONCE + 1];
-	bool printing;
+	Stage stage;
 	Job job;
 }
 
@@ -40,7 +47,7 @@ static Action OnRpc(int args)
 	{
 		if (TakeChunk())
 		{
-			StartExchange();
+			TakeIntent();
 		}
 		Budget_Pause();
 	}
@@ -64,6 +71,7 @@ static Action OnPoll(int args)
 		char boot[sizeof(g_boot) + 1];
 		GetCmdArg(2, boot, sizeof(boot));
 		Backlog_Acknowledge(boot, GetCmdArgInt(3));
+		Budget_Claim(Claimant_RconPolls);
 		PrintEvents();
 		Backlog_Release();
 		Budget_Pause();
@@ -125,10 +133,25 @@ static bool TakeChunk()
 	return false;
 }
 
-static void StartExchange()
+static void TakeIntent()
+{
+	if (Budget_Claim(Claimant_RconIntents))
+	{
+		strcopy(g_json, sizeof(g_json), s_upload);
+		StartJob();
+		return;
+	}
+	Job queued;
+	queued.parts = new DataPack();
+	queued.parts.WriteString(s_upload);
+	g_job = queued;
+	PutAside(Stage_Queued, "more");
+}
+
+// Runs the message in g_json.
+static void StartJob()
 {
 	char error[128], id[MAX_ID + 1];
-	strcopy(g_json, sizeof(g_json), s_upload);
 	Json_Parse(error, sizeof(error));
 	if (JSON_ROOT.Get("id").ToString(id, sizeof(id)))
 	{
@@ -148,22 +171,46 @@ static void ResumeExchange()
 		PrintLine('!', "No reply is waiting under this nonce");
 		return;
 	}
+	if (!Budget_Claim(Claimant_RconIntents))
+	{
+		PrintLine('.', "more");
+		return;
+	}
 	Exchange exchange;
 	s_unfinished.GetArray(index, exchange);
 	s_unfinished.Erase(index);
 	g_job = exchange.job;
-	Settle(exchange.printing ? Progress_Done : Job_Resume());
+	if (exchange.stage != Stage_Queued)
+	{
+		Settle(exchange.stage == Stage_Printing ? Progress_Done : Job_Resume());
+		return;
+	}
+	g_job.parts.Reset();
+	g_job.parts.ReadString(g_json, sizeof(g_json));
+	g_job.Close();
+	StartJob();
 }
 
 static void Settle(Progress progress)
 {
-	if (progress == Progress_Done && PrintReply())
+	if (progress != Progress_Done)
+	{
+		PutAside(Stage_Running, progress == Progress_Wait ? "wait" : "more");
+	}
+	else if (!PrintReply())
+	{
+		PutAside(Stage_Printing, "more");
+	}
+	else
 	{
 		g_job.Close();
 		PrintLine('.', "done");
-		return;
 	}
+}
 
+// Keeps g_job for a later command, and tells the host when to send that.
+static void PutAside(Stage stage, const char[] next)
+{
 	Exchange exchange;
 	if (s_unfinished.Length == MAX_RCON_JOBS)
 	{
@@ -172,10 +219,10 @@ static void Settle(Progress progress)
 		exchange.job.Close();
 	}
 	strcopy(exchange.nonce, sizeof(exchange.nonce), s_nonce);
-	exchange.printing = progress == Progress_Done;
+	exchange.stage = stage;
 	exchange.job = g_job;
 	s_unfinished.PushArray(exchange);
-	PrintLine('.', progress == Progress_Wait ? "wait" : "more");
+	PrintLine('.', "%s", next);
 }
 
 // Tells whether all of it was printed.

@@ -2,8 +2,6 @@
 
 #define REDIAL_SECONDS 2.0
 #define GREETING_SECONDS 4.0
-#define TOKEN_SIZE 129
-#define TOKENS_FILE "data/mcp_bridge.tokens"
 
 // The extension drops what a full send buffer does not take.
 #define SEND_BUFFER_BYTES (1 << 20)
@@ -19,14 +17,15 @@ enum SocketState
 SocketState g_socketState;
 char g_socketError[256];
 
+// The host's name for the connection.
+char g_connection[MAX_ID + 1];
+
 static ConVar s_host;
 static ConVar s_port;
 static bool s_configured;
 
 static Handle s_socket;
 static float s_dialedAt = -REDIAL_SECONDS;
-static char s_pluginToken[TOKEN_SIZE];
-static char s_serverToken[TOKEN_SIZE];
 
 void Socket_Init()
 {
@@ -134,7 +133,7 @@ void Socket_HandleGreeting(const char[] type)
 	{
 		Socket_Drop("The host sent no welcome");
 	}
-	else if (token.Present && !token.ToString(text, sizeof(text)) || !StrEqual(text, s_serverToken))
+	else if (token.Present && !token.ToString(text, sizeof(text)) || !StrEqual(text, g_serverToken))
 	{
 		Socket_Drop("The host's token is not the server token in %s", TOKENS_FILE);
 	}
@@ -145,7 +144,8 @@ void Socket_HandleGreeting(const char[] type)
 	else
 	{
 		g_socketState = Socket_Connected;
-		g_socketError[0] = '\0';
+		g_socketError[0] = g_connection[0] = '\0';
+		payload.Get("connection").ToString(g_connection, sizeof(g_connection));
 	}
 }
 
@@ -169,8 +169,8 @@ static void Dial()
 
 	char host[256];
 	s_host.GetString(host, sizeof(host));
-	ReadTokens();
-	if (!s_serverToken[0] && !IsLoopback(host))
+	Tokens_Read();
+	if (!g_serverToken[0] && !IsLoopback(host))
 	{
 		Socket_Drop("Only a loopback address is dialled without tokens in %s", TOKENS_FILE);
 		return;
@@ -191,31 +191,6 @@ static bool IsLoopback(const char[] host)
 	return StrEqual(host, "localhost", false) || !host[end] && strncmp(host, "127.", 4) == 0;
 }
 
-static void ReadTokens()
-{
-	s_pluginToken[0] = s_serverToken[0] = '\0';
-	char path[PLATFORM_MAX_PATH];
-	BuildPath(Path_SM, path, sizeof(path), TOKENS_FILE);
-	File file = OpenFile(path, "r");
-
-	char line[2 * TOKEN_SIZE], name[16];
-	while (file && file.ReadLine(line, sizeof(line)))
-	{
-		ReplaceString(line, sizeof(line), "\xEF\xBB\xBF", "");
-		TrimString(line);
-		int token = BreakString(line, name, sizeof(name));
-		if (token > 0 && StrEqual(name, "plugin"))
-		{
-			strcopy(s_pluginToken, TOKEN_SIZE, line[token]);
-		}
-		else if (token > 0 && StrEqual(name, "server"))
-		{
-			strcopy(s_serverToken, TOKEN_SIZE, line[token]);
-		}
-	}
-	delete file;
-}
-
 static void OnConnect(Handle socket, any arg)
 {
 	if (g_socketState != Socket_Connecting)
@@ -231,7 +206,7 @@ static void OnConnect(Handle socket, any arg)
 	hello.Int("protocol", PROTOCOL);
 	hello.String("version", BRIDGE_VERSION);
 	hello.String("boot", g_boot);
-	hello.String("token", s_pluginToken);
+	hello.String("token", g_pluginToken);
 	hello.Close("}}");
 	hello.Spill();
 	hello.parts.Reset();

@@ -1,8 +1,11 @@
-// The socket's work in one game frame: unfinished jobs, then new messages, then one write.
+// The socket's work in one game frame: unfinished jobs and new messages, then one write.
 
 #define MAX_SOCKET_JOBS 64
 
 static ArrayList s_unfinished;
+
+// Jobs and messages go first by turns. Were a ping to wait for long jobs, the host would think that frames had stopped.
+static bool s_messagesFirst;
 
 void Session_Init()
 {
@@ -27,13 +30,15 @@ void Session_RunFrame()
 		return;
 	}
 	Budget_Resume();
+	Budget_Claim(Claimant_Socket);
 	Outbox_BeginFrame();
-	ResumeJobs();
-	while (CanTakeMessage())
+	s_messagesFirst = !s_messagesFirst;
+	if (s_messagesFirst)
 	{
-		Inbox_Take();
-		HandleMessage();
+		TakeMessages();
 	}
+	ResumeJobs();
+	TakeMessages();
 	Outbox_Flush();
 	Backlog_Release();
 	Budget_Pause();
@@ -47,6 +52,17 @@ static void ResumeJobs()
 		s_unfinished.GetArray(0, g_job);
 		s_unfinished.Erase(0);
 		Settle(Job_Resume());
+	}
+}
+
+static void TakeMessages()
+{
+	while (CanTakeMessage())
+	{
+		if (Inbox_Take())
+		{
+			HandleMessage();
+		}
 	}
 }
 

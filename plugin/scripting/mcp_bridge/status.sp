@@ -54,9 +54,9 @@ public void OnServerExitHibernation()
 
 Progress Status_Ping(JsonValue payload)
 {
-	g_reply.Members("%s,\"hibernating\":%s,\"frames\":%u,\"sinceFrameMs\":%.0f,\"socket\":\"%s\",\"backlog\":%d",
+	g_reply.Members("%s,\"hibernating\":%s,\"frames\":%u,\"sinceFrameMs\":%.0f,\"socket\":\"%s\",\"backlog\":%d,\"seq\":%d",
 		s_constants, s_hibernating ? "true" : "false", s_frames, (GetEngineTime() - s_lastFrameAt) * 1000.0,
-		s_socketStates[g_socketState], Backlog_Unacknowledged());
+		s_socketStates[g_socketState], Backlog_Unacknowledged(), g_lastSeq);
 	if (g_socketError[0])
 	{
 		g_reply.String("socketError", g_socketError);

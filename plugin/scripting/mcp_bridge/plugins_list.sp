@@ -1,0 +1,56 @@
+// The list_plugins action.
+
+enum struct PluginFacts
+{
+	char file[PLATFORM_MAX_PATH];
+	char name[256];
+	char version[64];
+	char author[256];
+	PluginStatus status;
+}
+
+// Copies the facts at once, because a plugin's handle may not last until a later step.
+Progress Plugins_List(JsonValue payload)
+{
+	ArrayList plugins = new ArrayList(sizeof(PluginFacts));
+	g_job.items = plugins;
+	Handle iterator = GetPluginIterator();
+	while (MorePlugins(iterator))
+	{
+		Handle plugin = ReadPlugin(iterator);
+		if (plugin)
+		{
+			PluginFacts facts;
+			Plugins_GetFile(plugin, facts.file);
+			GetPluginInfo(plugin, PlInfo_Name, facts.name, sizeof(facts.name));
+			GetPluginInfo(plugin, PlInfo_Version, facts.version, sizeof(facts.version));
+			GetPluginInfo(plugin, PlInfo_Author, facts.author, sizeof(facts.author));
+			facts.status = GetPluginStatus(plugin);
+			plugins.PushArray(facts);
+		}
+	}
+	delete iterator;
+	g_reply.Open("\"plugins\":[");
+	return Then(WritePlugin);
+}
+
+static Progress WritePlugin()
+{
+	static const char statuses[][] = {"running", "paused", "error"};
+	ArrayList plugins = view_as<ArrayList>(g_job.items);
+	if (g_job.cursor == plugins.Length)
+	{
+		g_reply.Close("]");
+		return Progress_Done;
+	}
+	PluginFacts facts;
+	plugins.GetArray(g_job.cursor++, facts);
+	g_reply.Open("{");
+	g_reply.String("file", facts.file);
+	g_reply.String("name", facts.name);
+	g_reply.String("version", facts.version);
+	g_reply.String("author", facts.author);
+	g_reply.String("status", facts.status <= Plugin_Error ? statuses[facts.status] : "failed");
+	g_reply.Close("}");
+	return Progress_More;
+}
