@@ -3,6 +3,7 @@
 package gate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,46 +43,51 @@ var passwordEffects = map[string]string{
 	"sv_password":   "changes the password that players need to join",
 }
 
+// maxNesting bounds how far commands that run other commands are followed.
+const maxNesting = 8
+
 // Check splits line as the engine would, and returns the first command in it
 // that needs a confirmation.
-func Check(line string) (Finding, bool) {
+func Check(line string) (Finding, bool) { return checkLine(line, 0) }
+
+func checkLine(line string, depth int) (Finding, bool) {
 	for _, command := range plugin.Split(line) {
 		words := make([]string, len(command.Args))
 		for i, arg := range command.Args {
 			words[i] = arg.Text
 		}
-		if finding, found := checkWords(words); found {
+		if finding, found := checkWords(words, depth); found {
 			return finding, true
 		}
 	}
 	return Finding{}, false
 }
 
-func checkWords(words []string) (Finding, bool) {
-	if len(words) == 0 {
-		return Finding{}, false
-	}
+func checkWords(words []string, depth int) (Finding, bool) {
 	name, args := strings.ToLower(words[0]), words[1:]
 	if effect := effectOf(name, args); effect != "" {
 		return Finding{Command: name, Reason: name + " " + effect}, true
+	}
+	if depth > maxNesting {
+		return Finding{Command: name, Reason: fmt.Sprintf("%s is inside more than %d other commands, which is too deep to check", name, maxNesting)}, true
 	}
 	if len(args) == 0 {
 		return Finding{}, false
 	}
 
-	switch name {
+	switch depth++; name {
 	case "sm_rcon", "rcon":
 		// Whether the arguments keep their quotes on the way depends on the plugin, so try both.
-		if finding, found := checkWords(args); found {
+		if finding, found := checkWords(args, depth); found {
 			return finding, true
 		}
-		return Check(strings.Join(args, " "))
+		return checkLine(strings.Join(args, " "), depth)
 	case "alias":
-		return Check(strings.Join(args[1:], " "))
+		return checkLine(strings.Join(args[1:], " "), depth)
 	case "sm_cvar":
-		return checkWords(args)
+		return checkWords(args, depth)
 	case "sm_resetcvar", "toggle", "incrementvar", "multvar":
-		return checkWords([]string{args[0], "a new value"})
+		return checkWords([]string{args[0], "a new value"}, depth)
 	}
 	return Finding{}, false
 }

@@ -76,3 +76,14 @@ func FuzzCheck(f *testing.F) {
 		}
 	})
 }
+
+func TestWrappersNestOnlySoDeep(t *testing.T) {
+	for _, wrapper := range []string{"rcon ", "sm_rcon alias a ", "sm_cvar "} {
+		if _, found := Check(strings.Repeat(wrapper, 2) + "status"); found {
+			t.Errorf("%q twice needs a confirmation", wrapper)
+		}
+		if finding, found := Check(strings.Repeat(wrapper, 60) + "status"); !found || !strings.Contains(finding.Reason, "too deep") {
+			t.Errorf("%q 60 times gives %+v", wrapper, finding)
+		}
+	}
+}
