@@ -9,8 +9,8 @@ import (
 const (
 	// RepeatBurst is how many errors from one place become events at once.
 	RepeatBurst = 10
-	// RepeatInterval is how often one event then stands for all further ones.
-	RepeatInterval = 10 * time.Second
+	// repeatInterval is how often one event then stands for all further ones.
+	repeatInterval = 10 * time.Second
 
 	maxOutbox = 1000
 )
@@ -49,7 +49,7 @@ func (t *Tracker) due() (reports []Report, cursor string, news bool) {
 		}
 	}
 	cursor = t.cursor
-	if len(t.tails) > 0 {
+	if t.tails != nil {
 		positions := map[string]position{}
 		for name, followed := range t.tails {
 			positions[name] = followed.read
@@ -78,16 +78,22 @@ func (t *Tracker) Add(r Report, announced bool) {
 }
 
 // take counts an error from the log and queues its event.
-func (t *Tracker) take(e Entry, fresh bool, now time.Time) {
-	s := t.groups.add(e, 1, now)
-	if !fresh {
+func (t *Tracker) take(e sighting, now time.Time) {
+	var s *site
+	switch {
+	case e.listed:
+		s = t.groups.add(e.Entry, 1, now)
+	case e.fresh:
+		s = t.groups.siteOf(e.Entry)
+	}
+	if !e.fresh {
 		return
 	}
 	if len(t.outbox) < maxOutbox && s.held.Count == 0 && s.budget.AllowN(now, 1) {
 		t.outbox = append(t.outbox, Report{Entry: e.detached(), Count: 1})
 		return
 	}
-	s.hold(Report{Entry: e, Count: 1})
+	s.hold(Report{Entry: e.Entry, Count: 1})
 }
 
 func (s *site) hold(r Report) {

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// MaxMessage is the longest message kept, in bytes.
-	MaxMessage = 2048
-	// MaxFrames is the deepest stack kept.
-	MaxFrames = 24
+	// maxMessage is the longest message kept, in bytes.
+	maxMessage = 2048
+	// maxFrames is the deepest stack kept.
+	maxFrames = 24
 
 	maxField = 512 // a frame, a path or a name
 	cutMark  = "… (cut)"
@@ -31,14 +31,14 @@ type Entry struct {
 }
 
 // SamePlugin reports whether name, as a user gives it, means the plugin in
-// file. Case, the .smx suffix and the subfolder are optional.
+// file. Case, the subfolder and a suffix, .smx or .sp, are optional.
 func SamePlugin(file, name string) bool {
 	file, name = pluginKey(file), pluginKey(name)
 	return file != "" && (file == name || path.Base(file) == name)
 }
 
 func pluginKey(name string) string {
-	return strings.TrimSuffix(strings.ToLower(slashed(name)), ".smx")
+	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(slashed(name)), ".smx"), ".sp")
 }
 
 func slashed(name string) string {
@@ -48,11 +48,11 @@ func slashed(name string) string {
 // detached returns a copy of bounded size that holds on to none of the text it was parsed from.
 func (e Entry) detached() Entry {
 	kept := Entry{
-		At: e.At, Line: e.Line, Message: clip(e.Message, MaxMessage),
+		At: e.At, Line: e.Line, Message: clip(e.Message, maxMessage),
 		Plugin: clip(e.Plugin, maxField), File: clip(e.File, maxField), Native: clip(e.Native, maxField),
 	}
 	for i, frame := range e.Stack {
-		if i == MaxFrames-1 && len(e.Stack) > MaxFrames {
+		if i == maxFrames-1 && len(e.Stack) > maxFrames {
 			kept.Stack = append(kept.Stack, fmt.Sprintf("… (%d more frames)", len(e.Stack)-i))
 			break
 		}

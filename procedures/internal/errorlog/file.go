@@ -12,6 +12,8 @@ import (
 const (
 	chunkSize = 256 << 10
 	checkSize = 256
+	// clockSlack allows for a log on a file system that has its own clock.
+	clockSlack = time.Minute
 )
 
 // logFile is a log as it was when opened. It is closed after each look, so
@@ -77,7 +79,7 @@ func (f *logFile) entryAfter(offset int64) (int64, error) {
 // zoneShift is how far the game's clock is behind ours in time zones, as when it runs
 // in a container on UTC. The last stamp in a log was written when the file last changed.
 func (f *logFile) zoneShift() (time.Duration, error) {
-	text, err := f.text(f.size-2*MaxMessage, f.size)
+	text, err := f.text(f.size-2*maxMessage, f.size)
 	var p parser
 	for line := range strings.Lines(text) {
 		p.unstamp(line)
@@ -107,7 +109,10 @@ func (f *logFile) scan(from, to int64, wait func(last record, text string) bool,
 			}
 			return last.start > 0
 		}, func(r record) {
-			r.At = r.At.Add(shift)
+			// A message can quote a stamp, and one from the future would stay the latest error.
+			if r.At = r.At.Add(shift); r.At.After(f.modified.Add(clockSlack)) {
+				r.At = f.modified.Truncate(time.Second)
+			}
 			visit(r.Entry, from+int64(r.start))
 		})
 		from += int64(used)

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// MaxVariants is how many different messages one place may have before they become one group.
-	MaxVariants = 10
-	// MaxShapes is how many kinds of message without a source line are told apart for one plugin.
-	MaxShapes = 25
+	// maxVariants is how many different messages one place may have before they become one group.
+	maxVariants = 10
+	// maxShapes is how many kinds of message without a source line are told apart for one plugin.
+	maxShapes = 25
 	// MaxSites is how many places that fail are remembered. The longest silent is forgotten first.
 	MaxSites = 1000
 )
@@ -68,7 +68,7 @@ func (g *groups) siteOf(e Entry) *site {
 		return s
 	}
 	key := keyOf(e.detached())
-	if g.sites[key] == nil && g.shapes[key.plugin] >= MaxShapes {
+	if g.sites[key] == nil && g.shapes[key.plugin] >= maxShapes {
 		key.shape = ""
 	}
 	if g.sites[key] == nil {
@@ -78,7 +78,7 @@ func (g *groups) siteOf(e Entry) *site {
 		if key.shape != "" {
 			g.shapes[key.plugin]++
 		}
-		g.sites[key] = &site{lastAt: e.At, budget: rate.NewLimiter(rate.Every(RepeatInterval), RepeatBurst)}
+		g.sites[key] = &site{lastAt: e.At, budget: rate.NewLimiter(rate.Every(repeatInterval), RepeatBurst)}
 	}
 	return g.sites[key]
 }
@@ -113,8 +113,8 @@ func (g *groups) forgetOldest() {
 
 // add counts an error that happened count times. Errors may come in any order.
 func (g *groups) add(e Entry, count int, now time.Time) *site {
-	if len(e.Message) > MaxMessage {
-		e.Message = clip(e.Message, MaxMessage)
+	if len(e.Message) > maxMessage {
+		e.Message = clip(e.Message, maxMessage)
 	}
 	s := g.siteOf(e)
 	group := s.groupOf(e)
@@ -141,7 +141,7 @@ func (s *site) groupOf(e Entry) *Group {
 			return group
 		}
 	}
-	if len(s.variants) == MaxVariants {
+	if len(s.variants) == maxVariants {
 		return s.collapse()
 	}
 	group := &Group{Entry: e.detached(), FirstAt: e.At, LastAt: e.At}

@@ -28,7 +28,7 @@ func (t *Tracker) Since(mark Mark, plugin string) []Group {
 	found, now := newGroups(), time.Now()
 	_ = t.eachLog(func(name string, f *logFile) error {
 		known, marked := mark.files[name]
-		if !marked && f.modified.Before(mark.at.Add(-time.Minute)) {
+		if !marked && f.modified.Before(mark.at.Add(-clockSlack)) {
 			return nil // an old log, which is among the newest because another was deleted
 		}
 		from, err := f.locate(known)

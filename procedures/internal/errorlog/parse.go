@@ -38,15 +38,6 @@ type parser struct {
 	open  record
 }
 
-// Parse returns the entries of an error log, whose times are taken to be local.
-func Parse(text string) []Entry {
-	var entries []Entry
-	for r := range records(text, time.Time{}) {
-		entries = append(entries, r.detached())
-	}
-	return entries
-}
-
 // records yields the entries in text. Lines before the first stamp get the time at.
 func records(text string, at time.Time) iter.Seq[record] {
 	return func(yield func(record) bool) {
@@ -153,7 +144,7 @@ func (r *record) extend(body string, stamped bool) bool {
 }
 
 func (r *record) addLine(text string) {
-	if len(r.Message) <= MaxMessage {
+	if len(r.Message) <= maxMessage {
 		r.Message += "\n" + text
 	}
 }

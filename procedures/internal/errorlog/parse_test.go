@@ -72,24 +72,24 @@ func TestParseForms(t *testing.T) {
 	t.Parallel()
 	for _, tc := range forms {
 		for _, text := range []string{tc.text, "\uFEFF" + strings.ReplaceAll(tc.text, "\n", "\r\n")} {
-			if diff := cmp.Diff(tc.want, Parse(text), ignoreTime); diff != "" {
+			if diff := cmp.Diff(tc.want, parse(text), ignoreTime); diff != "" {
 				t.Errorf("%s, %q (-want +got):\n%s", tc.name, text, diff)
 			}
 		}
 	}
-	if at := Parse(thrown(noon, "a", "x"))[0].At; !at.Equal(noon) {
+	if at := parse(thrown(noon, "a", "x"))[0].At; !at.Equal(noon) {
 		t.Errorf("At = %v, want %v", at, noon)
 	}
 }
 
 func TestParseSaysWhatItCut(t *testing.T) {
 	t.Parallel()
-	text := thrown(noon, "a", strings.Repeat("é", MaxMessage)) + strings.Repeat(stamped(noon, "[SM]   [9] Line 1, a.sp::Again"), 100)
-	got := Parse(text)[0]
-	if len(got.Message) > MaxMessage || !strings.HasSuffix(got.Message, "é"+cutMark) {
+	text := thrown(noon, "a", strings.Repeat("é", maxMessage)) + strings.Repeat(stamped(noon, "[SM]   [9] Line 1, a.sp::Again"), 100)
+	got := parse(text)[0]
+	if len(got.Message) > maxMessage || !strings.HasSuffix(got.Message, "é"+cutMark) {
 		t.Errorf("message has %d bytes and ends in %q", len(got.Message), got.Message[len(got.Message)-20:])
 	}
-	if len(got.Stack) != MaxFrames || got.Stack[MaxFrames-1] != "… (80 more frames)" {
+	if len(got.Stack) != maxFrames || got.Stack[maxFrames-1] != "… (80 more frames)" {
 		t.Errorf("stack = %q", got.Stack)
 	}
 }
@@ -146,7 +146,7 @@ func TestParseSamples(t *testing.T) {
 			t.Fatal(err)
 		}
 		name := filepath.Base(file)
-		entries := Parse(string(content))
+		entries := parse(string(content))
 		if len(entries) != len(samples[name]) {
 			t.Errorf("%s: %d entries, want %d: %+v", name, len(entries), len(samples[name]), entries)
 			continue
@@ -190,14 +190,14 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add(stamped(noon, `[SM] MEMORY LEAK DETECTED IN PLUGIN (file "a.smx")`, "Type\tX |\tCount\t3", leakEnd))
 	f.Fuzz(func(t *testing.T, text string) {
-		entries := Parse(text)
+		entries := parse(text)
 		for _, e := range entries {
-			if len(e.Message) > MaxMessage || len(e.Stack) > MaxFrames || e.Line < 0 {
+			if len(e.Message) > maxMessage || len(e.Stack) > maxFrames || e.Line < 0 {
 				t.Fatalf("entry out of bounds: %+v", e)
 			}
 		}
 		// Whatever came before, the next exception is read whole.
-		after := Parse(text + "\n" + thrown(noon, "a", "x"))
+		after := parse(text + "\n" + thrown(noon, "a", "x"))
 		if diff := cmp.Diff(append(entries, thrownEntry("a", "x")), after, ignoreTime); diff != "" {
 			t.Fatalf("(-want +got):\n%s", diff)
 		}
@@ -208,4 +208,13 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("scanChunk used %d of %d bytes", used, len(text))
 		}
 	})
+}
+
+// parse returns the entries of an error log, whose times are taken to be local.
+func parse(text string) []Entry {
+	var entries []Entry
+	for r := range records(text, time.Time{}) {
+		entries = append(entries, r.detached())
+	}
+	return entries
 }

@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// MaxCatchUp is the most that one look at a log reads. Of more than that,
+	// maxCatchUp is the most that one look at a log reads. Of more than that,
 	// the newest part is read at once and the rest is left to Backfill.
-	MaxCatchUp = 32 << 20
+	maxCatchUp = 32 << 20
 	newestPart = 128 << 10
 
 	// SourceMod writes an exception a line at a time, with nothing to mark its
@@ -22,7 +22,7 @@ type tail struct {
 	read      position
 	announced int64 // errors before it were events before we started
 
-	// What an earlier day's log held when we first saw it counts only from today on.
+	// What an earlier day's log held when we first saw it is listed only from today on.
 	history int64
 	today   time.Time
 
@@ -33,25 +33,38 @@ type tail struct {
 
 type span struct{ from, to int64 }
 
-// visitor gets each entry once. It is fresh if it was never an event.
-type visitor func(e Entry, fresh bool)
+// A sighting is an entry of a log, and what is owed to it.
+type sighting struct {
+	Entry
+	listed bool // it is not from a day before we started
+	fresh  bool // it was never an event
+}
 
-func newTail(f *logFile, name string, saved position, started time.Time) (*tail, error) {
-	announced, err := f.locate(saved)
-	t := &tail{announced: announced}
-	if err != nil || name >= NameFor(started) {
-		return t, err
+// newTail decides where to start in a log that has no tail yet.
+func (t *Tracker) newTail(name string, f *logFile) (_ *tail, err error) {
+	var followed tail
+	saved, resumed := t.saved[name]
+	if !resumed && name < t.latest {
+		// An old log, which is among the newest again because another was deleted.
+		followed.read, err = f.positionAt(f.size)
+		return &followed, err
 	}
-	t.history, t.today = f.size, Midnight(started)
-	if f.modified.Before(t.today) {
-		t.read, err = f.positionAt(f.size)
+	if followed.announced, err = f.locate(saved); err != nil || name >= NameFor(t.started) {
+		return &followed, err
 	}
-	return t, err
+	followed.history, followed.today = f.size, Midnight(t.started)
+	if f.modified.Before(followed.today) {
+		if t.saved == nil { // nothing before the very first day was missed
+			followed.announced = f.size
+		}
+		followed.read, err = f.positionAt(followed.announced)
+	}
+	return &followed, err
 }
 
 // advance reads what was added to the file. It reports whether it left an
 // exception that will have settled after settleTime.
-func (t *tail) advance(f *logFile, visit visitor) (settling bool, err error) {
+func (t *tail) advance(f *logFile, visit func(sighting)) (settling bool, err error) {
 	from, err := f.locate(t.read)
 	if err != nil {
 		return false, err
@@ -62,7 +75,7 @@ func (t *tail) advance(f *logFile, visit visitor) (settling bool, err error) {
 	if from == f.size {
 		return false, nil
 	}
-	if f.size-from > MaxCatchUp {
+	if f.size-from > maxCatchUp {
 		newest, err := f.entryAfter(f.size - newestPart)
 		if err != nil {
 			return false, err
@@ -75,7 +88,7 @@ func (t *tail) advance(f *logFile, visit visitor) (settling bool, err error) {
 		need := patience(last, text)
 		settling = quiet < need && need == settleTime
 		return quiet < need
-	}, t.current(visit))
+	}, t.sight(visit))
 	read, checkErr := f.positionAt(end)
 	t.read = read
 	if err == nil {
@@ -85,12 +98,12 @@ func (t *tail) advance(f *logFile, visit visitor) (settling bool, err error) {
 }
 
 // backfill reads the next part of what advance skipped.
-func (t *tail) backfill(f *logFile, visit visitor) error {
+func (t *tail) backfill(f *logFile, visit func(sighting)) error {
 	part := &t.skipped[0]
 	to := min(part.to, part.from+chunkSize)
 	end, err := f.scan(part.from, to, func(last record, _ string) bool {
 		return to < part.to && last.start > 0
-	}, t.current(visit))
+	}, t.sight(visit))
 	if end == part.from || end >= part.to {
 		t.skipped = t.skipped[1:]
 	} else {
@@ -99,11 +112,9 @@ func (t *tail) backfill(f *logFile, visit visitor) error {
 	return err
 }
 
-func (t *tail) current(visit visitor) func(Entry, int64) {
+func (t *tail) sight(visit func(sighting)) func(Entry, int64) {
 	return func(e Entry, offset int64) {
-		if offset >= t.history || !e.At.Before(t.today) {
-			visit(e, offset >= t.announced)
-		}
+		visit(sighting{Entry: e, listed: offset >= t.history || !e.At.Before(t.today), fresh: offset >= t.announced})
 	}
 }
 

@@ -18,7 +18,8 @@ type Tracker struct {
 
 	mu         sync.Mutex
 	capturing  bool
-	saved      map[string]position
+	saved      map[string]position // from Resume, for the logs that have had no tail since
+	latest     string              // the newest log that was ever followed
 	tails      map[string]*tail
 	groups     *groups
 	outbox     []Report
@@ -46,11 +47,15 @@ func (t *Tracker) Resume(cursor string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.started, t.cursor, t.groups = time.Now(), cursor, newGroups()
-	t.saved, t.tails, t.outbox = nil, nil, nil
+	t.saved, t.latest, t.tails, t.outbox = nil, "", nil, nil
 	if cursor == "" {
 		return nil
 	}
-	return json.Unmarshal([]byte(cursor), &t.saved)
+	err := json.Unmarshal([]byte(cursor), &t.saved)
+	for name := range t.saved {
+		t.latest = max(t.latest, name)
+	}
+	return err
 }
 
 // SetCapturing decides whether new errors are kept or passed over.
@@ -62,6 +67,9 @@ func (t *Tracker) SetCapturing(on bool) {
 
 // Read takes in what has been logged since the last call.
 func (t *Tracker) Read() error {
+	if t.folder.path == "" {
+		return nil
+	}
 	settling, err := t.advance()
 	if settling {
 		time.Sleep(settleTime)
@@ -78,14 +86,16 @@ func (t *Tracker) advance() (settling bool, err error) {
 	err = t.eachLog(func(name string, f *logFile) (err error) {
 		followed := t.tails[name]
 		if followed == nil {
-			if followed, err = newTail(f, name, t.saved[name], t.started); err != nil {
+			if followed, err = t.newTail(name, f); err != nil {
 				return err
 			}
+			t.latest = max(t.latest, name)
+			delete(t.saved, name)
 		}
 		seen[name] = followed
-		waits, err := followed.advance(f, func(e Entry, fresh bool) {
-			if t.capturing || !fresh {
-				t.take(e, fresh, now)
+		waits, err := followed.advance(f, func(s sighting) {
+			if t.capturing || !s.fresh {
+				t.take(s, now)
 			}
 		})
 		settling = settling || waits
@@ -118,7 +128,10 @@ func (t *Tracker) backfillChunk() (more bool, err error) {
 			continue
 		}
 		return true, t.withLog(name, func(_ string, f *logFile) error {
-			return followed.backfill(f, func(e Entry, _ bool) { t.take(e, false, now) })
+			return followed.backfill(f, func(s sighting) {
+				s.fresh = false
+				t.take(s, now)
+			})
 		})
 	}
 	return false, nil

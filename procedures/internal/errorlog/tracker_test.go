@@ -97,7 +97,7 @@ func TestGroupsRepeatsAndFilters(t *testing.T) {
 		g.expect("y×1 x×2", "x y x")
 
 		later := noon.Add(time.Minute)
-		for _, filter := range []Filter{{Plugin: "a"}, {Since: later}, {Since: later.Add(time.Millisecond)}} {
+		for _, filter := range []Filter{{Plugin: "a"}, {Plugin: "a.sp"}, {Since: later}, {Since: later.Add(time.Millisecond)}} {
 			got := g.List(filter).Groups
 			if len(got) != 1 || !got[0].FirstAt.Equal(noon) || !got[0].LastAt.Equal(later) {
 				t.Errorf("List(%+v) = %+v", filter, got)
@@ -196,7 +196,7 @@ func TestExceptionCaughtHalfWritten(t *testing.T) {
 			if len(g.events) != 1 || !cmp.Equal(g.events[0].Entry, thrownEntry("a", "x"), ignoreTime) {
 				t.Fatalf("cut at %d: events = %+v", cut, g.events)
 			}
-			time.Sleep(RepeatInterval)
+			time.Sleep(repeatInterval)
 		}
 	})
 }
@@ -219,7 +219,7 @@ func TestErrorOnEveryFrameSwampsNothing(t *testing.T) {
 		"the same":          {func(int) string { return thrown(time.Now(), "a", "x") }, 1},
 		"changing":          {func(n int) string { return thrown(time.Now(), "a", word(n)) }, 1},
 		"logged, by number": {func(n int) string { return stamped(time.Now(), fmt.Sprint("[a.smx] tick ", n)) }, 1},
-		"logged, by word":   {func(n int) string { return stamped(time.Now(), "[a.smx] "+word(n)) }, MaxShapes + 1},
+		"logged, by word":   {func(n int) string { return stamped(time.Now(), "[a.smx] "+word(n)) }, maxShapes + 1},
 	}
 	for name, flood := range floods {
 		t.Run(name, func(t *testing.T) {
@@ -235,7 +235,7 @@ func TestErrorOnEveryFrameSwampsNothing(t *testing.T) {
 					g.sync()
 					time.Sleep(time.Second)
 				}
-				time.Sleep(RepeatInterval)
+				time.Sleep(repeatInterval)
 				g.sync()
 
 				groups := g.List(Filter{}).Groups
@@ -274,7 +274,7 @@ func TestHugeLogGivesItsNewestPartFirst(t *testing.T) {
 		time.Sleep(time.Minute)
 		message := strings.Repeat("x", 2000)
 		flood := thrown(time.Now(), "a", message)
-		repeats := MaxCatchUp/len(flood) + 1
+		repeats := maxCatchUp/len(flood) + 1
 		g.log(strings.Repeat(flood, repeats))
 		g.throw("late", "last")
 
@@ -304,8 +304,57 @@ func TestChunksReadAsTheWholeDoes(t *testing.T) {
 		keep := func(r record) { got = append(got, r.detached()) }
 		used := scanChunk(text[:cut], noon, func(record) bool { return true }, keep)
 		scanChunk(text[used:], noon, func(record) bool { return false }, keep)
-		if diff := cmp.Diff(Parse(text), got); diff != "" {
+		if diff := cmp.Diff(parse(text), got); diff != "" {
 			t.Fatalf("(-whole +chunks):\n%s", diff)
 		}
+	})
+}
+
+func TestErrorsLoggedWhileWeWereAwayOverMidnight(t *testing.T) {
+	inGame(t, func(_ *testing.T, g *game) {
+		g.throw("a", "seen")
+		g.sync()
+		g.throw("a", "first")
+		time.Sleep(24 * time.Hour)
+		g.throw("a", "second")
+		time.Sleep(24 * time.Hour)
+		g.restart()
+		g.expect("", "seen first second")
+		g.restart()
+		g.expect("", "seen first second")
+	})
+}
+
+func TestFirstLogWrittenWhileWeWereAway(t *testing.T) {
+	inGame(t, func(_ *testing.T, g *game) {
+		g.sync()
+		g.throw("a", "x")
+		time.Sleep(24 * time.Hour)
+		g.restart()
+		g.expect("", "x")
+	})
+}
+
+func TestDeletingALogRepeatsNoOlderOne(t *testing.T) {
+	inGame(t, func(_ *testing.T, g *game) {
+		for day := range followedFiles + 1 {
+			time.Sleep(24 * time.Hour)
+			g.throw("a", fmt.Sprint(day))
+			g.sync()
+		}
+		g.check(errors.Join(os.Remove(g.path()), os.Chtimes(g.dir, time.Now(), time.Now())))
+		g.expect("0×1 1×1 2×1 3×1", "0 1 2 3")
+		g.restart()
+		g.expect("", "0 1 2 3")
+	})
+}
+
+func TestQuotedLogLineCannotClaimTheFuture(t *testing.T) {
+	inGame(t, func(_ *testing.T, g *game) {
+		g.log(stamped(noon, "[a.smx] said") + stamped(noon.AddDate(70, 0, 0), "[b.smx] quoted"))
+		g.sync()
+		time.Sleep(time.Minute)
+		g.throw("a", "latest")
+		g.expect("said×1 quoted×1 latest×1", "said quoted latest")
 	})
 }
