@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/audit"
@@ -34,6 +35,7 @@ type Options struct {
 type App struct {
 	config  Config
 	version string
+	opened  time.Time
 	log     *slog.Logger
 	store   *store.DB
 	servers *fleet
@@ -58,6 +60,7 @@ func Open(ctx context.Context, config Config, opts Options) (*App, error) {
 	a := &App{
 		config:  config,
 		version: cmp.Or(opts.Version, "dev"),
+		opened:  time.Now(),
 		log:     cmp.Or(opts.Logger, slog.Default()),
 		store:   db,
 		mask:    secret.NewMask(config.secrets()...),
@@ -69,6 +72,9 @@ func Open(ctx context.Context, config Config, opts Options) (*App, error) {
 }
 
 func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) {
+	if err := a.config.claimDataDir(); err != nil {
+		return err
+	}
 	if a.directory, err = access.NewDirectory(ctx, a.store); err != nil {
 		return err
 	}

@@ -2,16 +2,12 @@ package procedures
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 const (
@@ -20,13 +16,10 @@ const (
 	defaultSocketPort     = 27100
 	defaultRCONPort       = 27015
 	defaultHTTPPort       = 27180
+	defaultDataDir        = "sourcemod-mcp-data"
+	defaultScratchDir     = "scratch"
 	defaultRetentionDays  = 30
 	defaultCallsPerMinute = 600
-
-	configName       = "config.json"
-	backupSuffix     = ".bak"
-	configVariable   = "SM_MCP_CONFIG"
-	passwordVariable = "SM_RCON_PASSWORD"
 )
 
 // Config is the content of a config file. A zero field takes its default.
@@ -80,53 +73,6 @@ type ServerConfig struct {
 	} `json:"rcon,omitzero"`
 }
 
-// LoadConfig reads the config at path and fills in the defaults. With an empty
-// path it tries SM_MCP_CONFIG, then config.json beside the binary, then the
-// user's config folder, and gives the defaults if there is no file.
-func LoadConfig(path string) (Config, error) {
-	path = cmp.Or(path, os.Getenv(configVariable))
-	named := path != ""
-	path, err := configPath(path)
-	if err != nil {
-		return Config{}, err
-	}
-
-	config := Config{File: path}
-	switch data, err := os.ReadFile(path); {
-	case errors.Is(err, fs.ErrNotExist) && named:
-		return Config{}, fmt.Errorf("there is no config at %s; `sourcemod-mcp init GAMEDIR` writes one", path)
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return Config{}, fmt.Errorf("reading the config: %w", err)
-	default:
-		if err := decodeConfig(data, &config); err != nil {
-			return Config{}, fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	if password := os.Getenv(passwordVariable); strings.TrimSpace(password) != "" {
-		config.RCON.Password = password
-	}
-	return config.complete()
-}
-
-// configPath never looks in the working folder: clients start us in strangers'
-// repositories, and a config names a program to run.
-func configPath(named string) (string, error) {
-	if named != "" {
-		return filepath.Abs(named)
-	}
-	if binary, err := os.Executable(); err == nil {
-		if beside := filepath.Join(filepath.Dir(binary), configName); exists(beside) {
-			return beside, nil
-		}
-	}
-	dir, err := os.UserConfigDir()
-	if err != nil {
-		return "", fmt.Errorf("finding the user's config folder: %w; name a config instead", err)
-	}
-	return filepath.Join(dir, "sourcemod-mcp", configName), nil
-}
-
 // complete returns c with defaults and absolute paths, or what is wrong with it.
 func (c Config) complete() (Config, error) {
 	var err error
@@ -136,13 +82,13 @@ func (c Config) complete() (Config, error) {
 	dir := filepath.Dir(c.File)
 
 	c.Socket.Port = cmp.Or(c.Socket.Port, defaultSocketPort)
-	c.fill(dir, "scratch")
+	c.fill(dir, defaultScratchDir)
 	c.Servers = maps.Clone(c.Servers)
 	for name, server := range c.Servers {
-		server.fill(dir, "scratch-"+name)
+		server.fill(dir, defaultScratchDir+"-"+name)
 		c.Servers[name] = server
 	}
-	c.DataDir = absolute(dir, cmp.Or(c.DataDir, "sourcemod-mcp-data"))
+	c.DataDir = absolute(dir, cmp.Or(c.DataDir, defaultDataDir))
 	c.RetentionDays = cmp.Or(c.RetentionDays, defaultRetentionDays)
 	c.HTTP.Host = cmp.Or(c.HTTP.Host, defaultHost)
 	c.HTTP.Port = cmp.Or(c.HTTP.Port, defaultHTTPPort)
@@ -217,9 +163,4 @@ func absolute(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

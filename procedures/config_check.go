@@ -12,6 +12,9 @@ import (
 	"unicode"
 )
 
+// maxRetentionDays is a century, which is as good as for ever and overflows no date.
+const maxRetentionDays = 36_500
+
 var (
 	serverNamePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,31}$`)
 	hostNamePattern   = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
@@ -24,16 +27,14 @@ func (c Config) check() error {
 		checkEndpoint("http", c.HTTP.Host, c.HTTP.Port),
 		checkPublicURL(c.HTTP.PublicURL),
 	}
-	for name := range c.Servers {
-		if name == defaultServer {
-			return errors.New("servers.default: the top level of the config is the server of that name")
-		}
-		if !serverNamePattern.MatchString(name) {
-			return fmt.Errorf("servers: the name %q must be 1 to 32 letters, digits, - or _", name)
-		}
+	if c.RetentionDays > maxRetentionDays {
+		faults = append(faults, fmt.Errorf("retentionDays: must be at most %d", maxRetentionDays))
+	}
+	if err := c.checkServerNames(); err != nil {
+		return err
 	}
 
-	// Servers that share one of these would take each other's plugin or sweep each other's scripts.
+	// Servers that share one of these would take each other's commands and events, or sweep each other's scripts.
 	takenBy := map[string]string{}
 	claim := func(key, value string) {
 		if other, taken := takenBy[value]; taken && value != "" {
@@ -46,14 +47,38 @@ func (c Config) check() error {
 		faults = append(faults, server.check(prefix))
 		claim(prefix+"socket.port", server.listenAddress())
 		claim(prefix+"paths.scratchDir", server.Paths.ScratchDir)
+		if server.RCON.Password != "" {
+			claim(prefix+"rcon.port", server.rconAddress())
+		}
 	}
 	return errors.Join(faults...)
+}
+
+func (c Config) checkServerNames() error {
+	// A name becomes a folder's, and some file systems ignore case.
+	byFolder := map[string]string{}
+	for _, name := range c.serverNames() {
+		other, taken := byFolder[strings.ToLower(name)]
+		switch {
+		case !serverNamePattern.MatchString(name):
+			return fmt.Errorf("servers: the name %q must be 1 to 32 letters, digits, - or _", name)
+		case other == defaultServer:
+			return fmt.Errorf("servers.%s: the top level of the config is the server of that name", name)
+		case taken:
+			return fmt.Errorf("servers.%s: differs only in case from %s", name, other)
+		}
+		byFolder[strings.ToLower(name)] = name
+	}
+	return nil
 }
 
 func (s *ServerConfig) check(prefix string) error {
 	faults := []error{
 		checkEndpoint(prefix+"socket", s.Socket.Host, s.Socket.Port),
 		checkEndpoint(prefix+"rcon", s.RCON.Host, s.RCON.Port),
+	}
+	if strings.ContainsFunc(s.RCON.Password, unicode.IsControl) {
+		faults = append(faults, fmt.Errorf("%srcon.password: holds a control character; in JSON a backslash is written twice", prefix))
 	}
 	paths := s.pathsByKey()
 	for _, key := range slices.Sorted(maps.Keys(paths)) {

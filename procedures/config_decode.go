@@ -16,6 +16,9 @@ import (
 
 const backslashAdvice = `write a Windows path with forward slashes or doubled backslashes, as in "C:/tf2/tf"`
 
+// noteMarks start the keys that stand in for comments, such as "_note", "//" and "$schema".
+const noteMarks = "_/$#"
+
 // decodeConfig reads a config as people write it, and names the line and key of a mistake.
 func decodeConfig(data []byte, config *Config) error {
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
@@ -127,6 +130,12 @@ func (r configReader) readObject(into reflect.Value, parent string) error {
 			return err
 		}
 		name := fmt.Sprint(token)
+		if into.Kind() == reflect.Struct && strings.IndexAny(name, noteMarks) == 0 {
+			if err := r.tokens.Decode(new(json.RawMessage)); err != nil {
+				return err
+			}
+			continue
+		}
 		key := strings.TrimPrefix(parent+"."+name, ".")
 		if seen[name] {
 			return r.refuse(key, "is given twice")

@@ -53,6 +53,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 		"CRLF":           strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16":         utf16,
 		"numeric string": strings.Replace(clean, "27016", `"27016"`, 1),
+		"notes":          strings.Replace(clean, `"rcon": {`, `"$schema": "x", "_comment": ["a"], "rcon": {"//": "a", "//": "b", `, 1),
 		"trailing slash": strings.Replace(clean, "/tf", "/tf/", 1),
 	} {
 		got, err := loadConfigText(t, dir, text)
@@ -64,25 +65,29 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 
 func TestConfigMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"paths": {"gameRoot": "C:\tf2\tf"}}`:             "paths.gameRoot: holds a control character; write a Windows path",
-		"{\n\"paths\": {\"gameRoot\": \"C:\\srv\"}}":       "line 2: a lone backslash",
-		"{\n\"retentionDays\": 3,\n\n}":                    "line 2: a trailing comma",
-		"{\n// note\n}":                                    "line 2: a comment",
-		"{\"rcon\": {\n\"pasword\": \"x\"}}":               "line 2: rcon.pasword: is not a setting; the keys here are host, port, password",
-		`{"servers": {"eu": {"dataDir": "x"}}}`:            "servers.eu.dataDir: is not a setting",
-		`{"rcon": {"port": 1}, "rcon": {}}`:                "rcon: is given twice",
-		`{"rcon": {"port": "x"}}`:                          "rcon.port: must be a whole number",
-		`{"rcon": {"port": 1.5}}`:                          "rcon.port: must be a whole number",
-		`{"http": {"port": 65536}}`:                        "http.port: 65536 must be from 1 to 65535",
-		`{"rcon": {"password": 1234}}`:                     "rcon.password: must be text",
-		`{"rcon": {"host": "game.example:27015"}}`:         "with the port in rcon.port",
-		`{"tools": {"only": "eval"}}`:                      "tools.only: must be a list",
-		`{"tools": {"readOnly": "yes"}}`:                   "tools.readOnly: must be true or false",
-		`{"http": {"publicUrl": "panel.example"}}`:         "http.publicUrl",
-		`{"servers": {"default": {}}}`:                     "servers.default",
-		`{"servers": {"a b": {}}}`:                         `the name "a b"`,
-		`{"servers": {"eu": {"socket": {"port": 27100}}}}`: "servers.eu.socket.port: 127.0.0.1:27100 is already that of socket.port",
-		"{\"paths\":\n{\"gameRoot\": \"\xe9t\xe9\"}}":      "line 2: is not UTF-8",
+		`{"paths": {"gameRoot": "C:\tf2\tf"}}`:                                        "paths.gameRoot: holds a control character; write a Windows path",
+		"{\n\"paths\": {\"gameRoot\": \"C:\\srv\"}}":                                  "line 2: a lone backslash",
+		"{\n\"retentionDays\": 3,\n\n}":                                               "line 2: a trailing comma",
+		"{\n// note\n}":                                                               "line 2: a comment",
+		"{\"rcon\": {\n\"pasword\": \"x\"}}":                                          "line 2: rcon.pasword: is not a setting; the keys here are host, port, password",
+		`{"servers": {"eu": {"dataDir": "x"}}}`:                                       "servers.eu.dataDir: is not a setting",
+		`{"rcon": {"port": 1}, "rcon": {}}`:                                           "rcon: is given twice",
+		`{"rcon": {"port": "x"}}`:                                                     "rcon.port: must be a whole number",
+		`{"rcon": {"port": 1.5}}`:                                                     "rcon.port: must be a whole number",
+		`{"http": {"port": 65536}}`:                                                   "http.port: 65536 must be from 1 to 65535",
+		`{"rcon": {"password": 1234}}`:                                                "rcon.password: must be text",
+		`{"rcon": {"host": "game.example:27015"}}`:                                    "with the port in rcon.port",
+		`{"tools": {"only": "eval"}}`:                                                 "tools.only: must be a list",
+		`{"tools": {"readOnly": "yes"}}`:                                              "tools.readOnly: must be true or false",
+		`{"http": {"publicUrl": "panel.example"}}`:                                    "http.publicUrl",
+		`{"servers": {"default": {}}}`:                                                "servers.default",
+		`{"servers": {"a b": {}}}`:                                                    `the name "a b"`,
+		`{"servers": {"eu": {"socket": {"port": 27100}}}}`:                            "servers.eu.socket.port: 127.0.0.1:27100 is already that of socket.port",
+		"{\"paths\":\n{\"gameRoot\": \"\xe9t\xe9\"}}":                                 "line 2: is not UTF-8",
+		`{"servers": {"EU": {}, "eu": {}}}`:                                           "differs only in case",
+		`{"retentionDays": 9000000000000000}`:                                         "retentionDays: must be at most 36500",
+		`{"rcon": {"password": "a\bc"}}`:                                              "rcon.password: holds a control character",
+		`{"rcon": {"password": "a"}, "servers": {"eu": {"rcon": {"password": "b"}}}}`: "servers.eu.rcon.port: 127.0.0.1:27015 is already that of rcon.port",
 		`[]`:         "the config: must be an object",
 		`{"rcon": {`: "line 1: unexpected end",
 		" \n":        "the file is empty",
@@ -147,6 +152,43 @@ func TestWhereTheConfigIsFound(t *testing.T) {
 
 	if _, err := LoadConfig("missing.json"); err == nil || !strings.Contains(err.Error(), "missing.json") {
 		t.Errorf("a missing config that was named gives %v", err)
+	}
+}
+
+func TestConfigsForTwoGamesShareNoDataDir(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	open := func(name, text string) error {
+		t.Helper()
+		putFile(t, filepath.Join(dir, name), text)
+		config, err := LoadConfig(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		app, err := Open(t.Context(), config, Options{})
+		if err != nil {
+			return err
+		}
+		return app.Close()
+	}
+	for _, allowed := range [][2]string{
+		{"casual.json", `{"rcon": {"port": 1}}`},
+		{"casual.json", `{"rcon": {"port": 2}}`},
+		{"casual-reader.json", `{"rcon": {"port": 2}, "tools": {"readOnly": true}}`},
+		{"league.json", `{"rcon": {"port": 3}, "dataDir": "league"}`},
+	} {
+		if err := open(allowed[0], allowed[1]); err != nil {
+			t.Errorf("%s: %v", allowed, err)
+		}
+	}
+	if err := open("league.json", `{"rcon": {"port": 3}}`); err == nil || !strings.Contains(err.Error(), "casual-reader.json") {
+		t.Errorf("a second game on the same dataDir gives %v", err)
+	}
+	if err := os.Remove(filepath.Join(dir, "casual-reader.json")); err != nil {
+		t.Fatal(err)
+	}
+	if err := open("league.json", `{"rcon": {"port": 3}}`); err != nil {
+		t.Errorf("once the other config is gone: %v", err)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
@@ -69,14 +70,17 @@ func (a *App) doctor(ctx context.Context, in doctorInput) (diagnosis, error) {
 	}
 	checking.Wait()
 
-	checks := append([]check{checkConfigFile(a.config.File)}, slices.Concat(byServer...)...)
+	checks := append([]check{checkConfigFile(a.config.File, a.opened)}, slices.Concat(byServer...)...)
 	return diagnosis{OK: !slices.ContainsFunc(checks, func(c check) bool { return c.Status == checkFail }), Checks: checks}, nil
 }
 
-func checkConfigFile(file string) check {
+func checkConfigFile(file string, read time.Time) check {
 	switch info, err := os.Stat(file); {
 	case err != nil:
 		return warned("config", fmt.Sprintf("There is no %s, so the defaults are in use.", file), runInit+" to write one.")
+	case info.ModTime().After(read) && info.ModTime().Before(time.Now()):
+		return warned("config", fmt.Sprintf("%s has changed since the running sourcemod-mcp read it, so these checks are of the old one.", file),
+			"Stop every process on this config, those that MCP clients started too, and start them again.")
 	case runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0:
 		return warned("config", fmt.Sprintf("Other users can open %s, which holds secrets.", file), "Run `chmod 600` on it.")
 	}

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/spcomp"
 )
 
@@ -73,9 +72,10 @@ func checkBridge(paths gamePaths) check {
 	if !exists(binary) {
 		return failed("bridge plugin", bridgeBinary+" is not in the plugins folder.", runInit+" to install it.")
 	}
-	ours, _ := fs.ReadFile(plugin.Sources(), bridgeSource)
-	if theirs, err := os.ReadFile(under(paths.Scripting, bridgeSource)); err == nil && !bytes.Equal(theirs, ours) {
-		return warned("bridge plugin", "Its source is not this version's.", runInit+" to renew it, then `sm plugins reload mcp_bridge` on the server.")
+	for name, ours := range bridgeSources() {
+		if theirs, err := os.ReadFile(under(paths.Scripting, name)); err == nil && !bytes.Equal(theirs, ours) {
+			return warned("bridge plugin", name+" is not this version's.", runInit+" to renew it, then `sm plugins reload mcp_bridge` on the server.")
+		}
 	}
 	return passed("bridge plugin", binary)
 }
@@ -83,7 +83,10 @@ func checkBridge(paths gamePaths) check {
 // checkCarriers tells whether the game can be reached at all.
 func checkCarriers(server ServerConfig, paths gamePaths) check {
 	inCfg, socket := startupValue(paths, "rcon_password"), hasSocketExtension(paths)
-	const addPassword = `Add the line rcon_password "A-LONG-SECRET" to server.cfg, and put the same secret in the config as rcon.password.`
+	fix := `Add the line rcon_password "A-LONG-SECRET" to server.cfg, and put the same secret in the config as rcon.password.`
+	if inCfg != "" {
+		fix = "Copy the value of rcon_password in server.cfg to rcon.password in the config."
+	}
 	switch {
 	case server.RCON.Password != "" && inCfg != "" && inCfg != server.RCON.Password:
 		return warned("carriers", "The RCON password in use here is not the one in the server's cfg files.", "Make rcon.password (or SM_RCON_PASSWORD) match rcon_password.")
@@ -92,11 +95,9 @@ func checkCarriers(server ServerConfig, paths gamePaths) check {
 	case server.RCON.Password != "":
 		return passed("carriers", "RCON.")
 	case socket:
-		return warned("carriers", "There is no RCON password, so rcon_exec is off, and a hibernating server may not answer.", addPassword)
-	case inCfg != "":
-		return failed("carriers", "The config has no RCON password, and the game has no socket extension.", "Copy the value of rcon_password in server.cfg to rcon.password in the config.")
+		return warned("carriers", "The config has no RCON password, so rcon_exec is off, and a hibernating server may not answer.", fix)
 	}
-	return failed("carriers", "There is neither an RCON password nor a socket extension, so the game cannot be reached.", addPassword)
+	return failed("carriers", "There is neither an RCON password in the config nor a socket extension, so the game cannot be reached.", fix)
 }
 
 func hasSocketExtension(paths gamePaths) bool {

@@ -118,37 +118,86 @@ func TestBacklogOverflowIsACountedGap(t *testing.T) {
 }
 
 func TestServiceResumesWhenTheStoreCanBeWritten(t *testing.T) {
-	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
-		app, game := simulatedApp(t, via)
-		execute := func(statement string) {
-			t.Helper()
-			if _, err := app.store.Write.ExecContext(t.Context(), statement); err != nil {
-				t.Fatal(err)
-			}
-		}
-		say(game, "before")
-		app.awaitChat("before")
-
+	t.Parallel()
+	for name, fault := range map[string]storeFault{
+		"full":      {`PRAGMA max_page_count = 1`, `PRAGMA max_page_count = 1000000`, "disk is full"},
+		"read-only": {`PRAGMA query_only = 1`, `PRAGMA query_only = 0`, "readonly database"},
 		// The last write of each transaction fails, so all that came before it must be undone.
-		execute(`CREATE TRIGGER disk_full BEFORE INSERT ON feeds BEGIN SELECT RAISE(ABORT, 'the disk is full'); END`)
-		say(game, "during")
-		game.Emit("sm_error", args{"plugin": "b.smx", "message": "reported"})
-		app.logException("a", "logged")
-		app.expectErrors(nil, "logged×1")
-		eventually(t, "reads tell of the fault", func() bool {
-			return strings.Contains(app.expectLoggedChat(args{}, "before").Note, "the disk is full")
-		})
-		app.refuses("set_recording", args{"enabled": false}, router.ServiceUnavailable, "the disk is full")
+		"failing late": {`CREATE TRIGGER late BEFORE INSERT ON feeds BEGIN SELECT RAISE(ABORT, 'too late'); END`, `DROP TRIGGER late`, "too late"},
+	} {
+		t.Run(name, func(t *testing.T) { onEachCarrier(t, fault.test) })
+	}
+}
 
-		execute(`DROP TRIGGER disk_full`)
-		say(game, "after")
-		app.awaitChat("after")
-		if page := app.expectLoggedChat(args{}, "before during after"); page.Note != "" || !page.Recording {
-			t.Errorf("get_event_log = %+v", page)
+// A storeFault is the statements that cause and mend it, and what SQLite calls it.
+type storeFault struct{ cause, mend, message string }
+
+func (fault storeFault) test(t *testing.T, via plugin.Carrier) {
+	app, game := simulatedApp(t, via)
+	execute := func(statement string) {
+		t.Helper()
+		if _, err := app.store.Write.ExecContext(t.Context(), statement); err != nil {
+			t.Fatal(err)
 		}
-		app.expectErrors(args{"plugin": "b"}, "reported×1")
-		if got := call[eventLog](app, "get_event_log", args{"actions": []string{"sm_error"}}); got.Count != 2 {
-			t.Errorf("sm_error events = %+v", got.Entries)
-		}
+	}
+	say(game, "before")
+	app.awaitChat("before")
+
+	execute(`VACUUM`) // leaves no spare page
+	execute(fault.cause)
+	game.Emit("bulky", args{"text": strings.Repeat("needs a new page ", 200)})
+	say(game, "during")
+	game.Emit("sm_error", args{"plugin": "b.smx", "message": "reported"})
+	app.logException("a", "logged")
+	app.expectErrors(nil, "logged×1")
+	eventually(t, "reads tell of the fault", func() bool {
+		return strings.Contains(app.expectLoggedChat(args{}, "before").Note, fault.message)
 	})
+	if got := call[moderateResult](app, "moderate", args{"action": "say", "message": "still here"}); !got.OK {
+		t.Errorf("a change that needs no store gives %+v", got)
+	}
+
+	execute(fault.mend)
+	say(game, "after")
+	app.awaitChat("after")
+	if page := app.expectLoggedChat(args{}, "before during after"); page.Note != "" || !page.Recording {
+		t.Errorf("get_event_log = %+v", page)
+	}
+	app.expectErrors(args{"plugin": "b"}, "reported×1")
+	if got := call[eventLog](app, "get_event_log", args{"actions": []string{"sm_error"}}); got.Count != 2 {
+		t.Errorf("sm_error events = %+v", got.Entries)
+	}
+}
+
+func TestSwitchIsUnchangedWhileTheStoreIsReadOnly(t *testing.T) {
+	t.Parallel()
+	app := offlineApp(t)
+	if _, err := app.store.Write.ExecContext(t.Context(), `PRAGMA query_only = 1`); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{"set_recording", "set_capture"} {
+		app.refuses(path, args{"enabled": false}, router.ServiceUnavailable, "readonly database")
+	}
+	app.logException("a", "kept")
+	if !app.expectErrors(nil, "kept×1").Capturing || !call[eventLog](app, "get_event_log", nil).Recording {
+		t.Error("a switch moved")
+	}
+}
+
+func TestSilenceIsToldFromADeadGame(t *testing.T) {
+	t.Parallel()
+	app, game := simulatedApp(t, plugin.ViaRCON)
+	notes := func() []string {
+		return []string{
+			call[awaitedEvents](app, "wait_for_event", args{"actions": []string{"player_say"}, "timeoutMs": 1}).Note,
+			call[recentEvents](app, "get_recent_events", args{"actions": []string{"player_say"}}).Note,
+		}
+	}
+	eventually(t, "a quiet game gives no note", func() bool { return strings.Join(notes(), "") == "" })
+	game.Kill()
+	for _, note := range notes() {
+		if !strings.Contains(note, "bridge_status") {
+			t.Errorf("a dead game gives the note %q", note)
+		}
+	}
 }

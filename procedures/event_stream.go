@@ -33,7 +33,7 @@ func streamEvents(ctx context.Context, s *gameServer, in streamEventsInput) (ite
 		after = min(after, int64(resumed))
 	}
 	return func(yield func(router.Update[gameEvent], error) bool) {
-		defer s.link.Watch()()
+		defer s.collector.Watch()()
 		for e, err := range s.feed.Follow(ctx, after) {
 			if err == nil && e.Action != events.Gap && !events.Actions(in.Actions).Match(e) {
 				continue

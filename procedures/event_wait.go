@@ -57,7 +57,7 @@ func waitForEvent(ctx context.Context, s *gameServer, in waitForEventInput) (awa
 	if err != nil {
 		return awaitedEvents{}, err
 	}
-	defer s.link.Watch()()
+	defer s.collector.Watch()()
 	defer s.hooks.Watch()()
 
 	deadline := time.Now().Add(time.Duration(*cmp.Or(in.TimeoutMs, new(defaultWaitMs))) * time.Millisecond)
@@ -73,7 +73,7 @@ func waitForEvent(ctx context.Context, s *gameServer, in waitForEventInput) (awa
 		}
 	}
 	if result.TimedOut = result.Count == 0; result.TimedOut {
-		result.Note = strings.TrimSpace(strings.Join(append(notes, s.storeNote()), " "))
+		result.Note = strings.TrimSpace(strings.Join(append(notes, s.silenceNote(ctx)), " "))
 	}
 	return result, ctx.Err()
 }

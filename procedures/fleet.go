@@ -54,6 +54,11 @@ type fleet struct {
 	all []*gameServer
 }
 
+// named returns a server of the config.
+func (f *fleet) named(name string) *gameServer {
+	return f.all[slices.IndexFunc(f.all, func(s *gameServer) bool { return s.name == name })]
+}
+
 // visible returns the servers that the caller may reach.
 func (f *fleet) visible(ctx context.Context) []*gameServer {
 	caller, _ := router.CallerFrom(ctx)

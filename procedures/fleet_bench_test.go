@@ -59,8 +59,10 @@ func openStreams(app *testApp, count int) {
 			app.t.Fatal(err)
 		}
 		readers.Go(func() {
-			for range updates {
-				continue
+			for _, err := range updates {
+				if err != nil && ctx.Err() == nil {
+					app.t.Error(err)
+				}
 			}
 		})
 	}

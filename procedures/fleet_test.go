@@ -77,7 +77,9 @@ func TestFrozenServerHoldsUpNoOther(t *testing.T) {
 		t.Errorf("eu has %q, and the frozen server's call has ended: %v", got, len(stuck) > 0)
 	}
 	thaw()
-	<-stuck
+	if err := <-stuck; err != nil {
+		t.Logf("the frozen call ended with: %v", err)
+	}
 	if got := firstPlayer(app, args{}); got != "at home" {
 		t.Errorf("after the thaw, default has %q", got)
 	}

@@ -9,10 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 // InitOptions configures [Init].
@@ -21,7 +23,7 @@ type InitOptions struct {
 	GameDir string
 	// ConfigFile defaults to the one that [LoadConfig] would read.
 	ConfigFile string
-	// Overwrite replaces an existing config, which is kept with the suffix .bak.
+	// Overwrite replaces an existing config, which is kept with the suffix .bak, .bak2 and so on.
 	Overwrite bool
 	// SocketPort and RCONPort go into a new config, in place of what the server's cfg files say.
 	SocketPort, RCONPort int
@@ -32,6 +34,10 @@ type InitReport struct {
 	ConfigFile string
 	// KeptConfig is set if the config was already there, and was left as it is.
 	KeptConfig bool
+	// Backup is where the config that was replaced is now.
+	Backup string
+	// Replaced are the game's files that had other content, which the file history now has.
+	Replaced []string
 	// Plugin is the installed bridge plugin.
 	Plugin string
 	// Advice is what is left for the user to mend.
@@ -58,7 +64,7 @@ func Init(ctx context.Context, opts InitOptions) (InitReport, error) {
 
 	report := InitReport{ConfigFile: file, KeptConfig: exists(file) && !opts.Overwrite}
 	if !report.KeptConfig {
-		if err := writeConfig(file, newConfig(game, opts)); err != nil {
+		if report.Backup, err = writeConfig(newConfig(file, game, opts)); err != nil {
 			return InitReport{}, fmt.Errorf("writing the config: %w", err)
 		}
 	}
@@ -66,22 +72,48 @@ func Init(ctx context.Context, opts InitOptions) (InitReport, error) {
 	if err != nil {
 		return InitReport{}, err
 	}
-	server, found := config.serverAt(game)
+	name, found := config.serverAt(game)
 	if !found {
 		return InitReport{}, fmt.Errorf("%s exists and is not for %s: add that server under \"servers\" and run init again, "+
 			"name another config, or replace this one with --force", file, game)
 	}
 
-	paths := findPaths(server)
-	if carriers := checkCarriers(server, paths); carriers.Status != checkOK {
-		report.Advice = append(report.Advice, carriers.Detail+" "+carriers.Fix)
+	app, err := Open(ctx, config, Options{})
+	if err != nil {
+		return report, err
 	}
-	report.Plugin, err = installBridge(ctx, server, paths)
-	return report, err
+	s := app.servers.named(name)
+	report.Advice = adviseOn(s, opts)
+	in := installer{gameServer: s}
+	report.Plugin, err = in.installBridge(router.WithCaller(ctx, app.Owner("init")))
+	report.Replaced = in.replaced
+	return report, errors.Join(err, app.Close())
 }
 
-func newConfig(game string, opts InitOptions) Config {
-	var config Config
+func adviseOn(s *gameServer, opts InitOptions) (advice []string) {
+	if carriers := checkCarriers(s.config, s.paths); carriers.Status != checkOK {
+		advice = append(advice, carriers.Detail+" "+carriers.Fix)
+	}
+	notePort := func(key string, asked, kept int) {
+		if asked != 0 && asked != kept {
+			advice = append(advice, fmt.Sprintf("Port %d was not used, because the config was kept; set %s in it.", asked, key))
+		}
+	}
+	notePort("rcon.port", opts.RCONPort, s.config.RCON.Port)
+	notePort("socket.port", opts.SocketPort, s.config.Socket.Port)
+	return advice
+}
+
+func newConfig(file, game string, opts InitOptions) Config {
+	config := Config{File: file}
+	if old, err := LoadConfig(file); err == nil {
+		// The accounts, keys and history stay with the config that takes its place.
+		config.DataDir, config.Paths.ScratchDir = relative(file, old.DataDir), relative(file, old.Paths.ScratchDir)
+	} else if name := filepath.Base(file); name != configName {
+		// The defaults are the same for all configs in a folder.
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+		config.DataDir, config.Paths.ScratchDir = name+"-data", name+"-scratch"
+	}
 	config.Paths.GameRoot = game
 	paths := findPaths(config.ServerConfig)
 	port := func(cvar string) int {
@@ -98,6 +130,14 @@ func newConfig(game string, opts InitOptions) Config {
 	return config
 }
 
+// relative writes a path as a config would, so that its folder can be moved.
+func relative(configFile, path string) string {
+	if inside, err := filepath.Rel(filepath.Dir(configFile), path); err == nil && filepath.IsLocal(inside) {
+		return inside
+	}
+	return path
+}
+
 // startupValue returns what the cfg files that the game runs by itself leave in a cvar.
 func startupValue(paths gamePaths, cvar string) string {
 	files := workspace.New(workspace.Options{Dirs: map[workspace.Root]string{workspace.Cfg: paths.Cfg}})
@@ -111,38 +151,39 @@ func startupValue(paths gamePaths, cvar string) string {
 	return ""
 }
 
-// writeConfig makes a file that only this user can read.
-func writeConfig(file string, config Config) error {
-	config.File = file
+// writeConfig makes a file that only this user can read, and returns where it put any that was there.
+func writeConfig(config Config) (backup string, err error) {
 	if _, err := config.complete(); err != nil {
-		return err
+		return "", err
 	}
 	data, err := json.MarshalIndent(config, "", "  ")
 	if err != nil {
-		return err
+		return "", err
 	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
+	if err := os.MkdirAll(filepath.Dir(config.File), 0o700); err != nil {
+		return "", err
 	}
-	if exists(file) {
-		if err := errors.Join(os.Chmod(file, 0o600), os.Rename(file, file+backupSuffix)); err != nil {
-			return err
+	if exists(config.File) {
+		backups := backupsOf(config.File)
+		backup = backups[len(backups)-1]
+		if err := errors.Join(os.Chmod(config.File, 0o600), os.Rename(config.File, backup)); err != nil {
+			return "", err
 		}
 	}
-	return os.WriteFile(file, append(data, '\n'), 0o600)
+	return backup, os.WriteFile(config.File, append(data, '\n'), 0o600)
 }
 
 // serverAt finds the server whose game folder is game.
-func (c Config) serverAt(game string) (ServerConfig, bool) {
+func (c Config) serverAt(game string) (name string, found bool) {
 	want, err := os.Stat(game)
 	if err != nil {
-		return ServerConfig{}, false
+		return "", false
 	}
 	for _, name := range c.serverNames() {
 		server, _ := c.server(name)
 		if got, err := os.Stat(findPaths(server).GameRoot); err == nil && os.SameFile(got, want) {
-			return server, true
+			return name, true
 		}
 	}
-	return ServerConfig{}, false
+	return "", false
 }

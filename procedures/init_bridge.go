@@ -1,14 +1,18 @@
 package procedures
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"net/netip"
+	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
@@ -16,58 +20,105 @@ import (
 const (
 	bridgeSource = "mcp_bridge.sp"
 	bridgeBinary = "mcp_bridge.smx"
+	settingsFile = "cfg/sourcemod/mcp_bridge.cfg"
 	tokensFile   = "addons/sourcemod/data/mcp_bridge.tokens"
 )
 
+// An installer puts the bridge plugin into a game, and loses no file in doing so.
+type installer struct {
+	*gameServer
+	replaced []string
+}
+
 // installBridge lays the plugin's sources, settings and build into the game, and returns the build's path.
-func installBridge(ctx context.Context, server ServerConfig, paths gamePaths) (string, error) {
-	compiler := &spcomp.Compiler{Bin: paths.Spcomp, ScriptingDir: paths.Scripting}
+func (in *installer) installBridge(ctx context.Context) (string, error) {
+	compiler := &spcomp.Compiler{Bin: in.paths.Spcomp, ScriptingDir: in.paths.Scripting}
 	if _, err := compiler.Find(); err != nil {
 		return "", err
 	}
-	err := fs.WalkDir(plugin.Sources(), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
+	for name, source := range bridgeSources() {
+		if err := in.put(ctx, filepath.Join(in.paths.Scripting, name), source); err != nil {
+			return "", err
 		}
-		source, err := fs.ReadFile(plugin.Sources(), name)
-		if err != nil {
-			return err
-		}
-		return install(ctx, filepath.Join(paths.Scripting, name), &workspace.Content{Data: source})
-	})
-	if err != nil {
-		return "", err
 	}
-
-	build, err := compiler.Compile(ctx, spcomp.Job{Source: filepath.Join(paths.Scripting, bridgeSource)})
+	build, err := compiler.Compile(ctx, spcomp.Job{Source: filepath.Join(in.paths.Scripting, bridgeSource)})
 	if err != nil {
 		return "", err
 	}
 	if !build.OK {
 		return "", fmt.Errorf("the bridge plugin, which needs SourceMod 1.12 or later, did not compile:\n%s", build.Raw)
 	}
-	if err := installSettings(ctx, server, paths); err != nil {
+	if err := in.installSettings(ctx); err != nil {
 		return "", err
 	}
-	binary := filepath.Join(paths.Plugins, bridgeBinary)
-	return binary, install(ctx, binary, &workspace.Content{Data: build.Binary})
+	binary := filepath.Join(in.paths.Plugins, bridgeBinary)
+	return binary, in.put(ctx, binary, build.Binary)
 }
 
-func installSettings(ctx context.Context, server ServerConfig, paths gamePaths) error {
-	if server.Socket.Port == 0 {
+// bridgeSources yields each of the plugin's sources by its path under the scripting folder.
+func bridgeSources() iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		// Of what is embedded, only a folder cannot be read.
+		_ = fs.WalkDir(plugin.Sources(), ".", func(name string, _ fs.DirEntry, _ error) error {
+			if source, err := fs.ReadFile(plugin.Sources(), name); err == nil && !yield(name, source) {
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
+}
+
+func (in *installer) installSettings(ctx context.Context) error {
+	if in.config.Socket.Port == 0 {
 		return nil
 	}
-	var faults []error
-	for name, data := range bridgeSettings(server) {
-		file, content := filepath.Join(paths.GameRoot, name), &workspace.Content{Data: data}
-		if name == tokensFile {
-			content.Mode = 0o640
-		} else if exists(file) && listensEverywhere(server) {
-			continue // only the user knows which of our addresses the game can dial
+	settings := bridgeSettings(in.config)
+	if tokens, given := settings[tokensFile]; given {
+		if err := install(ctx, filepath.Join(in.paths.GameRoot, tokensFile), &workspace.Content{Data: tokens, Mode: 0o640}); err != nil {
+			return err
 		}
-		faults = append(faults, install(ctx, file, content))
 	}
-	return errors.Join(faults...)
+	file, data := filepath.Join(in.paths.GameRoot, settingsFile), settings[settingsFile]
+	if theirs, err := os.ReadFile(file); err == nil {
+		if data, err = redirect(theirs, in.config); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return in.put(ctx, file, data)
+}
+
+// redirect edits the plugin's settings so that it dials us, and changes no other byte.
+func redirect(settings []byte, server ServerConfig) ([]byte, error) {
+	set := func(cvar, value string) ([]byte, error) {
+		file, err := cfgfile.Parse(settings)
+		if err != nil {
+			return nil, err
+		}
+		return file.Set(cvar, value)
+	}
+	settings, err := set("mcp_bridge_port", strconv.Itoa(server.Socket.Port))
+	// Only the user knows by which name a container or a tunnel reaches these.
+	if err != nil || server.Socket.Host == defaultHost || listensEverywhere(server) {
+		return settings, err
+	}
+	return set("mcp_bridge_host", server.Socket.Host)
+}
+
+// put writes a file. Any other content that it had goes into the file history.
+func (in *installer) put(ctx context.Context, path string, data []byte) error {
+	old, err := os.ReadFile(path)
+	if err == nil && bytes.Equal(old, data) {
+		return nil
+	}
+	file, outside := in.files.Resolve("", path)
+	if err != nil || outside != nil {
+		return install(ctx, path, &workspace.Content{Data: data})
+	}
+	if err := file.Write(ctx, data); err != nil {
+		return fmt.Errorf("installing %s: %w", path, err)
+	}
+	in.replaced = append(in.replaced, path)
+	return nil
 }
 
 func bridgeSettings(server ServerConfig) map[string][]byte {

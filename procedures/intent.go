@@ -3,7 +3,6 @@ package procedures
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -49,15 +48,14 @@ func sendIntent(ctx context.Context, s *gameServer, in intentInput) (intentResul
 	return intentResult{reply: answer}, err
 }
 
-// flipSwitch answers an intent whose switch we hold, not the plugin.
-func flipSwitch(ctx context.Context, payload router.Object, state string, set func(context.Context, bool) error) (intentResult, error) {
-	enabled, given := payload["enabled"].(bool)
-	if !given {
-		return intentResult{}, router.Errorf(router.BadRequest, "payload.enabled: must be true or false")
-	}
-	if err := set(ctx, enabled); err != nil {
-		return intentResult{}, switchUnchanged(err)
-	}
-	data, err := json.Marshal(map[string]bool{state: enabled})
-	return intentResult{reply: reply{OK: true, Data: data}}, err
+// reply is the bridge plugin's answer to an action.
+type reply struct {
+	OK    bool        `json:"ok"`
+	Data  router.JSON `json:"data,omitempty"`
+	Error string      `json:"error,omitempty"`
+}
+
+func (s *gameServer) ask(ctx context.Context, action string, payload router.Object) (reply, error) {
+	answer, err := s.link.Send(ctx, action, payload)
+	return reply{OK: answer.OK, Data: router.JSON(answer.Data), Error: answer.Error}, err
 }

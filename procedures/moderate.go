@@ -11,7 +11,7 @@ const moderateDoc = "Act on a player or the map: kick, ban, unban, mute (voice),
 	"Name the player by userid or steamid from get_live_state, never by name. " +
 	"kick, ban and change_map return requiresConfirmation until you pass confirm: true. " +
 	"ok is read back from the server: the player is gone, the ban is listed, the map has loaded. " +
-	"Bans go on the engine's own list; mute and gag need basecomm.smx."
+	"Bans go on the engine's own list. mute and gag need basecomm.smx, and last until they are lifted or the player leaves."
 
 type moderateInput struct {
 	target
@@ -34,7 +34,7 @@ type moderatedPlayer struct {
 }
 
 func moderate(ctx context.Context, s *gameServer, in moderateInput) (moderateResult, error) {
-	plan, err := moderation.Prepare(ctx, s.link, in.Request)
+	plan, err := moderation.Prepare(ctx, moderation.Game{Link: s.link, LastMapStart: s.lastMapStart}, in.Request)
 	if err != nil {
 		return moderateResult{}, err
 	}
@@ -53,4 +53,9 @@ func moderate(ctx context.Context, s *gameServer, in moderateInput) (moderateRes
 		result.Output = output
 	}
 	return result, err
+}
+
+func (s *gameServer) lastMapStart(ctx context.Context) int64 {
+	_ = s.collector.CatchUp(ctx) // a feed that cannot be loaded shows no map
+	return s.feed.Latest("map_start")
 }

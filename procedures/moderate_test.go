@@ -1,8 +1,10 @@
 package procedures
 
 import (
+	"context"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -82,9 +84,40 @@ func moderateAGame(t *testing.T, owner *testApp, game joinable) {
 	if got := state().Map; got != "cp_badlands" {
 		t.Errorf("the map is %s", got)
 	}
+	do(args{"action": "change_map", "map": "cp_badlands.bsp"})
+	if loads := call[recentEvents](app, "get_recent_events", args{"actions": []string{"map_start"}}); loads.Count != 2 {
+		t.Errorf("the maps that loaded are %+v", loads.Events)
+	}
 	if got := call[moderateResult](app, "moderate", args{"action": "change_map", "map": "nowhere", "confirm": true}); got.OK {
 		t.Errorf("a missing map gives %+v", got)
 	}
+}
+
+func TestChangeMapIsNotOKUntilAMapLoads(t *testing.T) {
+	t.Parallel()
+	app, game := simulatedApp(t, plugin.ViaRCON)
+	game.Console("changelevel koth_harvest_final")
+	game.Handle("changelevel", func([]string) string { return "" })
+	for _, name := range []string{"koth_harvest_final", "koth_harvest"} {
+		ctx, cancel := context.WithTimeout(router.WithCaller(t.Context(), app.caller), time.Second)
+		result, err := app.Router().Call(ctx, "moderate", []byte(`{"action": "change_map", "confirm": true, "map": "`+name+`"}`))
+		cancel()
+		if err == nil && strings.Contains(string(result), `"ok":true`) {
+			t.Errorf("%s never loaded, and the result is %s", name, result)
+		}
+	}
+}
+
+func TestChangeMapWithoutTheBridge(t *testing.T) {
+	t.Parallel()
+	app, game := simulatedApp(t, plugin.ViaRCON)
+	game.Console("sm plugins unload mcp_bridge.smx")
+	change := args{"action": "change_map", "map": "pl_upward", "confirm": true}
+	if got := call[moderateResult](app, "moderate", change); !got.OK {
+		t.Errorf("another map gives %+v", got)
+	}
+	game.Console("sm plugins unload mcp_bridge.smx")
+	app.refuses("moderate", change, router.Timeout, "outcome unknown")
 }
 
 func TestModerateRefusesWhatCouldRunMore(t *testing.T) {
@@ -105,6 +138,11 @@ func TestModerateRefusesWhatCouldRunMore(t *testing.T) {
 		{args{"action": "change_map", "map": "x\n"}, router.BadRequest, "map: "},
 		{args{"action": "ban", "steamid": "[U:1:1];quit", "minutes": 1}, router.BadRequest, "steamid: "},
 		{args{"action": "kick", "steamid": "player"}, router.BadRequest, "never a target"},
+		{args{"action": "say", "message": "psst", "userid": player}, router.BadRequest, "userid: say does not take it"},
+		{args{"action": "gag", "userid": player, "minutes": 5}, router.BadRequest, "minutes: gag does not take it"},
+		{args{"action": "kick", "userid": player, "message": "bye"}, router.BadRequest, "it takes userid, steamid, reason"},
+		{args{"action": "unban", "userid": player}, router.BadRequest, "it takes steamid"},
+		{args{"action": "unban"}, router.BadRequest, "steamid: is required"},
 		{args{"action": "kick"}, router.BadRequest, "exactly one"},
 		{args{"action": "kick", "userid": 999}, router.NotFound, "no such player"},
 		{args{"action": "ban", "userid": player}, router.BadRequest, "minutes: "},

@@ -2,6 +2,7 @@ package procedures
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"runtime"
 )
@@ -68,3 +69,8 @@ func under(dir, name string) string {
 
 // local reports whether any of the game's folders is on this machine.
 func (p gamePaths) local() bool { return cmp.Or(p.Scripting, p.Plugins, p.Cfg) != "" }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

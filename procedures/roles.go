@@ -29,6 +29,10 @@ func needs(role access.Role) router.Guard {
 
 // callerIs is for the parts of a result that need a higher role than its procedure.
 func callerIs(ctx context.Context, role access.Role) bool {
+	return roleOf(ctx).Includes(role)
+}
+
+func roleOf(ctx context.Context) access.Role {
 	caller, _ := router.CallerFrom(ctx)
-	return access.Role(caller.Role).Includes(role)
+	return access.Role(caller.Role)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"path/filepath"
+	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apiindex"
@@ -81,7 +82,7 @@ func (a *App) addFiles(s *gameServer) {
 			workspace.Translations: under(s.paths.SourceMod, "translations"),
 			workspace.Logs:         under(s.paths.SourceMod, "logs"),
 		},
-		Private: []string{a.config.File, a.config.File + backupSuffix, a.config.DataDir},
+		Private: a.config.privatePaths(),
 		Journal: s.history.Record,
 	})
 	a.jobs.add(s.files.Sweep)
@@ -96,6 +97,7 @@ func (a *App) addTelemetry(s *gameServer) {
 	s.hooks = events.NewHooks(s.link)
 	a.jobs.add(s.collector.Run)
 	a.jobs.add(s.hooks.Run)
+	a.jobs.every(time.Minute, s.log, "note the player count", s.collector.CountPlayers)
 }
 
 func (a *App) addToolchain(s *gameServer) {

@@ -2,8 +2,6 @@ package procedures
 
 import (
 	"context"
-	"sync"
-	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/access"
@@ -63,40 +61,4 @@ func (a *App) bridgeStatus(ctx context.Context, s *gameServer, in bridgeStatusIn
 		status.Error = link.Problems[0].Message + ". " + link.Problems[0].Remedy
 	}
 	return status, nil
-}
-
-const serversListDoc = "List the game servers by the names that other tools take as server. " +
-	"With several, a query that names none goes to default, and a change that names none is refused."
-
-// serversListWait keeps a dead server from holding up the list.
-const serversListWait = time.Second
-
-type serversListInput struct{}
-
-type serverList struct {
-	Count   int             `json:"count"`
-	Servers []serverSummary `json:"servers"`
-}
-
-type serverSummary struct {
-	Name      string         `json:"name"`
-	Connected bool           `json:"connected" jsonschema_description:"It answered within a second. If not, ask bridge_status."`
-	Carrier   plugin.Carrier `json:"carrier"`
-	HasFiles  bool           `json:"hasFiles" jsonschema_description:"Its folders are on this machine. Without them, the tools for files, compiling, scripts and error logs are not available."`
-}
-
-func (f *fleet) list(ctx context.Context, _ serversListInput) (serverList, error) {
-	ctx, cancel := context.WithTimeout(ctx, serversListWait)
-	defer cancel()
-	servers := f.visible(ctx)
-	summaries := make([]serverSummary, len(servers))
-	var asking sync.WaitGroup
-	for i, s := range servers {
-		asking.Go(func() {
-			via := s.link.Status(ctx).Via
-			summaries[i] = serverSummary{Name: s.name, Connected: via != plugin.ViaNone, Carrier: via, HasFiles: s.paths.local()}
-		})
-	}
-	asking.Wait()
-	return serverList{Count: len(summaries), Servers: summaries}, nil
 }

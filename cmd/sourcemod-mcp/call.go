@@ -26,6 +26,7 @@ func (c *callCommand) Run(ctx context.Context, term *terminal) error {
 		if input, err = io.ReadAll(term.in); err != nil {
 			return fmt.Errorf("reading the arguments: %w", err)
 		}
+		input = bytes.TrimPrefix(input, []byte("\uFEFF")) // as Windows editors save a file
 	}
 	return withApp(ctx, term, c.Config, func(app *procedures.App, _ procedures.Config) error {
 		path, err := toolPath(app.Router(), c.Tool)

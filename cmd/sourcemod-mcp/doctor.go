@@ -27,7 +27,7 @@ func (c *doctorCommand) Run(ctx context.Context, term *terminal) error {
 		for _, check := range found.Checks {
 			if check.Server != server && len(config.Servers) > 0 {
 				server = check.Server
-				fmt.Fprintf(term.out, "\nServer %s\n", server)
+				fmt.Fprintf(term.out, "\nServer %s\n", heading(server, config))
 			}
 			fmt.Fprintf(term.out, "%-5s %s: %s\n", strings.ToUpper(check.Status), check.Name, check.Detail)
 			if check.Fix != "" {
@@ -39,4 +39,12 @@ func (c *doctorCommand) Run(ctx context.Context, term *terminal) error {
 		}
 		return nil
 	})
+}
+
+// heading says where a server's keys are, as the checks name them without it.
+func heading(server string, config procedures.Config) string {
+	if _, further := config.Servers[server]; further {
+		return fmt.Sprintf("%s (its keys are under servers.%[1]s)", server)
+	}
+	return server
 }

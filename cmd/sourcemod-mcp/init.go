@@ -32,6 +32,12 @@ func (c *initCommand) Run(ctx context.Context, term *terminal) error {
 	case report.ConfigFile != "":
 		fmt.Fprintf(term.out, "Wrote %s\n", report.ConfigFile)
 	}
+	if report.Backup != "" {
+		fmt.Fprintf(term.out, "The old config is now %s\n", report.Backup)
+	}
+	if len(report.Replaced) > 0 {
+		fmt.Fprintf(term.out, "Replaced %d of the game's files; history_list shows them, and history_undo restores one.\n", len(report.Replaced))
+	}
 	for _, advice := range report.Advice {
 		fmt.Fprintf(term.out, "Warning: %s\n", advice)
 	}
@@ -40,7 +46,7 @@ func (c *initCommand) Run(ctx context.Context, term *terminal) error {
 	}
 
 	fmt.Fprintf(term.out, "Installed %s\n\n", report.Plugin)
-	fmt.Fprintln(term.out, "The game loads it at the next map change, or with `sm plugins load mcp_bridge`.")
+	fmt.Fprintln(term.out, "The game loads it at the next map change, or with `sm plugins load mcp_bridge` (`reload` if it is running).")
 	fmt.Fprintf(term.out, "Then `%s doctor` checks the link. Paste this into your MCP client's settings:\n\n", program)
 	binary, err := os.Executable()
 	if err != nil {

@@ -43,6 +43,57 @@ func TestInitWritesAPrivateConfigAndKeepsIt(t *testing.T) {
 	if fileText(t, file) == first || fileText(t, file+".bak") != first {
 		t.Error("--force must write new tokens and keep the old config")
 	}
+	second := fileText(t, file)
+	runProgram(t, "init", game, file, "--force").want(t, exitFailure, "config.json.bak2")
+	if fileText(t, file+".bak") != first || fileText(t, file+".bak2") != second {
+		t.Error("--force twice must keep both old configs")
+	}
+	runProgram(t, "init", game, file, "--rcon-port", "27021").want(t, exitFailure, "Kept", "set rcon.port")
+}
+
+func TestInitReplacesNoFolder(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	runProgram(t, "init", emptyGame(t), folder, "--force").want(t, exitFailure, "is a folder")
+	runProgram(t, "doctor", folder).want(t, exitFailure, "is a folder")
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		t.Errorf("the folder is gone: %v", err)
+	}
+}
+
+func TestInitKeepsConfigsInOneFolderApart(t *testing.T) {
+	t.Parallel()
+	dir, taken := t.TempDir(), map[string]bool{}
+	for _, name := range []string{"config.json", "league.json"} {
+		runProgram(t, "init", emptyGame(t), filepath.Join(dir, name)).want(t, exitFailure, "Wrote")
+		config, err := procedures.LoadConfig(filepath.Join(dir, name))
+		if err != nil || taken[config.DataDir] || taken[config.Paths.ScratchDir] {
+			t.Fatalf("%s has %s and %s (%v)", name, config.DataDir, config.Paths.ScratchDir, err)
+		}
+		taken[config.DataDir], taken[config.Paths.ScratchDir] = true, true
+	}
+}
+
+func TestLiveInitLosesNoEdit(t *testing.T) {
+	t.Parallel()
+	game := plugintest.StartLive(t, plugintest.LiveOptions{})
+	config := initLive(t, game)
+	settings := filepath.Join(game.GameDir, "cfg/sourcemod/mcp_bridge.cfg")
+	source := filepath.Join(game.GameDir, "addons/sourcemod/scripting/mcp_bridge/events.sp")
+	edited := "// through the tunnel\r\n" + strings.Replace(fileText(t, settings), "127.0.0.1", "localhost", 1) + "sm_mine 1\r\n"
+	putFile(t, settings, edited)
+	putFile(t, source, "// my own events\n")
+
+	runProgram(t, "doctor", config).want(t, 0, "WARN  bridge plugin", "mcp_bridge/events.sp")
+	runProgram(t, "init", game.GameDir, config).want(t, 0, "history_undo")
+	if got := fileText(t, settings); got != edited {
+		t.Errorf("mcp_bridge.cfg became %q", got)
+	}
+	runProgram(t, "doctor", config).want(t, 0, "OK    bridge plugin")
+	runProgram(t, "call", "history_undo", `{"id": 1}`, "--config", config).want(t, 0, "events.sp")
+	if got := fileText(t, source); got != "// my own events\n" {
+		t.Errorf("undo gives %q", got)
+	}
 }
 
 func TestInitRefusesAFolderWithoutSourceMod(t *testing.T) {
@@ -92,4 +143,14 @@ func TestLiveInitThenDoctor(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCallReadsAFileAsWindowsSavesIt(t *testing.T) {
+	t.Parallel()
+	game, config := emptyGame(t), filepath.Join(t.TempDir(), "config.json")
+	runProgram(t, "init", game, config, "--socket-port", strconv.Itoa(freePort(t)))
+	putFile(t, filepath.Join(game, "cfg", "a.cfg"), "sv_x 1")
+	cmd := command(t, "call", "cfg_read", "-", "--config", config)
+	cmd.Stdin = strings.NewReader("\uFEFF{\"path\": \"a.cfg\"}\r\n")
+	finish(t, cmd).want(t, 0, "sv_x 1")
 }

@@ -264,7 +264,7 @@ func TestPruneKeepsWhatIsWithinRetention(t *testing.T) {
 	h, removed := newHost(t, db, "default"), newHost(t, db, "removed")
 	h.give(says("a", 1, pruneBatch+2)...)
 	removed.give(says("a", 1, 1)...)
-	h.check(h.feed.CountPlayers(t.Context(), 3))
+	h.check(h.feed.countPlayers(t.Context(), 3))
 	_, err := db.Write.ExecContext(t.Context(), `UPDATE events SET received_at = 1; UPDATE trends SET minute = 1`)
 	h.check(err)
 	h.give(says("b", 1, 1)...)
@@ -314,7 +314,7 @@ func TestPrintedKeepsEachPluginsLatestLines(t *testing.T) {
 	if lines, dropped := h.feed.Printed("mcp_scratch_a"); !slices.Equal(lines, []string{"once"}) || dropped != 0 {
 		t.Errorf("the script printed %q, after %d", lines, dropped)
 	}
-	if lines, dropped := h.feed.Printed("loud.smx"); len(lines) != MaxPrintedLines || lines[0] != fmt.Sprint(dropped) {
+	if lines, dropped := h.feed.Printed("loud.smx"); len(lines) != maxPrintedLines || lines[0] != fmt.Sprint(dropped) {
 		t.Errorf("the loud plugin printed %q, after %d", lines, dropped)
 	}
 }
@@ -326,7 +326,7 @@ func TestTrend(t *testing.T) {
 	earlier := event(errorAction, `{"message":"x"}`)
 	earlier.At = time.Now().Add(-3 * time.Hour)
 	h.give(earlier, earlier)
-	h.check(h.feed.CountPlayers(t.Context(), 24))
+	h.check(h.feed.countPlayers(t.Context(), 24))
 
 	points, step, err := h.feed.Trend(t.Context(), 6*time.Hour)
 	if h.check(err); len(points) != trendPoints || step != 3*time.Minute {

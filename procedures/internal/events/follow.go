@@ -91,3 +91,14 @@ func withGaps(events []Event, after, last int64) []Event {
 	fill(last, time.Now())
 	return filled
 }
+
+// Latest returns the id of the last event in memory that has the action, or 0.
+func (f *Feed) Latest(action string) int64 {
+	buffer, _ := f.Buffer()
+	for _, e := range slices.Backward(buffer) {
+		if e.Action == action {
+			return e.ID
+		}
+	}
+	return 0
+}

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// HookLease is how long a game event stays hooked after it was last asked for.
-	HookLease = 10 * time.Minute
+	// hookLease is how long a game event stays hooked after it was last asked for.
+	hookLease = 10 * time.Minute
 	// The engine logs each RCON command, so the plugin is asked rarely unless someone waits.
 	waitedCheck = time.Second
 	idleCheck   = 10 * time.Second
@@ -30,12 +30,11 @@ func NeedsHook(action string, fields map[string]string) bool {
 // Hooks keeps game events hooked. The plugin forgets its hooks when it unloads,
 // so they are made again when it shows a new boot id.
 type Hooks struct {
-	link  *plugin.Link
-	added chan struct{}
+	link     *plugin.Link
+	watchers watchers
 
-	mu      sync.Mutex
-	leases  map[string]lease
-	waiters int
+	mu     sync.Mutex
+	leases map[string]lease
 }
 
 type lease struct {
@@ -46,13 +45,13 @@ type lease struct {
 
 // NewHooks returns hooks that are restored only while Run runs.
 func NewHooks(link *plugin.Link) *Hooks {
-	return &Hooks{link: link, added: make(chan struct{}, 1), leases: map[string]lease{}}
+	return &Hooks{link: link, watchers: watchers{wake: newSignal()}, leases: map[string]lease{}}
 }
 
 // Hook makes a game event arrive in the feed with the given fields, which map
 // a name to its type. It returns the plugin's reason if that refuses.
 func (h *Hooks) Hook(ctx context.Context, name string, fields map[string]string) (refusal string, err error) {
-	ends := time.Now().Add(HookLease)
+	ends := time.Now().Add(hookLease)
 	if reply, err := h.send(ctx, name, lease{fields: fields, ends: ends}); err != nil || !reply.OK {
 		return reply.Error, err
 	}
@@ -62,50 +61,35 @@ func (h *Hooks) Hook(ctx context.Context, name string, fields map[string]string)
 	maps.Copy(all, h.leases[name].fields)
 	maps.Copy(all, fields)
 	h.leases[name] = lease{fields: all, ends: ends}
-	select {
-	case h.added <- struct{}{}:
-	default:
-	}
+	h.watchers.wake.raise()
 	return "", nil
 }
 
 // Watch has a restart of the plugin noticed quickly, until stop is called.
-func (h *Hooks) Watch() (stop func()) {
-	count := func(change int) {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.waiters += change
-	}
-	count(1)
-	return func() { count(-1) }
-}
+func (h *Hooks) Watch() (stop func()) { return h.watchers.add() }
 
 // Run restores hooks until ctx ends. It is silent while there are none.
 func (h *Hooks) Run(ctx context.Context) {
-	var checked time.Time
-	for {
+	for checked := time.Now(); ctx.Err() == nil; {
 		var due <-chan time.Time
-		if leases, waited := h.current(); len(leases) > 0 {
-			if since := time.Since(checked); since >= idleCheck || waited && since >= waitedCheck {
-				checked = time.Now()
-				h.restore(ctx, leases)
-			}
-			due = time.After(waitedCheck)
+		if len(h.current()) > 0 {
+			due = time.After(h.watchers.interval(waitedCheck, idleCheck) - time.Since(checked))
 		}
 		select {
 		case <-ctx.Done():
-			return
-		case <-h.added:
+		case <-h.watchers.wake:
 		case <-due:
+			h.restore(ctx, h.current())
+			checked = time.Now()
 		}
 	}
 }
 
-func (h *Hooks) current() (leases map[string]lease, waited bool) {
+func (h *Hooks) current() map[string]lease {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	maps.DeleteFunc(h.leases, func(_ string, l lease) bool { return time.Now().After(l.ends) })
-	return maps.Clone(h.leases), h.waiters > 0
+	return maps.Clone(h.leases)
 }
 
 // restore makes the hooks that the running plugin may lack. What fails is tried at the next check.

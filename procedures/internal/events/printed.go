@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// MaxPrintedLines is how many of a plugin's latest MCP_Print lines are kept.
-	MaxPrintedLines = 100
+	// maxPrintedLines is how many of a plugin's latest MCP_Print lines are kept.
+	maxPrintedLines = 100
 	maxPrinters     = 256
 )
 
@@ -52,7 +52,7 @@ func (all *printed) add(payload json.RawMessage) {
 		all.printers = slices.Delete(all.printers, i, i+1)
 	}
 	all.printers = append(all.printers[max(0, len(all.printers)-maxPrinters+1):], p)
-	if len(p.lines) == MaxPrintedLines {
+	if len(p.lines) == maxPrintedLines {
 		p.lines, p.dropped = p.lines[1:], p.dropped+1
 	}
 	p.lines = append(p.lines, line.Text)

@@ -48,8 +48,7 @@ func (f *Feed) Trend(ctx context.Context, period time.Duration) (points []Point,
 	return points, time.Duration(width) * time.Minute, rows.Err()
 }
 
-// CountPlayers notes how many people are playing now.
-func (f *Feed) CountPlayers(ctx context.Context, players int) error {
+func (f *Feed) countPlayers(ctx context.Context, players int) error {
 	_, err := f.db.Write.ExecContext(ctx, `
 		INSERT INTO trends (server, minute, players) VALUES (?, ?, ?)
 		ON CONFLICT DO UPDATE SET players = excluded.players`, f.server, minuteOf(time.Now()), players)

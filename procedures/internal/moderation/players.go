@@ -19,7 +19,7 @@ func (p *Plan) onPlayer(ctx context.Context, request Request) (err error) {
 			return err
 		}
 	}
-	state, err := p.link.State(ctx)
+	state, err := p.game.Link.State(ctx)
 	if err != nil {
 		return err
 	}
@@ -28,10 +28,6 @@ func (p *Plan) onPlayer(ctx context.Context, request Request) (err error) {
 	})
 
 	switch {
-	case request.Action == "unban" && request.SteamID == "":
-		return router.Errorf(router.BadRequest, "steamid: is required for unban")
-	case request.Action == "unban":
-		return p.unban(ctx, request.SteamID)
 	case request.Action == "ban" && (p.Player != nil || request.SteamID != ""):
 		return p.ban(request)
 	case p.Player == nil:
@@ -84,7 +80,14 @@ func (p *Plan) ban(request Request) error {
 	return nil
 }
 
-func (p *Plan) unban(ctx context.Context, steamID string) error {
+func (p *Plan) unban(ctx context.Context, given string) error {
+	if given == "" {
+		return router.Errorf(router.BadRequest, "steamid: is required for unban")
+	}
+	steamID, err := normalSteamID(given)
+	if err != nil {
+		return err
+	}
 	switch banned, err := p.isBanned(ctx, steamID); {
 	case err != nil:
 		return err
@@ -109,7 +112,7 @@ func (p *Plan) silence(action string) {
 	p.Line = fmt.Sprintf("sm_%s #%d", action, p.Player.UserID)
 	kind, lifts := strings.CutPrefix(action, "un")
 	p.verify = func(ctx context.Context, output string) (string, error) {
-		if strings.Contains(output, `Unknown command "sm_`+action) {
+		if printedLine(output, `Unknown command "sm_`+action) {
 			return action + " needs SourceMod's basecomm.smx, which is not running", nil
 		}
 		return p.await(ctx, playerWait, "the player's state has not changed", func(state plugin.State) bool {
@@ -131,7 +134,7 @@ func (p *Plan) awaitDeparture(ctx context.Context) (string, error) {
 func (p *Plan) isTarget(player plugin.Player) bool { return player.UserID == p.Player.UserID }
 
 func (p *Plan) isBanned(ctx context.Context, steamID string) (bool, error) {
-	list, err := p.link.Console(ctx, "listid")
+	list, err := p.game.Link.Console(ctx, "listid")
 	if err != nil {
 		return false, err
 	}
