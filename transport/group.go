@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"path/filepath"
 	"sync"
@@ -26,6 +27,10 @@ const (
 	drainLimit = 30 * time.Second
 	// leaderPatience is how long a process waits for another, and covers a whole drain.
 	leaderPatience = drainLimit + 15*time.Second
+	// heartbeatInterval is how often the leader tells a follower that its call still runs.
+	heartbeatInterval = 10 * time.Second
+	// takeoverRetry paces a follower whose takeover failed.
+	takeoverRetry = 10 * time.Second
 )
 
 // A Leader is the part of an application that only one process may run.
@@ -47,6 +52,9 @@ type GroupOptions struct {
 	Dir string
 	// Version names the build. A process forwards calls to no other version.
 	Version string
+	// Subject says what the process serves, such as "the shop at db1:5432". A
+	// process forwards calls to none with another subject.
+	Subject string
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 }
@@ -55,11 +63,16 @@ type GroupOptions struct {
 // that holds a lock runs every call; the others forward theirs to it, and one
 // of them takes over when it goes.
 type Group struct {
-	dir, version string
-	log          *slog.Logger
+	dir      string
+	greeting greeting
+	log      *slog.Logger
 	// Every member holds a share of members, and the leader holds lead. Joining
 	// and leaving happen under turnstile, so that "first" and "last" stay true.
 	turnstile, members, lead *flock.Flock
+
+	// Tests replace the socket.
+	listen  func(ctx context.Context, dir string) (net.Listener, error)
+	connect func(ctx context.Context, dir string) (net.Conn, error)
 
 	// These are set by Join, before joined.
 	base     context.Context
@@ -79,11 +92,13 @@ func NewGroup(opts GroupOptions) *Group {
 	dir := filepath.Join(opts.Dir, "group")
 	return &Group{
 		dir:       dir,
-		version:   opts.Version,
+		greeting:  greeting{Version: opts.Version, Subject: opts.Subject, PID: os.Getpid()},
 		log:       cmp.Or(opts.Logger, slog.Default()),
 		turnstile: flock.New(filepath.Join(dir, "turnstile.lock")),
 		members:   flock.New(filepath.Join(dir, "members.lock")),
 		lead:      flock.New(filepath.Join(dir, "leader.lock")),
+		listen:    listenIn,
+		connect:   connectIn,
 	}
 }
 
@@ -176,21 +191,12 @@ func (g *Group) elect() (*term, error) {
 
 // awaitVacancy takes over even when no call comes, so that background work goes on.
 func (g *Group) awaitVacancy(ctx context.Context) {
-	for g.term.Load() == nil && pause(ctx, takeoverPoll) == nil {
+	for wait := takeoverPoll; g.term.Load() == nil && pause(ctx, wait) == nil; {
+		wait = takeoverPoll
 		if _, err := g.elect(); err != nil {
-			// The next call tries again, and reports the failure to its caller.
 			g.log.ErrorContext(ctx, "could not take over", "error", err)
-			return
+			wait = takeoverRetry
 		}
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

@@ -13,9 +13,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
-
-	"github.com/gofrs/flock"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -137,20 +134,4 @@ func TestTakeoverFromAKilledLeader(t *testing.T) {
 	if _, err := os.Stat(filepath.Dir(oldSocket)); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the old socket's folder is left behind: %v", err)
 	}
-}
-
-func TestALockHolderThatNeverAnswersIsNamed(t *testing.T) {
-	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
-		dir := t.TempDir()
-		join(t, dir, "a").Leave()
-		stuck := flock.New(filepath.Join(dir, "group", "leader.lock"))
-		must(stuck.TryLock())
-		b := join(t, dir, "b")
-		expect(t, b.call(t.Context(), "whoami", ""), "SERVICE_UNAVAILABLE another process holds "+stuck.Path()+" but has not answered for 45s")
-		if err := stuck.Unlock(); err != nil {
-			t.Fatal(err)
-		}
-		expect(t, b.call(t.Context(), "whoami", ""), `"b|`)
-	})
 }

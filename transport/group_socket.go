@@ -42,6 +42,10 @@ func listenIn(ctx context.Context, dir string) (net.Listener, error) {
 	return listener, nil
 }
 
+func connectIn(ctx context.Context, dir string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, "unix", socketPath(dir))
+}
+
 func socketPath(dir string) string {
 	if path, err := os.ReadFile(filepath.Join(dir, addressName)); err == nil {
 		return string(path)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"os"
 	"sync"
 	"time"
 
@@ -29,7 +28,7 @@ type term struct {
 type forwardedKey struct{}
 
 func newTerm(g *Group) (*term, error) {
-	listener, err := listenIn(g.base, g.dir)
+	listener, err := g.listen(g.base, g.dir)
 	if err != nil {
 		return nil, err
 	}
@@ -76,12 +75,30 @@ func (t *term) runOwn(ctx context.Context, call *router.Call, next router.Handle
 	}
 	defer t.inFlight.Done()
 	ctx, release := endingWith(ctx, t.lifetime(call.Procedure))
-	if call.Procedure.Kind() == router.KindSubscription {
+	result, err := next(ctx, call)
+	if updates, ok := result.(rawUpdates); ok && err == nil {
 		context.AfterFunc(ctx, release)
-	} else {
-		defer release()
+		return t.reportingCut(updates), nil
 	}
-	return next(ctx, call)
+	release()
+	if err != nil && call.Procedure.Kind() == router.KindMutation && t.writes.Err() != nil {
+		return nil, errCut
+	}
+	return result, err
+}
+
+// reportingCut keeps a stream that ends with the term from passing for a complete one.
+func (t *term) reportingCut(updates rawUpdates) rawUpdates {
+	return func(yield func(rawUpdate, error) bool) {
+		for update, err := range updates {
+			if !yield(update, err) {
+				return
+			}
+		}
+		if t.reads.Err() != nil {
+			yield(rawUpdate{}, errStreamCut)
+		}
+	}
 }
 
 func (t *term) serve() {
@@ -108,7 +125,7 @@ func (t *term) answer(conn net.Conn) {
 	out := newFrameEncoder(conn)
 	var request forwardedCall
 	_ = conn.SetReadDeadline(time.Now().Add(leaderPatience))
-	if out.Encode(greeting{Version: t.group.version, PID: os.Getpid()}) != nil || json.NewDecoder(conn).Decode(&request) != nil {
+	if out.Encode(t.group.greeting) != nil || json.NewDecoder(conn).Decode(&request) != nil {
 		return
 	}
 	_ = conn.SetReadDeadline(time.Time{})
@@ -124,6 +141,7 @@ func (t *term) answer(conn net.Conn) {
 		_, _ = io.Copy(io.Discard, conn)
 		cancel()
 	})
+	t.inFlight.Go(func() { heartbeat(ctx, conn) })
 	if p.Kind() == router.KindSubscription {
 		// A stream can be blocked on a follower that has stopped reading.
 		defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
@@ -133,6 +151,14 @@ func (t *term) answer(conn net.Conn) {
 	// A query that was cut short gets no reply, so that the follower asks the next leader.
 	if reply := t.call(ctx, request); ctx.Err() == nil {
 		_ = out.Encode(reply)
+	}
+}
+
+// heartbeat lets the follower tell a long call from a frozen leader. A
+// connection keeps each Write whole, so it splits no frame.
+func heartbeat(ctx context.Context, conn net.Conn) {
+	for pause(ctx, heartbeatInterval) == nil {
+		_, _ = io.WriteString(conn, "\n")
 	}
 }
 

@@ -20,11 +20,11 @@ import (
 type process struct {
 	*board
 	*transport.Group
-	routes   *router.Router
-	startErr error
+	routes *router.Router
 
-	stepsMu sync.Mutex
-	steps   []string
+	stepsMu  sync.Mutex
+	steps    []string
+	startErr error
 }
 
 func newProcess(dir, name, version string) *process {
@@ -35,7 +35,11 @@ func newProcess(dir, name, version string) *process {
 
 func join(t *testing.T, dir, name string) *process {
 	t.Helper()
-	p := newProcess(dir, name, "v1")
+	return newProcess(dir, name, "v1").join(t)
+}
+
+func (p *process) join(t *testing.T) *process {
+	t.Helper()
 	if err := p.Join(t.Context(), p.routes, p); err != nil {
 		t.Fatal(err)
 	}
@@ -43,14 +47,21 @@ func join(t *testing.T, dir, name string) *process {
 	return p
 }
 
-func (p *process) Start(context.Context) error { p.step("start"); return p.startErr }
-func (p *process) Sweep()                      { p.step("sweep") }
-func (p *process) Stop()                       { p.step("stop") }
+func (p *process) Start(context.Context) error { return p.step("start") }
+func (p *process) Sweep()                      { _ = p.step("sweep") }
+func (p *process) Stop()                       { _ = p.step("stop") }
 
-func (p *process) step(name string) {
+func (p *process) step(name string) error {
 	p.stepsMu.Lock()
 	defer p.stepsMu.Unlock()
 	p.steps = append(p.steps, name)
+	return p.startErr
+}
+
+func (p *process) failStarts(err error) {
+	p.stepsMu.Lock()
+	defer p.stepsMu.Unlock()
+	p.startErr = err
 }
 
 func (p *process) history() string {
@@ -165,12 +176,7 @@ func TestAnotherVersionIsRefusedByName(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	join(t, dir, "a")
-	b := newProcess(dir, "b", "v2")
-	if err := b.Join(t.Context(), b.routes, b); err != nil {
-		t.Fatal(err)
-	}
-	defer b.Leave()
-	expect(t, b.call(t.Context(), "whoami", ""),
+	expect(t, newProcess(dir, "b", "v2").join(t).call(t.Context(), "whoami", ""),
 		fmt.Sprintf("PRECONDITION_FAILED version mismatch: this is version v2, but process %d, which runs the calls, is version v1", os.Getpid()))
 }
 

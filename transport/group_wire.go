@@ -8,13 +8,15 @@ import (
 )
 
 // A connection to the leader carries JSON lines: its greeting, one
-// forwardedCall, and then its frames.
+// forwardedCall, and then its frames. Between those the leader sends empty
+// lines as a heartbeat, which a JSON decoder skips.
 
 // A greeting is the leader's promise to run the call that follows. A follower
 // sends nothing before it, and so knows which calls are safe to try again.
 // Every version must be able to read it.
 type greeting struct {
 	Version string `json:"version"`
+	Subject string `json:"subject"`
 	PID     int    `json:"pid"`
 }
 

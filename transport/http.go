@@ -44,8 +44,8 @@ type HTTPOptions struct {
 	PublicURL string
 	// CallsPerMinute is each key's budget on /api/mcp. Zero sets no limit.
 	CallsPerMinute int
-	// Refused, if set, hears of the requests to /api/mcp that are turned away
-	// for their key or its budget, which the router never sees.
+	// Refused, if set, hears of the requests to either API that are turned away
+	// for their host, origin, key or budget, which the router never sees.
 	Refused func(ctx context.Context, caller router.Caller, path string, err error)
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
@@ -69,7 +69,10 @@ func NewHandler(r *router.Router, opts HTTPOptions) (http.Handler, error) {
 	browsers := &trpcDoor{router: r, site: site, auth: opts.Auth, log: opts.Logger}
 
 	e := echo.New()
-	e.HTTPErrorHandler = func(err error, c echo.Context) { writeError(c, err, opts.Logger) }
+	e.HTTPErrorHandler = func(err error, c echo.Context) {
+		reportRefusal(c, err, site, opts.Refused)
+		writeError(c, err, opts.Logger)
+	}
 	e.Pre(site.protect)
 	// These are "not found" routes so that every method reaches the door, which answers in its own way.
 	e.RouteNotFound(mcpPath, agents.serve)

@@ -1,9 +1,11 @@
 package transport
 
 import (
+	"context"
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -67,11 +69,35 @@ func writeError(c echo.Context, err error, log *slog.Logger) {
 	}
 	logInternal(c, err, log)
 	shape := shapeError(err, "")
-	if strings.HasPrefix(c.Request().URL.Path, trpcPath+"/") {
+	if doorOf(c) == trpcPath {
 		_ = c.JSON(shape.Data.HTTPStatus, map[string]any{"error": shape})
 		return
 	}
 	_ = c.String(shape.Data.HTTPStatus, shape.Message+"\n")
+}
+
+// doorOf returns the path of the API that a request is for, or "".
+func doorOf(c echo.Context) string {
+	switch path := c.Request().URL.Path; {
+	case path == mcpPath:
+		return mcpPath
+	case strings.HasPrefix(path, trpcPath+"/"):
+		return trpcPath
+	}
+	return ""
+}
+
+// refusedCallerKey holds the caller of a request that was refused after they were known.
+const refusedCallerKey = "refusedCaller"
+
+func reportRefusal(c echo.Context, err error, site *site, hear func(context.Context, router.Caller, string, error)) {
+	refusals := []router.Code{router.Unauthorized, router.Forbidden, router.TooManyRequests}
+	if hear == nil || doorOf(c) == "" || !slices.Contains(refusals, router.AsError(err).Code) {
+		return
+	}
+	caller, _ := c.Get(refusedCallerKey).(router.Caller)
+	caller.Address = site.clientAddress(c.Request())
+	hear(c.Request().Context(), caller, doorOf(c), err)
 }
 
 func logInternal(c echo.Context, err error, log *slog.Logger) {

@@ -2,7 +2,7 @@ package transport
 
 import (
 	"bytes"
-	"context"
+	"fmt"
 	"io"
 	"math"
 	"net/http"
@@ -21,7 +21,6 @@ type mcpDoor struct {
 	site    *site
 	auth    Authenticator
 	budgets *budgets
-	refused func(context.Context, router.Caller, string, error)
 	sdk     http.Handler
 }
 
@@ -30,6 +29,7 @@ func newMCPDoor(r *router.Router, site *site, opts HTTPOptions) (*mcpDoor, error
 	if err != nil {
 		return nil, err
 	}
+	server.AddReceivingMiddleware(bounding(withCallTimeout))
 	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless:                    true,
 		JSONResponse:                 true,
@@ -38,7 +38,7 @@ func newMCPDoor(r *router.Router, site *site, opts HTTPOptions) (*mcpDoor, error
 		DisableLocalhostProtection: true,
 		MaxRequestBodyBytes:        -1,
 	})
-	return &mcpDoor{site: site, auth: opts.Auth, budgets: newBudgets(opts.CallsPerMinute), refused: opts.Refused, sdk: sdk}, nil
+	return &mcpDoor{site: site, auth: opts.Auth, budgets: newBudgets(opts.CallsPerMinute), sdk: sdk}, nil
 }
 
 func (d *mcpDoor) serve(c echo.Context) error {
@@ -86,7 +86,6 @@ func (d *mcpDoor) identify(c echo.Context) (router.Caller, error) {
 	caller.Address = d.site.clientAddress(req)
 	if err != nil && router.AsError(err).Code == router.Unauthorized {
 		c.Response().Header().Set(echo.HeaderWWWAuthenticate, challenge)
-		return caller, d.refuse(c, caller, err)
 	}
 	return caller, err
 }
@@ -103,13 +102,10 @@ func (d *mcpDoor) charge(c echo.Context, caller router.Caller, body []byte) erro
 	}
 	seconds := int(math.Ceil(wait.Seconds()))
 	c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(seconds))
-	return d.refuse(c, caller, router.Errorf(router.TooManyRequests,
-		"this key is over its limit of %d calls per minute; try again in %d s", d.budgets.perMinute, seconds))
-}
-
-func (d *mcpDoor) refuse(c echo.Context, caller router.Caller, err error) error {
-	if d.refused != nil {
-		d.refused(c.Request().Context(), caller, mcpPath, err)
+	c.Set(refusedCallerKey, caller)
+	advice := fmt.Sprintf("try again in %d s", seconds)
+	if len(messages) > d.budgets.perMinute {
+		advice = "the batch alone is, so split it"
 	}
-	return err
+	return router.Errorf(router.TooManyRequests, "this key is over its limit of %d calls per minute; %s", d.budgets.perMinute, advice)
 }

@@ -33,10 +33,7 @@ func pings(n int) string {
 
 func TestMCPDoor(t *testing.T) {
 	t.Parallel()
-	var refused []string
-	handler := newBoard("a").handler(transport.HTTPOptions{Refused: func(_ context.Context, c router.Caller, path string, err error) {
-		refused = append(refused, fmt.Sprint(c.Address, " ", path, " ", router.AsError(err).Code))
-	}})
+	handler := newBoard("a").handler(transport.HTTPOptions{})
 	huge := toolCall(1, "notes_post", `{"text":"`+strings.Repeat("a", 8<<20)+`"}`)
 	unsized := request(postMCP, huge, memberKey)
 	unsized.ContentLength = -1
@@ -56,8 +53,29 @@ func TestMCPDoor(t *testing.T) {
 		{"large body of unknown size", unsized, 413, "8 MiB", ""},
 		{"large batch", request(postMCP, pings(101), memberKey), 413, "100 calls", ""},
 	})
-	if diff := cmp.Diff(slices.Repeat([]string{"127.0.0.1 /api/mcp UNAUTHORIZED"}, 2), refused); diff != "" {
-		t.Error(diff)
+}
+
+func TestADoorsRefusalsAreReported(t *testing.T) {
+	t.Parallel()
+	var got string
+	handler := newBoard("a").handler(transport.HTTPOptions{Refused: func(_ context.Context, c router.Caller, path string, err error) {
+		got += fmt.Sprint(c.Address, " ", path, " ", router.AsError(err).Code)
+	}})
+	const post = "POST /api/trpc/notes.post"
+	for req, want := range map[*http.Request]string{
+		request(postMCP, ping(1)):                                   "127.0.0.1 /api/mcp UNAUTHORIZED",
+		request(postMCP, ping(1), memberKey, "Origin: null"):        "127.0.0.1 /api/mcp FORBIDDEN",
+		request(postMCP, ping(1), memberKey, "Host: example.com"):   "127.0.0.1 /api/mcp FORBIDDEN",
+		request(post, "{}", memberKey):                              "127.0.0.1 /api/trpc UNAUTHORIZED",
+		request(post, "{}", signedIn, "Sec-Fetch-Site: cross-site"): "127.0.0.1 /api/trpc FORBIDDEN",
+		request(post, "{}"):                                         "", // the router sees this one
+		request("GET /api/mcp", ""):                                 "",
+		request("GET /", "", "Host: example.com"):                   "",
+	} {
+		got = ""
+		if record(handler, req); got != want {
+			t.Errorf("%s %v: reported %q, want %q", req.URL, req.Header, got, want)
+		}
 	}
 }
 
@@ -70,6 +88,7 @@ func TestKeyBudget(t *testing.T) {
 			Refused:        func(_ context.Context, c router.Caller, _ string, _ error) { refused = append(refused, c.Device) },
 		})
 		play(t, handler, []scenario{
+			{"more than a whole budget", request(postMCP, pings(7), readerKey), 429, "split it", "Retry-After: 10"},
 			{"a batch of five", request(postMCP, pings(5), memberKey), 200, "", ""},
 			{"three more", request(postMCP, pings(3), memberKey), 429, "6 calls per minute", "Retry-After: 20"},
 			{"the refused batch cost nothing", request(postMCP, ping(1), memberKey), 200, "", ""},
@@ -78,7 +97,7 @@ func TestKeyBudget(t *testing.T) {
 		})
 		time.Sleep(10 * time.Second)
 		play(t, handler, []scenario{{"after the wait", request(postMCP, ping(1), memberKey), 200, "", ""}})
-		if !slices.Equal(refused, []string{"agent-1", "agent-1"}) {
+		if !slices.Equal(refused, []string{"agent-2", "agent-1", "agent-1"}) {
 			t.Errorf("refusals reported: %v", refused)
 		}
 	})

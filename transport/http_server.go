@@ -11,8 +11,10 @@ import (
 const (
 	headerTimeout = 10 * time.Second
 	bodyTimeout   = time.Minute
-	// answerTimeout covers running a call and writing its answer. Streams renew theirs.
-	answerTimeout  = 5 * time.Minute
+	// callTimeout ends the calls of a request. Streams have none.
+	callTimeout = 6 * time.Minute
+	// answerTimeout leaves time to read the answer of the longest call.
+	answerTimeout  = bodyTimeout + callTimeout + time.Minute
 	idleTimeout    = 2 * time.Minute
 	shutdownGrace  = 10 * time.Second
 	maxHeaderBytes = 64 << 10
@@ -55,6 +57,10 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler) err
 	return err
 }
 
+func withCallTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, callTimeout)
+}
+
 // untilShutdown returns a context that also ends when [Serve] begins to shut down.
 func untilShutdown(ctx context.Context) (context.Context, context.CancelFunc) {
 	closing, ok := ctx.Value(closingKey{}).(context.Context)
@@ -62,11 +68,4 @@ func untilShutdown(ctx context.Context) (context.Context, context.CancelFunc) {
 		return context.WithCancel(ctx)
 	}
 	return endingWith(ctx, closing)
-}
-
-// endingWith returns a child of ctx that also ends when other does.
-func endingWith(ctx, other context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(other, cancel)
-	return ctx, func() { stop(); cancel() }
 }

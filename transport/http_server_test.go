@@ -2,6 +2,7 @@ package transport_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"strings"
@@ -13,33 +14,17 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
 )
 
-// A oneConn listener hands out one connection. It is made of channels, so that a synctest clock can run.
-type oneConn struct {
-	conns chan net.Conn
-	close func()
-}
-
-func (l oneConn) Accept() (net.Conn, error) {
-	if conn, ok := <-l.conns; ok {
-		return conn, nil
-	}
-	return nil, net.ErrClosed
-}
-func (l oneConn) Close() error   { l.close(); return nil }
-func (l oneConn) Addr() net.Addr { return &net.TCPAddr{} }
-
 // dial serves b until ctx ends, and sends it text on a new connection.
 func dial(ctx context.Context, t *testing.T, b *board, text string) net.Conn {
 	t.Helper()
-	client, server := net.Pipe()
-	conns := make(chan net.Conn, 1)
-	conns <- server
+	listener := newPipeListener()
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := transport.Serve(ctx, oneConn{conns, sync.OnceFunc(func() { close(conns) })}, b.handler(transport.HTTPOptions{})); err != nil {
+		if err := transport.Serve(ctx, listener, b.handler(transport.HTTPOptions{})); err != nil {
 			t.Error(err)
 		}
 	})
+	client := must(listener.connect())
 	running.Go(func() { _, _ = io.WriteString(client, text) })
 	t.Cleanup(func() { client.Close(); running.Wait() })
 	return client
@@ -100,4 +85,26 @@ func TestShutdownGivesUpOnAnEndlessCall(t *testing.T) {
 			t.Errorf("closed after %s; the call has ended: %t", took, b.idle())
 		}
 	})
+}
+
+// The longest call that anyone asks for waits five minutes.
+func TestALongCallIsAnsweredAndAnEndlessOneIsEnded(t *testing.T) {
+	t.Parallel()
+	call := toolCall(1, "hold_write", "{}")
+	for _, sent := range []string{
+		"GET /api/trpc/hold.read" + rawHeaders + "Connection: close\r\n\r\n",
+		"POST /api/trpc/hold.write" + rawHeaders + "Connection: close\r\n\r\n",
+		fmt.Sprintf("POST /api/mcp%sConnection: close\r\nAccept: */*\r\n%s\r\nContent-Length: %d\r\n\r\n%s", rawHeaders, memberKey, len(call), call),
+	} {
+		for lasts, want := range map[time.Duration]string{5*time.Minute + time.Second: "leader", time.Hour: "timed out"} {
+			synctest.Test(t, func(t *testing.T) {
+				b, start := newBoard("leader"), time.Now()
+				defer time.AfterFunc(lasts, func() { close(b.release) }).Stop()
+				reply := string(must(io.ReadAll(dial(t.Context(), t, b, sent))))
+				if took := time.Since(start); took != min(lasts, 6*time.Minute) || !strings.Contains(reply, want) {
+					t.Errorf("%.25s, lasting %s: closed after %s with %q", sent, lasts, took, reply)
+				}
+			})
+		}
+	}
 }

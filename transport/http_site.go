@@ -67,6 +67,12 @@ func (s *site) isPublic(host string) bool {
 	return s.public != nil && strings.EqualFold(host, s.public.Hostname())
 }
 
+// isCrossOrigin reports whether a page of another origin sent req. A GET counts
+// too: a page on another port of this host sends it with our cookie.
+func (s *site) isCrossOrigin(req *http.Request) bool {
+	return s.crossOrigin.Check(&http.Request{Method: http.MethodPost, Host: req.Host, URL: req.URL, Header: req.Header}) != nil
+}
+
 // encrypted reports whether the client's own connection uses TLS.
 func (s *site) encrypted(req *http.Request) bool {
 	if req.TLS != nil {

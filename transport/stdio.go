@@ -26,7 +26,7 @@ func ServeStdio(ctx context.Context, r *router.Router, caller router.Caller, opt
 	if err != nil {
 		return err
 	}
-	server.AddReceivingMiddleware(cancelWith(ctx))
+	server.AddReceivingMiddleware(bounding(func(call context.Context) (context.Context, context.CancelFunc) { return endingWith(call, ctx) }))
 	err = server.Run(router.WithCaller(ctx, caller), &lineConn{
 		in:       bufio.NewReader(in),
 		replies:  newReplyWriter(out),
@@ -37,17 +37,6 @@ func ServeStdio(ctx context.Context, r *router.Router, caller router.Caller, opt
 		return nil
 	}
 	return err
-}
-
-// cancelWith ends every call when door ends; the SDK detaches calls from it.
-func cancelWith(door context.Context) mcp.Middleware {
-	return func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-			ctx, cancel := endingWith(ctx, door)
-			defer cancel()
-			return next(ctx, method, req)
-		}
-	}
 }
 
 // A lineConn is JSON-RPC with a message on each line. The SDK's own ends at the

@@ -66,14 +66,6 @@ func (w *replyWriter) admit(line []byte) []jsonrpc.Message {
 	return messages
 }
 
-// splitBatch returns the messages of a JSON-RPC batch, or data itself if it is not one.
-func splitBatch(data []byte) (parts []json.RawMessage, batch bool) {
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) && json.Unmarshal(data, &parts) == nil {
-		return parts, true
-	}
-	return []json.RawMessage{data}, false
-}
-
 // expect decodes a message, and notes that its reply, if it takes one, belongs in a.
 func (w *replyWriter) expect(data []byte, a *answer) (jsonrpc.Message, error) {
 	message, err := jsonrpc.DecodeMessage(data)

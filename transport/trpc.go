@@ -67,7 +67,7 @@ func (d *trpcDoor) screen(c echo.Context) error {
 		return wrongMethod(c, "GET, POST")
 	case bearerKey(req) != "":
 		return router.Errorf(router.Unauthorized, "an API key is not a session; keys work only on %s", mcpPath)
-	case d.site.crossOrigin.Check(req) != nil:
+	case d.site.isCrossOrigin(req):
 		return router.Errorf(router.Forbidden, "a request from another site is refused")
 	case req.Method == http.MethodPost && !strings.EqualFold(strings.TrimSpace(mediaType), echo.MIMEApplicationJSON):
 		return router.Errorf(router.UnsupportedMediaType, "a mutation needs the header Content-Type: application/json")
@@ -114,6 +114,8 @@ func readInput(c echo.Context) ([]byte, error) {
 }
 
 func (d *trpcDoor) runQueries(ctx context.Context, calls []trpcCall) {
+	ctx, cancel := withCallTimeout(ctx)
+	defer cancel()
 	var running sync.WaitGroup
 	for i := 1; i < len(calls); i++ {
 		running.Go(func() { d.run(ctx, &calls[i], router.KindQuery) })
@@ -124,7 +126,9 @@ func (d *trpcDoor) runQueries(ctx context.Context, calls []trpcCall) {
 
 // runMutations runs calls in order, and to their end even if the tab is closed.
 func (d *trpcDoor) runMutations(ctx context.Context, c echo.Context, calls []trpcCall) {
-	ctx = router.WithSessionHook(context.WithoutCancel(ctx), func(s router.Session) {
+	ctx, cancel := withCallTimeout(context.WithoutCancel(ctx))
+	defer cancel()
+	ctx = router.WithSessionHook(ctx, func(s router.Session) {
 		c.SetCookie(d.cookie(c.Request(), s))
 	})
 	for i := range calls {

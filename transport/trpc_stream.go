@@ -1,16 +1,13 @@
 package transport
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -23,9 +20,6 @@ const (
 	pingInterval = 15 * time.Second
 	// sessionCheckInterval is how long a stream can outlive its session.
 	sessionCheckInterval = time.Second
-	// streamWriteTimeout drops a client that has stopped reading. It can resume later.
-	streamWriteTimeout = 30 * time.Second
-	reconnectDelay     = time.Second
 
 	lastEventIDField = "lastEventId"
 )
@@ -66,7 +60,7 @@ func (d *trpcDoor) stream(c echo.Context, p *router.Procedure) error {
 	return nil
 }
 
-func (d *trpcDoor) subscribe(ctx context.Context, c echo.Context, p *router.Procedure) (router.Caller, iter.Seq2[router.Update[json.RawMessage], error], error) {
+func (d *trpcDoor) subscribe(ctx context.Context, c echo.Context, p *router.Procedure) (router.Caller, rawUpdates, error) {
 	caller, err := d.identify(c.Request())
 	if err != nil {
 		logInternal(c, err, d.log)
@@ -120,50 +114,4 @@ func (d *trpcDoor) watch(ctx context.Context, req *http.Request, caller router.C
 			}
 		}
 	}
-}
-
-type eventWriter struct {
-	mu       sync.Mutex
-	response *echo.Response
-	control  *http.ResponseController
-}
-
-func openEvents(response *echo.Response) *eventWriter {
-	response.Header().Set(echo.HeaderContentType, "text/event-stream")
-	response.Header().Set("X-Accel-Buffering", "no") // nginx would hold events back.
-	_, _ = fmt.Fprintf(response, "retry: %d\n\n", reconnectDelay.Milliseconds())
-	return &eventWriter{response: response, control: http.NewResponseController(response.Writer)}
-}
-
-// send writes one event, and reports whether the client is still there.
-func (w *eventWriter) send(name, id string, data []byte) bool {
-	var event []byte
-	if name != "" {
-		event = fmt.Appendf(event, "event: %s\n", name)
-	}
-	// A line break in an id or between JSON tokens would start a field of its own.
-	if id != "" && !strings.ContainsAny(id, "\r\n\x00") {
-		event = fmt.Appendf(event, "id: %s\n", id)
-	}
-	event = fmt.Appendf(event, "data: %s\n\n", bytes.Join(bytes.FieldsFunc(data, isLineBreak), nil))
-
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	_ = w.control.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
-	_, err := w.response.Write(event)
-	return err == nil && w.control.Flush() == nil
-}
-
-func isLineBreak(r rune) bool { return r == '\r' || r == '\n' }
-
-func (w *eventWriter) relay(ctx context.Context, updates iter.Seq2[router.Update[json.RawMessage], error]) error {
-	for update, err := range updates {
-		if err != nil {
-			return err
-		}
-		if ctx.Err() != nil || !w.send("", update.ID, update.Data) {
-			break
-		}
-	}
-	return nil
 }

@@ -23,6 +23,8 @@ func TestTRPCCalls(t *testing.T) {
 		{"a form", request(post, text, signedIn, "Content-Type: text/plain"), 415, `"code":-32015`, ""},
 		{"another site", request(post, text, signedIn, "Sec-Fetch-Site: cross-site"), 403, "another site", ""},
 		{"another port", request(post, text, signedIn, "Origin: http://localhost:81"), 403, "another site", ""},
+		{"a query from another port", request("GET /api/trpc/notes.list", "", signedIn, "Sec-Fetch-Site: same-site"), 403, "another site", ""},
+		{"a query from the address bar", request("GET /api/trpc/notes.list", "", signedIn, "Sec-Fetch-Site: none"), 200, "notes", ""},
 		{"a key", request(post, text, signedIn, memberKey), 401, "not a session", ""},
 		{"a key in the cookie", request(post, text, "Cookie: session_default=key-member"), 401, "sign in", ""},
 		{"nobody", request(post, text), 401, `"code":"UNAUTHORIZED"`, ""},

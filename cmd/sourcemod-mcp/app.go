@@ -18,7 +18,7 @@ func withApp(ctx context.Context, term *terminal, path string, use func(*procedu
 	if err != nil {
 		return err
 	}
-	group := transport.NewGroup(transport.GroupOptions{Dir: config.DataDir, Version: version(), Logger: term.log})
+	group := transport.NewGroup(transport.GroupOptions{Dir: config.DataDir, Version: version(), Subject: defaultGame(config), Logger: term.log})
 	app, err := procedures.Open(ctx, config, procedures.Options{
 		Version:    version(),
 		Logger:     term.log,
@@ -33,6 +33,11 @@ func withApp(ctx context.Context, term *terminal, path string, use func(*procedu
 	}
 	defer group.Leave()
 	return use(app, config)
+}
+
+// defaultGame tells apart two configs that share a dataDir only because they share a folder.
+func defaultGame(c procedures.Config) string {
+	return fmt.Sprintf("the game with RCON at %s:%d, socket port %d and gameRoot %q", c.RCON.Host, c.RCON.Port, c.Socket.Port, c.Paths.GameRoot)
 }
 
 // callAsOwner calls a procedure for the person at the command line.

@@ -53,12 +53,20 @@ func announce(ctx context.Context, term *terminal, app *procedures.App, config p
 	return err
 }
 
+// publicURL lets the Host check pass a name in http.host, which the printed links hold.
+func publicURL(config procedures.Config) string {
+	if config.HTTP.Host == "localhost" || net.ParseIP(config.HTTP.Host) != nil {
+		return config.HTTP.PublicURL
+	}
+	return config.PanelURL()
+}
+
 func serveHTTP(ctx context.Context, term *terminal, app *procedures.App, config procedures.Config, listener net.Listener) error {
 	handler, err := transport.NewHandler(app.Router(), transport.HTTPOptions{
 		Auth:           app,
 		MCP:            mcpOptions(app),
 		Pages:          panel.Files(),
-		PublicURL:      config.HTTP.PublicURL,
+		PublicURL:      publicURL(config),
 		CallsPerMinute: config.Limits.CallsPerMinute,
 		Refused:        app.Refused,
 		Logger:         term.log,

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 )
 
 func TestServeAsksForTheOwnersPasswordOnce(t *testing.T) {
@@ -64,6 +66,22 @@ func TestServeOnABusyPort(t *testing.T) {
 	defer other.Close()
 	runProgram(t, "serve", writeConfig(t, object{"http": object{"port": portOf(other)}})).want(t, exitFailure, "http.port")
 	runProgram(t, "demo", "--port", fmt.Sprint(portOf(other))).want(t, exitFailure, "--port")
+}
+
+func TestANameInHTTPHostPassesTheHostCheck(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ host, public, want string }{
+		{"127.0.0.1", "", ""},
+		{"localhost", "", ""},
+		{"game.example.com", "", "http://game.example.com:8080"},
+		{"game.example.com", "https://admin.example.com", "https://admin.example.com"},
+	} {
+		var config procedures.Config
+		config.HTTP.Host, config.HTTP.Port, config.HTTP.PublicURL = c.host, 8080, c.public
+		if got := publicURL(config); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
 }
 
 func TestAKeyIsNoSessionAndASessionNoKey(t *testing.T) {

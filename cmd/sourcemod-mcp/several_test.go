@@ -84,6 +84,20 @@ func TestSeveralClientsInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestConfigsInOneFolderShareALeaderOnlyForOneGame(t *testing.T) {
+	t.Parallel()
+	_, config := dialingGame(t)
+	joinAs(t, "stdio", config, "").wantGame(t)
+
+	narrow := filepath.Join(filepath.Dir(config), "narrow.json")
+	putFile(t, narrow, strings.Replace(fileText(t, config), "{", `{"tools": {"readOnly": true},`, 1))
+	runProgram(t, "call", "get_live_state", "--config", narrow).want(t, 0)
+
+	other := filepath.Join(filepath.Dir(config), "other.json")
+	putFile(t, other, fileText(t, writeConfig(t, nil)))
+	runProgram(t, "call", "cfg_write", `{"path": "a.cfg", "content": ""}`, "--config", other).want(t, exitFailure, "settings mismatch", "sourcemod-mcp-data")
+}
+
 func TestATabResumesWithoutAGapAfterATakeover(t *testing.T) {
 	t.Parallel()
 	game, config := dialingGame(t)
