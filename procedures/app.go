@@ -86,6 +86,7 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 	})
 	a.jobs.add(a.audit.Tend)
 	a.jobs.every(pruneInterval, a.log, "delete old events", a.pruneEvents)
+	a.jobs.every(pruneInterval, a.log, "delete old versions of files", a.pruneHistory)
 
 	a.servers = &fleet{}
 	for _, name := range a.config.serverNames() {

@@ -6,13 +6,12 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/spcomp"
 )
 
 const applyPluginDoc = "Compile a .sp file, put it in the plugins folder, load or reload it, and check that it runs: the one call to make after an edit. " +
-	"It returns the diagnostics, the start-up output and the plugin's new errors. A failed compile changes nothing. " +
+	"It returns the diagnostics, the start-up output, the plugin's new errors with their source lines, and any other plugins that it stopped. A failed compile changes nothing. " +
 	"If the new build does not run, the previous one is put back and started again, and rolledBack says so. It can update mcp_bridge.sp itself."
 
 type applyPluginInput struct {
@@ -27,10 +26,11 @@ type appliedPlugin struct {
 	Via     plugin.Carrier `json:"via,omitempty"`
 	Compile spcomp.Build   `json:"compile"`
 	printout
-	Errors     []errorlog.Group `json:"errors" jsonschema_description:"What the plugin logged as errors since the new build started."`
-	Error      string           `json:"error,omitempty" jsonschema_description:"Why the new build does not run."`
-	RolledBack bool             `json:"rolledBack" jsonschema_description:"The new build was deployed and taken back, and all is as before."`
-	Rollback   string           `json:"rollback,omitempty" jsonschema_description:"The state that a build which did not run has left."`
+	Errors     []pluginError       `json:"errors" jsonschema_description:"What the plugin logged as errors since the new build started."`
+	Stopped    []plugin.PluginInfo `json:"stopped,omitempty" jsonschema_description:"Other plugins that ran before this call and no longer do, as for want of a native."`
+	Error      string              `json:"error,omitempty" jsonschema_description:"Why the new build does not run."`
+	RolledBack bool                `json:"rolledBack" jsonschema_description:"The new build was deployed and taken back, and all is as before."`
+	Rollback   string              `json:"rollback,omitempty" jsonschema_description:"The state that a build which did not run has left."`
 }
 
 func applyPlugin(ctx context.Context, s *gameServer, in applyPluginInput) (appliedPlugin, error) {
@@ -57,20 +57,20 @@ func applyPlugin(ctx context.Context, s *gameServer, in applyPluginInput) (appli
 		defer release()
 	}
 	outcome, err := s.rollouts.Apply(ctx, slot.File, build.Binary, time.Duration(in.WatchMs)*time.Millisecond)
-	return describeRollout(build, outcome), err
+	return s.describeRollout(build, outcome), err
 }
 
-func describeRollout(build spcomp.Build, outcome rollout.Outcome) appliedPlugin {
+func (s *gameServer) describeRollout(build spcomp.Build, outcome rollout.Outcome) appliedPlugin {
 	out := appliedPlugin{
 		OK: outcome.Change.OK, Plugin: outcome.Slot.File, Via: outcome.Change.Via, Compile: build,
-		printout: printoutOf(outcome.Change), RolledBack: outcome.RolledBack, Rollback: outcome.Rollback,
+		printout: printoutOf(outcome.Change), Stopped: outcome.Stopped, RolledBack: outcome.RolledBack, Rollback: outcome.Rollback,
 	}
 	if out.OK {
 		out.Compile.SMXPath = outcome.Slot.Path.Abs
 	}
 	out.Error = out.failure(outcome.Change)
 	var more bool
-	out.Errors, more = newest(outcome.Errors, maxPluginErrors)
+	out.Errors, more = s.pluginErrors(outcome.Errors, maxPluginErrors)
 	out.Truncated = out.Truncated || more
 	if len(out.Errors) > 0 {
 		out.Exceptions = nil // the log has them too

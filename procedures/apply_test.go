@@ -22,7 +22,7 @@ func (a *testApp) apply(source string, input args) appliedPlugin {
 
 func (a *testApp) expectRunning(file, version string) {
 	a.t.Helper()
-	if got := a.listed(file); !isRunning(got) || got.Version != version {
+	if got := a.listed(file); got.Status != "running" || got.Version != version {
 		a.t.Errorf("%s is %+v, want version %s running", file, got, version)
 	}
 }
@@ -37,8 +37,7 @@ func TestLiveTypoIsFoundFixedAndRunningInThreeCalls(t *testing.T) {
 			t.Fatalf("%+v", found)
 		}
 		typo := found.Compile.Errors[0]
-		wrong, _ := typo.UndefinedSymbol()
-		call[args](app, "edit_file", args{"path": typo.File, "old": wrong, "new": typo.Suggestions[0]})
+		call[args](app, "edit_file", args{"path": typo.File, "old": typo.UndefinedSymbol(), "new": typo.Suggestions[0]})
 		fixed := call[appliedPlugin](app, "apply_plugin", args{"source": "shop.sp"})
 
 		if !fixed.OK || fixed.Output != "open\n" || fixed.Via != via || fixed.Compile.SMXPath != filepath.Join(app.paths.Plugins, "shop.smx") {
@@ -143,5 +142,42 @@ func TestLiveBridgeUpdatesItself(t *testing.T) {
 			t.Errorf("%+v", got)
 		}
 		expectUpdated()
+	})
+}
+
+func TestLiveApplyNamesThePluginsThatItStopped(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := liveApp(t, via)
+		offering := func(native, statements string) string {
+			return onStart(statements) + `public APLRes AskPluginLoad2(Handle self, bool late, char[] error, int size) {
+				CreateNative("` + native + `", Give);
+				return APLRes_Success;
+			}
+			any Give(Handle plugin, int count) { return 1; }`
+		}
+		app.apply(offering("Shop_Give", ""), args{})
+		game.Install("user", "native int Shop_Give();\n"+onStart("Shop_Give();"))
+		game.Load("user")
+
+		for _, statements := range []string{"", `ThrowError("rolled back");`} {
+			if got := app.apply(offering("Shop_Give", statements), args{}); got.OK == got.RolledBack || len(got.Stopped) > 0 {
+				t.Errorf("with the same native: %+v", got)
+			}
+		}
+		got := app.apply(offering("Shop_Pay", ""), args{})
+		if s := got.Stopped; !got.OK || len(s) != 1 || s[0].File != "user.smx" || !strings.Contains(s[0].Reason, "Shop_Give") {
+			t.Errorf("with the native renamed: %+v", got)
+		}
+	})
+}
+
+func TestLiveApplyShowsTheLineThatFailed(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, _ := liveApp(t, via)
+		app.putSource("shop.sp", onStart(`ThrowError("boom"); // this line`))
+		result, err := app.try("apply_plugin", args{"source": "shop.sp"})
+		if err != nil || !strings.Contains(string(result), "// this line") || strings.Contains(string(result), "mcp_bridge") {
+			t.Errorf("%s, %v; want the source, and no frame of the bridge", result, err)
+		}
 	})
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-// maxSuggested bounds the errors of one build that get suggestions.
-const maxSuggested = 10
-
 // sourceFile is the input that compile and apply_plugin share.
 type sourceFile struct {
 	target
@@ -22,6 +19,9 @@ type sourceFile struct {
 }
 
 func (in sourceFile) job(files *workspace.Workspace) (spcomp.Job, error) {
+	if filepath.Ext(in.Source) == "" {
+		in.Source += ".sp"
+	}
 	source, err := files.Resolve(workspace.Scripting, in.Source)
 	if err != nil {
 		return spcomp.Job{}, err
@@ -39,10 +39,15 @@ func (in sourceFile) job(files *workspace.Workspace) (spcomp.Job, error) {
 
 // withSuggestions adds the nearest known names to each error about an undefined one.
 func (s *gameServer) withSuggestions(build spcomp.Build) spcomp.Build {
-	for i, d := range build.Errors[:min(len(build.Errors), maxSuggested)] {
-		if name, undefined := d.UndefinedSymbol(); undefined {
-			build.Errors[i].Suggestions = s.api.Suggest(name)
+	var unknown []string
+	for _, d := range build.Errors {
+		if name := d.UndefinedSymbol(); name != "" {
+			unknown = append(unknown, name)
 		}
+	}
+	nearest := s.api.Suggest(build.OwnSource, unknown...)
+	for i, d := range build.Errors {
+		build.Errors[i].Suggestions = nearest[d.UndefinedSymbol()]
 	}
 	return build
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apiindex"
 )
 
 const benchStatement = `PrintToServer("%d", GetClientCount());`
@@ -62,4 +63,15 @@ func BenchmarkSearchAPI(b *testing.B) {
 			}, func() {})
 		})
 	}
+}
+
+// A process's first search also reads and parses every include.
+func BenchmarkFirstSearchAPI(b *testing.B) {
+	app := compilerApp(b)
+	s := app.servers.all[0]
+	againstSpcomp(b, app, func() {
+		if found := call[apiMatches](app, "search_api", args{"query": "GetClientName"}); found.Count == 0 {
+			b.Fatal("nothing found")
+		}
+	}, func() { s.api = apiindex.New(s.compiler.IncludeDirs) })
 }

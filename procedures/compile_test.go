@@ -119,7 +119,7 @@ func TestBuildPathsStayInTheRoots(t *testing.T) {
 	app.refuses("compile", args{"source": "a.sp", "outputPath": "a.sp"}, router.BadRequest, "must end in .smx")
 	app.refuses("deploy", args{"smxPath": "a.sp"}, router.BadRequest, "must end in .smx")
 	app.refuses("deploy", args{"smxPath": "nope.smx"}, router.NotFound, "does not exist")
-	for name, want := range map[string]string{"../scripting/b": "plugins folder", "a;quit": "semicolon", "mcp_scratch_a": "swept"} {
+	for name, want := range map[string]string{"../scripting/b": "plugins folder", "a;quit": "semicolon", "mcp_scratch_a": "swept", strings.Repeat("sub/", 70) + "a": "255 bytes"} {
 		app.refuses("deploy", args{"smxPath": "a.smx", "destName": name}, router.BadRequest, want)
 	}
 }
@@ -155,5 +155,43 @@ func TestSearchAPIFindsAThirdPartyInclude(t *testing.T) {
 	if s := found.Results[0]; s.Signature != "native void Shop_Give(int client)" || s.Doc != "Gives credits." ||
 		s.Deprecated != "Use Shop_Pay" || s.Include != "shop" || s.File != file || s.Line != 3 {
 		t.Errorf("%+v", s)
+	}
+}
+
+// A script in the compiler's place would run as our OS user, who can read the config.
+func TestNoToolChangesACompiler(t *testing.T) {
+	t.Parallel()
+	config := testConfig(t)
+	other := testServerConfig(t)
+	other.Compiler.SpcompBin = filepath.Join(config.Paths.GameRoot, "cfg", "compiler.smx")
+	config.Servers = map[string]ServerConfig{"other": other}
+	app := startApp(t, config)
+	for _, compiler := range []string{app.paths.Spcomp, other.Compiler.SpcompBin} {
+		putFile(t, compiler, "the compiler")
+		for tool, input := range map[string]args{
+			"write_file":  {"content": "#!/bin/sh"},
+			"edit_file":   {"old": "the compiler", "new": "#!/bin/sh"},
+			"delete_file": {},
+		} {
+			input["server"], input["path"] = "default", compiler
+			app.refuses(tool, input, router.Forbidden, "a program")
+		}
+		app.fileIs(compiler, "the compiler")
+	}
+	// Windows tries further extensions for a program that is missing.
+	app.refuses("write_file", args{"server": "default", "path": app.paths.Spcomp + ".BAT", "content": ""}, router.Forbidden, "a program")
+}
+
+func TestLiveOwnNamesAreSuggested(t *testing.T) {
+	t.Parallel()
+	app := compilerApp(t)
+	app.putSource("shop/credits.sp", "void GiveCredits() {}")
+	app.putSource("shop.sp", `#include "shop/credits.sp"`+"\n"+onStart("int amount; GiveCredit(); amout++; amoun++;"))
+	var got []string
+	for _, e := range call[spcomp.Build](app, "compile", args{"source": "shop"}).Errors {
+		got = append(got, e.Suggestions[:min(1, len(e.Suggestions))]...)
+	}
+	if want := []string{"GiveCredits", "amount", "amount"}; !slices.Equal(got, want) {
+		t.Errorf("the suggestions are %q, want %q", got, want)
 	}
 }

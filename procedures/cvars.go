@@ -63,9 +63,7 @@ func inspectCvar(ctx context.Context, s *gameServer, in cvarName) (cvarReport, e
 		out.Unread = []string{err.Error()}
 		return out, liveErr
 	}
-	if n := len(trace.Automatic); n > 0 {
-		out.Winner = new(trace.Automatic[n-1])
-	}
+	out.Winner = trace.Winner(func(value string) bool { return out.Found && info.Holds(value) })
 	sources := slices.Concat(trace.Automatic, trace.Manual)
 	out.SetBy, out.More = sources[:min(len(sources), maxCvarSources)], len(sources) > maxCvarSources
 	out.Unread = trace.Unread[:min(len(trace.Unread), maxSkippedNamed)]
@@ -76,7 +74,12 @@ func inspectCvar(ctx context.Context, s *gameServer, in cvarName) (cvarReport, e
 func askBoot(ctx context.Context, s *gameServer) cfgfile.Boot {
 	file, _ := cvar.Read(ctx, s.link, "servercfgfile")
 	state, _ := s.link.State(ctx)
-	return cfgfile.Boot{ServerCfg: file.Value, Map: state.Map}
+	plugins, _ := s.link.Plugins(ctx)
+	boot := cfgfile.Boot{ServerCfg: file.Value, Map: state.Map}
+	for _, p := range running(plugins) {
+		boot.Plugins = append(boot.Plugins, p.File)
+	}
+	return boot
 }
 
 const setCvarDoc = "Set a cvar on the live server and read it back. value in the result is what the server now holds, and clamped says that a bound changed it. " +
@@ -141,11 +144,7 @@ func (in setCvarInput) line() (string, error) {
 	if err := in.check(); err != nil {
 		return "", err
 	}
-	head := in.Name
-	if in.Force {
-		head = "sm_cvar " + head
-	}
-	line, err := cfgfile.Command(head, *in.Value)
+	line, err := cfgfile.SetCommand(in.Name, *in.Value, in.Force)
 	if err != nil {
 		return "", router.Errorf(router.BadRequest, "value: %w", err)
 	}

@@ -19,6 +19,7 @@ public void OnPluginStart()
 	CreateConVar("heal_rate", "2", "Health a second", FCVAR_NOTIFY, true, 0.5, true, 10.0);
 	CreateConVar("heal_text", "");
 	CreateConVar("heal_locked", "1").AddChangeHook(Revert);
+	CreateConVar("heal_cheat", "0", _, FCVAR_CHEAT);
 	RegServerCmd("heal_all", HealAll);
 	AutoExecConfig(false, "heal");
 }
@@ -60,6 +61,38 @@ func TestLiveAnOverwrittenCvarIsTracedToItsFileAndLine(t *testing.T) {
 		call[any](a, "cfg.set_cvar", args{"path": report.Winner.Path, "cvar": "heal_rate", "value": "5"})
 		inspectAfterMapChange("5")
 	})
+}
+
+// The game itself is the judge: after each map change, the winner's value must be the live one.
+func TestLiveWinnerIsAConfigThatTheGameRuns(t *testing.T) {
+	t.Parallel()
+	plugintest.RequireMock(t)
+	a, game := liveApp(t, plugin.ViaRCON)
+	expectWinner := func(file string) {
+		t.Helper()
+		game.Console("sv_gravity 1; changelevel cp_badlands")
+		var report cvarReport
+		eventually(t, "the configs have run", func() bool {
+			report = call[cvarReport](a, "cvar.inspect", args{"name": "sv_gravity"})
+			return report.Live.Value == strings.Fields(fileText(t, file))[1]
+		})
+		if report.Winner.Path != file {
+			t.Errorf("the winner is %+v, want %s", report.Winner, file)
+		}
+	}
+	server := a.plant("cfg/server.cfg", "sv_gravity 100")
+	a.plant("cfg/sourcemod/plugin.gone.cfg", "sv_gravity 200")
+	a.plant("cfg/sourcemod/removed.cfg", "// ConVars for plugin \"long_gone.smx\"\nsv_gravity 300")
+	a.plant("cfg/sourcemod/zz_backup.cfg", "sv_gravity 400")
+	expectWinner(server)
+
+	// They load against the order of their names.
+	for _, name := range []string{"b", "a"} {
+		game.Install(name, onStart("AutoExecConfig(false);"))
+		game.Load(name)
+	}
+	a.plant("cfg/sourcemod/plugin.b.cfg", "sv_gravity 500")
+	expectWinner(a.plant("cfg/sourcemod/plugin.a.cfg", "sv_gravity 600"))
 }
 
 func TestLiveCvarSet(t *testing.T) {
@@ -110,6 +143,8 @@ func checkCvarSet(a *testApp, game *plugintest.Live) {
 		{name: "heal_text", value: "é %s; quit // http://x", held: "é %s; quit // http://x", ok: true},
 		{name: "heal_text", value: "a b", held: "a b", force: true, ok: true},
 		{name: "heal_text", value: "", held: "", ok: true},
+		{name: "heal_cheat", value: "1", held: "0"},
+		{name: "heal_cheat", value: "1", held: "1", force: true, ok: true},
 		{name: "heal_locked", value: "2", held: "1"},
 	} {
 		got := call[cvarChange](a, "cvar.set", args{"name": c.name, "value": c.value, "force": c.force})
@@ -134,6 +169,9 @@ func TestCvarSetIsGatedAndChecked(t *testing.T) {
 		a.refuses("cvar.set", input, router.ServiceUnavailable, "")
 	}
 	a.refuses("cvar.set", args{"name": "a;quit", "value": "1"}, router.BadRequest, "not a cvar name")
+	a.refuses("cvar.set", args{"name": "a", "value": strings.Repeat("x", 255), "force": true}, router.BadRequest, "254 bytes")
+	a.plant("cfg/forced.cfg", "sm_cvar a 1")
+	a.refuses("cfg.set_cvar", args{"path": "forced.cfg", "cvar": "a", "value": strings.Repeat("x", 255)}, router.BadRequest, "254 bytes")
 	a.refuses("cvar.inspect", args{"name": "a quit"}, router.BadRequest, "not a cvar name")
 	a.refuses("cvar.set", args{"name": "a", "value": "\"\nquit"}, router.BadRequest, "double quote")
 

@@ -2,8 +2,7 @@ package procedures
 
 import (
 	"context"
-	"path/filepath"
-	"strings"
+	"regexp"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/spcomp"
 )
@@ -29,21 +28,11 @@ type evaluation struct {
 func eval(ctx context.Context, s *gameServer, in evalInput) (evaluation, error) {
 	launch, err := s.scripts.Eval(ctx, in.Code, in.Includes)
 	out := evaluation{OK: launch.Load.OK, printout: printoutOf(launch.Load), Compile: s.withSuggestions(launch.Build)}
-	for _, diagnostics := range [][]spcomp.Diagnostic{out.Compile.Errors, out.Compile.Warnings} {
-		for i := range diagnostics {
-			dropWorkFolder(&diagnostics[i].File)
-		}
-	}
-	for i := range out.Exceptions {
-		dropWorkFolder(&out.Exceptions[i].File)
-	}
 	out.Error, err = launchFailure(launch, out.printout, err)
+	if len(out.Compile.Errors) > 0 && publicDeclaration.MatchString(in.Code) {
+		out.Error = "code is already inside a function: pass only statements, or give a whole plugin to run_scratch"
+	}
 	return out, err
 }
 
-// dropWorkFolder shortens the path of a file that is gone by now to its name.
-func dropWorkFolder(path *string) {
-	if dir, name := filepath.Split(*path); strings.HasPrefix(filepath.Base(dir), spcomp.WorkPrefix) {
-		*path = name
-	}
-}
+var publicDeclaration = regexp.MustCompile(`(?m)^\s*public\s`)

@@ -80,3 +80,21 @@ func TestLiveEndlessLoopEndsWithItsLine(t *testing.T) {
 		app.awaitNoTrace(game)
 	})
 }
+
+func TestLiveEvalExplainsItsMistakes(t *testing.T) {
+	t.Parallel()
+	app, _ := liveApp(t, plugin.ViaRCON)
+	for _, c := range []struct {
+		input args
+		want  string
+	}{
+		{args{"code": onStart(`PrintToServer("x");`)}, "run_scratch"},
+		{args{"code": "/* first\n */\n#include <sourcemod>\nThrowError(\"thrown\");"}, "Line 4, eval.sp::"},
+		{args{"code": "Nope();"}, `"raw":"eval.sp(1)`},
+		{args{"code": ";", "includes": []string{"nope"}}, `cannot read from file`},
+	} {
+		if result, err := app.try("eval", c.input); err != nil || !strings.Contains(string(result), c.want) || strings.Contains(string(result), "mcp_scratch_build") {
+			t.Errorf("%v gives %s, %v; want %q, and no folder that is gone", c.input, result, err, c.want)
+		}
+	}
+}

@@ -63,7 +63,7 @@ func refuseFile(verb string, p workspace.Path, err error) error {
 	return router.Errorf(router.BadRequest, "cannot %s %s: %w", verb, p.Abs, err)
 }
 
-const writeFileDoc = "Create or replace a text file, with its parent folders. The write is atomic, and history_undo restores the earlier version. " +
+const writeFileDoc = "Create or replace a text file, with its parent folders. The write is atomic, and outside the scratch folder history_undo restores the earlier version. " +
 	"To change part of a file, prefer edit_file."
 
 type writeFileInput struct {
@@ -139,7 +139,7 @@ func editFile(ctx context.Context, s *gameServer, in editFileInput) (out editedF
 	return out, err
 }
 
-const deleteFileDoc = "Delete one file, text or binary; never a folder. history_undo restores it. " +
+const deleteFileDoc = "Delete one file, text or binary; never a folder. Outside the scratch folder, history_undo restores it. " +
 	"Deleting a plugin's .smx does not unload it until the next map: use unload_plugin."
 
 type deletedFile struct {

@@ -249,3 +249,17 @@ func TestStartRemovesWhatAKilledWriteLeft(t *testing.T) {
 		return os.IsNotExist(err)
 	})
 }
+
+func TestMistakenPathsAreExplained(t *testing.T) {
+	t.Parallel()
+	a := offlineApp(t)
+	cfg, core := a.plant("cfg/server.cfg", ""), a.plant("addons/sourcemod/configs/core.cfg", "")
+	a.refuses("cfg.read", args{"path": "cfg/server.cfg"}, router.NotFound, "did you mean "+cfg)
+	for name, meant := range map[string]string{"cfg/server.cfg": cfg, "server.cfg": cfg, "configs/core.cfg": core, "addons/sourcemod/configs/core.cfg": core} {
+		a.refuses("read_file", args{"path": name}, router.NotFound, "did you mean "+meant)
+		a.refuses("edit_file", args{"path": name, "old": "a", "new": ""}, router.NotFound, "did you mean "+meant)
+	}
+	a.refuses("write_file", args{"path": `Z:\tf\a.sp`, "content": ""}, router.Forbidden, "outside")
+	a.refuses("write_file", args{"path": "new/", "content": ""}, router.BadRequest, "folder")
+	a.gives("cfg.list", args{"path": "./"}, args{"path": a.paths.Cfg, "root": "cfg", "cfgs": []any{"server.cfg"}, "subdirs": []any{}, "more": false})
+}

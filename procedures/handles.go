@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,11 +44,11 @@ func getHandles(ctx context.Context, s *gameServer, in getHandlesInput) (out han
 			return out, err
 		}
 	}
-	rows, err := s.countHandles(ctx)
+	dump, err := s.dumpHandles(ctx)
 	if err != nil {
 		return out, err
 	}
-	now := time.Now()
+	rows, now := handles.Parse(dump), time.Now()
 	if out.Snapshot, err = s.snapshots.Save(handles.Snapshot{At: now, Counts: rows}); err != nil {
 		return out, err
 	}
@@ -59,23 +58,26 @@ func getHandles(ctx context.Context, s *gameServer, in getHandlesInput) (out han
 	if in.Since != "" {
 		rows, out.Seconds = handles.Changes(before.Counts, rows), now.Sub(before.At).Round(time.Millisecond).Seconds()
 	}
-	rows = slices.DeleteFunc(rows, func(row handles.Count) bool { return in.Plugin != "" && !errorlog.SamePlugin(row.Plugin, in.Plugin) })
+	rows, err = s.ownedBy(ctx, in.Plugin, rows)
 	shown := min(len(rows), cmp.Or(in.Limit, defaultHandleRows))
 	out.Handles, out.More = rows[:shown], shown < len(rows)
-	return out, nil
+	return out, err
 }
 
-func (s *gameServer) countHandles(ctx context.Context) ([]handles.Count, error) {
-	dump, err := s.dumpHandles(ctx)
-	if err != nil {
-		return nil, err
-	}
+// ownedBy returns the rows that may be the named plugin's, or all for no name, with their owners in full.
+func (s *gameServer) ownedBy(ctx context.Context, name string, rows []handles.Count) ([]handles.Count, error) {
 	plugins, err := s.link.Plugins(ctx)
-	var files []string
+	var files, named []string
 	for _, p := range plugins {
-		files = append(files, p.File)
+		if files = append(files, p.File); errorlog.SamePlugin(p.File, name) {
+			named = append(named, p.File)
+		}
 	}
-	return handles.Parse(dump, files), err
+	rows = slices.DeleteFunc(rows, func(row handles.Count) bool {
+		return name != "" && !errorlog.SamePlugin(row.Plugin, name) && !slices.ContainsFunc(named, row.MayBelongTo)
+	})
+	handles.CompleteNames(rows, files)
+	return rows, err
 }
 
 // dumpHandles has SourceMod write to the plugins folder, where a sweep finds a dump that we could not remove.
@@ -92,7 +94,7 @@ func (s *gameServer) dumpHandles(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.Remove(dump.Abs)
+	defer func() { _ = dump.Remove(ctx) }() // else a sweep does
 	printed, err := s.link.Console(ctx, "sm_dump_handles "+argument)
 	if err != nil {
 		return "", err

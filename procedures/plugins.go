@@ -37,15 +37,15 @@ func listPlugins(ctx context.Context, s *gameServer, in listPluginsInput) (plugi
 		return pluginList{}, err
 	}
 	extensions, err := s.link.Extensions(ctx)
-	plugins = slices.Concat(
-		slices.DeleteFunc(slices.Clone(plugins), isRunning),
-		slices.DeleteFunc(plugins, func(p plugin.PluginInfo) bool { return !isRunning(p) }),
-	)
+	stopped := slices.DeleteFunc(slices.Clone(plugins), rollout.IsRunning)
+	plugins = slices.Concat(stopped, running(plugins))
 	shown := min(len(plugins), cmp.Or(in.Limit, defaultPluginLimit))
 	return pluginList{Count: len(plugins), Plugins: plugins[:shown], Extensions: extensions, More: shown < len(plugins)}, err
 }
 
-func isRunning(p plugin.PluginInfo) bool { return p.Status == "running" }
+func running(plugins []plugin.PluginInfo) []plugin.PluginInfo {
+	return slices.DeleteFunc(plugins, func(p plugin.PluginInfo) bool { return !rollout.IsRunning(p) })
+}
 
 type pluginName struct {
 	target
@@ -67,7 +67,7 @@ type pluginChange struct {
 
 // describeChange makes a result of the link's answer. A game that cannot be reached is one too.
 func describeChange(op, name string, change plugin.PluginChange, err error) (pluginChange, error) {
-	out := pluginChange{OK: change.OK, Via: change.Via, Error: change.Reason}
+	out := pluginChange{OK: change.OK, Via: change.Via, Error: printoutOf(change).failure(change)}
 	out.Data.Op, out.Data.Name = op, name
 	out.Data.Output, out.Data.Truncated = boundOutput(change.Output, change.Truncated)
 	if neverSent(err) {
@@ -102,7 +102,7 @@ func loadPlugin(ctx context.Context, s *gameServer, in loadPluginInput) (_ plugi
 }
 
 const unloadPluginDoc = "Unload a plugin. SourceMod loads it again at the next map change, unless disable is true; load_plugin with enable undoes that. " +
-	"Scratch scripts are ended with kill_scratch."
+	"Scratch scripts are ended with kill_scratch. Without RCON, unloading mcp_bridge cuts the only link to the game."
 
 type unloadPluginInput struct {
 	pluginName

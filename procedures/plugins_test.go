@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/handles"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -19,11 +21,12 @@ var (
 // listed returns what list_plugins says of a file. One that it lacks has no status.
 func (a *testApp) listed(file string) plugin.PluginInfo {
 	a.t.Helper()
-	plugins := call[pluginList](a, "list_plugins", nil).Plugins
-	if i := slices.IndexFunc(plugins, func(p plugin.PluginInfo) bool { return p.File == file }); i >= 0 {
-		return plugins[i]
-	}
-	return plugin.PluginInfo{}
+	return rollout.Find(call[pluginList](a, "list_plugins", nil).Plugins, file)
+}
+
+func (a *testApp) runs(file string) bool {
+	a.t.Helper()
+	return rollout.IsRunning(a.listed(file))
 }
 
 // forNewerSourceMod raises the code version in an uncompressed plugin.
@@ -53,7 +56,7 @@ func TestLiveLoadTellsTheTruth(t *testing.T) {
 		for name, reason := range map[string]string{
 			"absent":    "Unable to open file",
 			"nonative":  `Native "Nope" was not found`,
-			"failstart": "Error detected in plugin startup",
+			"failstart": "no database",
 			"toonew":    "too new",
 		} {
 			if got := call[pluginChange](app, "load_plugin", args{"name": name}); got.OK || got.Via != via || !strings.Contains(got.Error, reason) {
@@ -102,7 +105,7 @@ func TestLiveDisabledPluginStaysOff(t *testing.T) {
 			t.Errorf("a plain load: %+v", got)
 		}
 		on := call[pluginChange](app, "load_plugin", args{"name": "noisy", "enable": true})
-		if !on.OK || !exists(on.MovedTo) || exists(off.MovedTo) || !isRunning(app.listed("noisy.smx")) {
+		if !on.OK || !exists(on.MovedTo) || exists(off.MovedTo) || !app.runs("noisy.smx") {
 			t.Errorf("%+v", on)
 		}
 	})
@@ -147,4 +150,18 @@ func TestLiveHandleLeakIsNamed(t *testing.T) {
 		app.refuses("get_handles", args{"since": "nope"}, router.NotFound, "no snapshot")
 		app.expectNoScratchFiles()
 	})
+}
+
+func TestLiveHandlesOfPluginsWhoseNamesAreCutAlike(t *testing.T) {
+	t.Parallel()
+	app, _ := liveApp(t, plugin.ViaRCON)
+	holder := app.runScript(onStart("for (int i = 0; i < 50; i++) { new DataPack(); }"))
+	before := call[handleReport](app, "get_handles", nil)
+	app.runScript(onStart(""))
+	if own := call[handleReport](app, "get_handles", args{"plugin": holder.Info.PluginName}).Handles; len(own) != 1 || own[0].Count != 50 {
+		t.Errorf("the script's rows: %+v", own)
+	}
+	if changes := call[handleReport](app, "get_handles", args{"since": before.Snapshot}).Handles; slices.ContainsFunc(changes, func(c handles.Count) bool { return c.Type == "DataPack" }) {
+		t.Errorf("a second script makes the first seem to leak: %+v", changes)
+	}
 }

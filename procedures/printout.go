@@ -34,6 +34,23 @@ func printoutOf(change plugin.PluginChange) printout {
 	return p
 }
 
+// A pluginError is a logged error with the code around it.
+type pluginError struct {
+	errorlog.Group
+	Source *errorlog.Source `json:"source,omitempty"`
+}
+
+// pluginErrors returns the newest of groups, and whether there are more.
+func (s *gameServer) pluginErrors(groups []errorlog.Group, limit int) (shown []pluginError, more bool) {
+	groups, more = newest(groups, limit)
+	sources := errorlog.NewSources(s.files)
+	for _, group := range groups {
+		group.Stack = ownFrames(group.Stack)
+		shown = append(shown, pluginError{group, sources.Around(group.Entry)})
+	}
+	return shown, more
+}
+
 // ownFrames drops the frames of the bridge plugin, which ran the load.
 func ownFrames(stack []string) []string {
 	for i := 1; i < len(stack); i++ {

@@ -5,10 +5,17 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/events"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/history"
 )
 
 const pruneInterval = time.Hour
 
 func (a *App) pruneEvents(ctx context.Context) error {
-	return events.Prune(ctx, a.store, time.Now().AddDate(0, 0, -a.config.RetentionDays))
+	return events.Prune(ctx, a.store, a.retentionCutoff())
 }
+
+func (a *App) pruneHistory(ctx context.Context) error {
+	return history.Prune(ctx, a.store, a.retentionCutoff())
+}
+
+func (a *App) retentionCutoff() time.Time { return time.Now().AddDate(0, 0, -a.config.RetentionDays) }

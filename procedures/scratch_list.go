@@ -1,12 +1,13 @@
 package procedures
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/errorlog"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/scratch"
 )
 
@@ -28,12 +29,12 @@ type scratchList struct {
 
 type scratchReport struct {
 	scratch.Info
-	Status     string           `json:"status" jsonschema_description:"running; as in list_plugins; unloaded, as after a restart of the game; or unknown when the game cannot be reached."`
-	Reason     string           `json:"reason,omitempty" jsonschema_description:"Why it stopped."`
-	Output     []string         `json:"output"`
-	Omitted    int              `json:"omitted,omitempty" jsonschema_description:"How many earlier lines are not shown."`
-	Errors     []errorlog.Group `json:"errors"`
-	MoreErrors bool             `json:"moreErrors,omitempty" jsonschema_description:"get_errors with the pluginName has the earlier ones."`
+	Status     string        `json:"status" jsonschema_description:"running; as in list_plugins; unloaded, as after a restart of the game; or unknown when the game cannot be reached."`
+	Reason     string        `json:"reason,omitempty" jsonschema_description:"Why it stopped."`
+	Output     []string      `json:"output"`
+	Omitted    int           `json:"omitted,omitempty" jsonschema_description:"How many earlier lines are not shown."`
+	Errors     []pluginError `json:"errors"`
+	MoreErrors bool          `json:"moreErrors,omitempty" jsonschema_description:"get_errors with the pluginName has the earlier ones."`
 }
 
 func listScratch(ctx context.Context, s *gameServer, in listScratchInput) (scratchList, error) {
@@ -56,7 +57,7 @@ func listScratch(ctx context.Context, s *gameServer, in listScratchInput) (scrat
 		lines, dropped := s.feed.Printed(info.File)
 		report.Output = lastLines(lines, maxPrintedBytes/len(scripts))
 		report.Omitted = dropped + len(lines) - len(report.Output)
-		report.Errors, report.MoreErrors = newest(s.errors.List(errorlog.Filter{Plugin: info.File}).Groups, max(1, maxPluginErrors/len(scripts)))
+		report.Errors, report.MoreErrors = s.pluginErrors(s.errors.List(errorlog.Filter{Plugin: info.File}).Groups, max(1, maxPluginErrors/len(scripts)))
 		out.Scripts = append(out.Scripts, report)
 	}
 	return out, nil
@@ -67,14 +68,11 @@ func (s *gameServer) pluginStatuses(ctx context.Context) func(file string) (stat
 	defer cancel()
 	plugins, err := s.link.Plugins(ctx)
 	return func(file string) (string, string) {
-		i := slices.IndexFunc(plugins, func(p plugin.PluginInfo) bool { return p.File == file })
-		switch {
-		case err != nil:
+		if err != nil {
 			return "unknown", ""
-		case i < 0:
-			return "unloaded", ""
 		}
-		return plugins[i].Status, plugins[i].Reason
+		listed := rollout.Find(plugins, file)
+		return cmp.Or(listed.Status, "unloaded"), listed.Reason
 	}
 }
 

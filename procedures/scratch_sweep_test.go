@@ -12,16 +12,18 @@ func TestSweepRemovesOurFilesAndOnlyOurs(t *testing.T) {
 	t.Parallel()
 	app := offlineApp(t)
 	survives := map[string]bool{
-		filepath.Join(app.paths.Scratch, "mcp_scratch_a.sp"):                false,
-		filepath.Join(app.paths.Scratch, "mcp_scratch_a.smx"):               false,
-		filepath.Join(app.paths.Scratch, "mcp_scratch_build_1", "eval.sp"):  false,
-		filepath.Join(app.paths.Plugins, "mcp_scratch_node.smx"):            false,
-		filepath.Join(app.paths.Plugins, "mcp_scratch_A.handles"):           false,
-		filepath.Join(app.paths.Plugins, "disabled", "mcp_scratch_b.smx"):   false,
-		filepath.Join(app.paths.Scratch, "mine.sp"):                         true,
-		filepath.Join(app.paths.Scratch, "mcp_scratch_notes.txt"):           true,
-		filepath.Join(app.paths.Scratch, "mcp_scratch_folder.sp", "work"):   true,
-		filepath.Join(app.paths.Plugins, "disabled", "my_mcp_scratch_.smx"): true,
+		filepath.Join(app.paths.Scratch, "mcp_scratch_a.sp"):                  false,
+		filepath.Join(app.paths.Scratch, "mcp_scratch_a.smx"):                 false,
+		filepath.Join(app.paths.Scratch, "mcp_scratch_build_1", "eval.sp"):    false,
+		filepath.Join(app.paths.Plugins, "mcp_scratch_node.smx"):              false,
+		filepath.Join(app.paths.Plugins, "mcp_scratch_A.handles"):             false,
+		filepath.Join(app.paths.Plugins, "disabled", "mcp_scratch_b.smx"):     false,
+		filepath.Join(app.paths.Cfg, "sourcemod", "plugin.mcp_scratch_b.cfg"): false,
+		filepath.Join(app.paths.Cfg, "sourcemod", "plugin.mine.cfg"):          true,
+		filepath.Join(app.paths.Scratch, "mine.sp"):                           true,
+		filepath.Join(app.paths.Scratch, "mcp_scratch_notes.txt"):             true,
+		filepath.Join(app.paths.Scratch, "mcp_scratch_folder.sp", "work"):     true,
+		filepath.Join(app.paths.Plugins, "disabled", "my_mcp_scratch_.smx"):   true,
 	}
 	for path := range survives {
 		putFile(t, path, "x")

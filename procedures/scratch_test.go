@@ -159,7 +159,7 @@ func TestLivePromoteScratch(t *testing.T) {
 	for _, name := range []string{"../cfg/x", "a;b", "..", "mcp_scratch_x"} {
 		app.refuses("promote_scratch", args{"id": run.ID, "name": name}, router.BadRequest, "name:")
 	}
-	if fileText(t, taken) != "someone's work" || !isRunning(app.listed(run.Info.File)) {
+	if fileText(t, taken) != "someone's work" || !app.runs(run.Info.File) {
 		t.Fatal("a refusal changed something")
 	}
 	got := call[promotedScript](app, "promote_scratch", args{"id": run.ID, "name": "taken.sp", "overwrite": true})
@@ -196,4 +196,18 @@ func TestLastLines(t *testing.T) {
 			t.Errorf("in %d bytes: %q, want %q", room, got, want)
 		}
 	}
+}
+
+func TestLiveConfigThatSourceModMakesForAScriptGoesWithIt(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := liveApp(t, via)
+		const statements = `CreateConVar("tried_out", "1"); AutoExecConfig();`
+		run := app.runScript(onStart(statements))
+		eventually(t, "SourceMod has made the config", func() bool {
+			return exists(filepath.Join(app.paths.Cfg, "sourcemod", "plugin."+run.Info.PluginName+".cfg"))
+		})
+		call[killedScript](app, "kill_scratch", args{"id": run.ID})
+		call[evaluation](app, "eval", args{"code": statements})
+		app.expectNoTrace(game)
+	})
 }

@@ -3,7 +3,9 @@ package procedures
 import (
 	"context"
 	"log/slog"
+	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
@@ -70,7 +72,7 @@ func (a *App) newServer(name string) (*gameServer, error) {
 }
 
 func (a *App) addFiles(s *gameServer) {
-	s.history = history.New(a.store, s.name, a.config.RetentionDays, s.log)
+	s.history = history.New(a.store, s.name, s.log)
 	s.files = workspace.New(workspace.Options{
 		Dirs: map[workspace.Root]string{
 			workspace.Scripting:    s.paths.Scripting,
@@ -82,11 +84,22 @@ func (a *App) addFiles(s *gameServer) {
 			workspace.Translations: under(s.paths.SourceMod, "translations"),
 			workspace.Logs:         under(s.paths.SourceMod, "logs"),
 		},
-		Private: a.config.privatePaths(),
-		Journal: s.history.Record,
+		Private:  a.config.privatePaths(),
+		Programs: a.programs,
+		Journal:  s.history.Record,
 	})
 	a.jobs.add(s.files.Sweep)
-	a.jobs.add(s.history.Expire)
+}
+
+// programs are those that we run. Text in the place of one would run as our OS
+// user, who can read the config. A configured compiler may be a wrapper of the stock one.
+func (a *App) programs() []string {
+	self, _ := os.Executable()
+	programs := []string{self}
+	for _, s := range a.servers.all {
+		programs = append(programs, s.paths.Spcomp, compilerIn(s.paths.Scripting))
+	}
+	return slices.DeleteFunc(programs, func(path string) bool { return !filepath.IsAbs(path) })
 }
 
 func (a *App) addTelemetry(s *gameServer) {

@@ -23,6 +23,7 @@ func (s *Simulator) commandTable() commandTable {
 		"cvarlist":    s.cvarList,
 		"echo":        func(args []string) string { return strings.Join(args, " ") + " \n" },
 		"exec":        s.exec,
+		"help":        s.help,
 		"map":         s.changeLevel,
 		"maps":        listMaps,
 		"say":         func(args []string) string { return "Console: " + strings.Join(args, " ") + "\n" },

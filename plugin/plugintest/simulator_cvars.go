@@ -69,6 +69,13 @@ func (c *cvar) describe() string {
 	return fmt.Sprintf("%s\n %s\n - %s\n", text, strings.Join(c.Flags, " "), c.Description)
 }
 
+func (s *Simulator) help(args []string) string {
+	if c := s.cvars[strings.ToLower(arg(args, 0))]; c != nil {
+		return c.describe()
+	}
+	return "help:  no cvar or command named " + arg(args, 0) + "\n"
+}
+
 func (s *Simulator) cvarList([]string) string {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(s.cvars)) {

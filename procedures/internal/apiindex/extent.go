@@ -18,9 +18,11 @@ var (
 	openers   = append([]string{"enum", "methodmap", "typedef", "typeset", "functag", "funcenum", "struct", "property"}, modifiers...)
 )
 
-// head takes the tokens of one declaration, up to its body or its end.
-func (p *parser) head() []token {
-	var head []token
+// head takes the tokens of one declaration, up to its body or its end. They
+// are good until the next call.
+func (p *parser) head() (head []token) {
+	head = p.lastHead[:0]
+	defer func() { p.lastHead = head }()
 	depth, assigned := 0, false
 	for ; len(p.rest) > 0; p.rest = p.rest[1:] {
 		t := p.rest[0]

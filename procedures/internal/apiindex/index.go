@@ -16,6 +16,9 @@ import (
 // maxFileBytes is many times the largest known include. A larger file is not indexed.
 const maxFileBytes = 8 << 20
 
+// coreInclude is the one that every plugin has.
+const coreInclude = "sourcemod"
+
 // Index holds the symbols of a set of include folders. Each use looks at the
 // folders, and parses only the files that changed.
 type Index struct {
@@ -38,10 +41,8 @@ type file struct {
 // a given include wins. It reads nothing until it is used.
 func New(dirs func() []string) *Index { return &Index{dirs: dirs} }
 
-// current returns the entries of the includes as they are now.
+// current returns the entries of the includes as they are now. The caller holds x.mu.
 func (x *Index) current() []entry {
-	x.mu.Lock()
-	defer x.mu.Unlock()
 	files := map[string]*file{}
 	for _, dir := range slices.Compact(x.dirs()) {
 		x.scan(dir, files)
@@ -59,10 +60,11 @@ func (x *Index) scan(dir string, files map[string]*file) {
 		return
 	}
 	defer root.Close()
+	var p parser
 	_ = fs.WalkDir(root.FS(), ".", func(rel string, _ fs.DirEntry, _ error) error {
 		name, isInclude := strings.CutSuffix(rel, ".inc")
 		if isInclude && files[name] == nil {
-			if f := load(root, rel, x.files[name]); f != nil {
+			if f := load(root, rel, x.files[name], &p); f != nil {
 				files[name] = f
 			}
 		}
@@ -70,7 +72,7 @@ func (x *Index) scan(dir string, files map[string]*file) {
 	})
 }
 
-func load(root *os.Root, rel string, known *file) *file {
+func load(root *os.Root, rel string, known *file, p *parser) *file {
 	info, err := root.Stat(rel)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
 		return nil
@@ -83,7 +85,7 @@ func load(root *os.Root, rel string, known *file) *file {
 	if err != nil {
 		return nil
 	}
-	f.unit = parse(string(text))
+	f.unit = p.parse(string(text))
 	return f
 }
 
@@ -96,15 +98,20 @@ func (f *file) stillDescribes(now *file) bool {
 
 func entriesOf(files map[string]*file) []entry {
 	core := map[string]bool{}
-	reach(files, "sourcemod", core)
+	reach(files, coreInclude, core)
 
-	var entries []entry
+	count := 0
+	for _, f := range files {
+		count += len(f.symbols)
+	}
+	entries := make([]entry, 0, count)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		include := "sourcemod"
+		include := coreInclude
 		if !core[name] {
 			include = umbrella(files, name)
 		}
-		for _, symbol := range files[name].symbols {
+		for i := range files[name].symbols {
+			symbol := &files[name].symbols[i]
 			symbol.Include, symbol.File = include, files[name].path
 			entries = append(entries, newEntry(symbol))
 		}

@@ -27,14 +27,17 @@ type lexer struct {
 	tokens  []token
 }
 
-func lex(source string) []token {
-	l := lexer{rest: strings.TrimPrefix(source, "\uFEFF"), next: token{line: 1, firstOnLine: true}}
+// lex reuses the memory of spare.
+func lex(source string, spare []token) []token {
+	l := lexer{tokens: spare[:0], rest: strings.TrimPrefix(source, "\uFEFF"), next: token{line: 1, firstOnLine: true}}
 	for l.rest != "" {
 		switch c := l.rest[0]; {
+		case c == '\n':
+			l.next.line++
+			l.next.firstOnLine = true
+			fallthrough
 		case c <= ' ':
-			l.take(1)
-			l.next.afterSpace = true
-			l.next.firstOnLine = l.next.firstOnLine || c == '\n'
+			l.rest, l.next.afterSpace = l.rest[1:], true
 		case strings.HasPrefix(l.rest, "//"), strings.HasPrefix(l.rest, "/*"):
 			l.comment()
 		case c == '#' && l.next.firstOnLine:

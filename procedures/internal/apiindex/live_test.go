@@ -95,7 +95,7 @@ func TestLiveCompilerFindsEachNativeInTheIncludeNamed(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, d := range build.Errors {
-			if name, ok := d.UndefinedSymbol(); ok {
+			if name := d.UndefinedSymbol(); name != "" {
 				names = append(names, name)
 			}
 		}
@@ -117,6 +117,7 @@ func TestLiveRanking(t *testing.T) {
 		"ArrayList.Push":      "ArrayList.Push",
 		"tf2 respawn":         "TF2_RespawnPlayer",
 		"kick a client":       "KickClient",
+		"player name":         "GetClientName",
 		"teleport":            "TeleportEntity",
 		"create timer":        "CreateTimer",
 		"client health":       "GetClientHealth",
@@ -127,6 +128,9 @@ func TestLiveRanking(t *testing.T) {
 		if got := names(index.Search(query, "", 3)); len(got) == 0 || got[0] != want {
 			t.Errorf("%q finds %q, want %s first", query, got, want)
 		}
+	}
+	if got := index.Search("is admin", "", 3); got.Symbols == nil {
+		t.Error("a query with one word that is known finds nothing")
 	}
 }
 
@@ -139,20 +143,11 @@ func TestLiveSuggest(t *testing.T) {
 		"TF2_RespawnPlayer": "TF2_RespawnPlayer (#include <tf2>)",
 		"TeleportEntty":     "TeleportEntity (#include <sdktools>)",
 	} {
-		if got := index.Suggest(unknown); slices.Index(got, want) != 0 {
+		if got := index.Suggest("", unknown)[unknown]; slices.Index(got, want) != 0 {
 			t.Errorf("Suggest(%q) = %q, want %q first", unknown, got, want)
 		}
 	}
-	if got := index.Suggest("g_qqzzxxjj"); got != nil {
+	if got := index.Suggest("", "g_qqzzxxjj")["g_qqzzxxjj"]; got != nil {
 		t.Errorf("a name like no other gets %q", got)
-	}
-}
-
-func BenchmarkFirstSearch(b *testing.B) {
-	compiler := &spcomp.Compiler{Bin: plugintest.Spcomp(b)}
-	for b.Loop() {
-		if New(compiler.IncludeDirs).Search("GetClientName", "", 10).Symbols == nil {
-			b.Fatal("nothing found")
-		}
 	}
 }

@@ -24,6 +24,13 @@ type Symbol struct {
 	Line       int    `json:"line"`
 }
 
+// shown returns s as a result. Until then Doc is the comment as written, because
+// tidying every comment would take as long as all the parsing.
+func (s Symbol) shown() Symbol {
+	s.Doc = prose(s.Doc)
+	return s
+}
+
 // unit is what one include file declares and includes.
 type unit struct {
 	symbols  []Symbol
@@ -37,15 +44,19 @@ type parser struct {
 	rest []token
 	// What the directives just passed say of the coming declaration.
 	deprecated, doc string
+	// Memory that is reused from file to file.
+	tokens, lastHead []token
 }
 
-func parse(source string) unit {
-	p := parser{rest: lex(source)}
+func (p *parser) parse(source string) unit {
+	p.tokens = lex(source, p.tokens)
+	p.rest, p.deprecated, p.doc = p.tokens, "", ""
+	p.unit = unit{symbols: p.symbols[:0]}
 	for len(p.rest) > 0 {
 		p.declaration(p.head())
 		p.accept("}") // left unmatched by an #else
 	}
-	return p.unit
+	return unit{slices.Clone(p.symbols), p.includes}
 }
 
 func (p *parser) declaration(head []token) {
@@ -130,16 +141,18 @@ func (p *parser) enum(head, body []token) {
 	}
 }
 
+// enumValues splits body in place. Of the comma after a value it keeps only the remark.
 func enumValues(body []token) (values [][]token) {
-	var value []token
-	for _, t := range append(slices.Clip(body), token{text: ","}) {
-		switch {
-		case t.isDirective():
-		case t.text != ",":
-			value = append(value, t)
-		case len(value) > 0:
-			values, value = append(values, append(value, token{remark: t.remark})), nil
+	body = slices.DeleteFunc(body, token.isDirective)
+	for len(body) > 0 {
+		end := slices.IndexFunc(body, func(t token) bool { return t.text == "," })
+		if end < 0 {
+			return append(values, body)
 		}
+		if body[end] = (token{remark: body[end].remark}); end > 0 {
+			values = append(values, body[:end+1])
+		}
+		body = body[end+1:]
 	}
 	return values
 }
@@ -166,7 +179,6 @@ var (
 	includeLine    = regexp.MustCompile(`^#(?:try)?include\s*[<"]\s*([^>"]+?)(?:\.inc)?\s*[>"]`)
 	defineLine     = regexp.MustCompile(`^#define\s+([A-Za-z]\w*)`)
 	deprecatedLine = regexp.MustCompile(`^#pragma\s+deprecated\s*(.*)`)
-	deprecatedTag  = regexp.MustCompile(`@deprecated *(.*)`)
 )
 
 func (p *parser) directive(t token) {
@@ -191,9 +203,9 @@ func (p *parser) add(head []token, name, kind, signature string) string {
 	for _, t := range head[max(0, len(head)-2):] {
 		doc = cmp.Or(t.remark, doc)
 	}
-	doc = prose(doc)
-	if match := deprecatedTag.FindStringSubmatch(doc); match != nil {
-		p.deprecated = cmp.Or(p.deprecated, match[1], "deprecated")
+	if _, tagged, found := strings.Cut(doc, "@deprecated"); found {
+		advice, _, _ := strings.Cut(tagged, "\n")
+		p.deprecated = cmp.Or(p.deprecated, prose(advice), "deprecated")
 	}
 	p.symbols = append(p.symbols, Symbol{
 		Name: name, Kind: kind, Signature: shorten(signature, maxSignatureBytes), Doc: doc, Deprecated: p.deprecated, Line: head[0].line,

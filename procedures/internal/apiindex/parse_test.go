@@ -31,6 +31,11 @@ var declarations = []struct {
 		},
 	},
 	{
+		"deprecation in a comment",
+		"/**\n * @deprecated  Use New.\n */\nnative void Old();",
+		[]Symbol{{Name: "Old", Kind: "native", Signature: "native void Old()", Doc: "@deprecated Use New.", Deprecated: "Use New.", Line: 4}},
+	},
+	{
 		"old syntax without semicolons",
 		"native Float:Speed(client, String:name[])\nnative\nbool:Fast(Float:v[3] = {0.0, 0.0, 0.0})\n",
 		[]Symbol{
@@ -94,7 +99,11 @@ func TestParse(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			asSavedOnWindows := "\uFEFF" + strings.ReplaceAll(test.source, "\n", "\r\n")
 			for _, source := range []string{test.source, asSavedOnWindows} {
-				if diff := cmp.Diff(test.want, parse(source).symbols, cmpopts.EquateEmpty()); diff != "" {
+				var got []Symbol
+				for _, symbol := range new(parser).parse(source).symbols {
+					got = append(got, symbol.shown())
+				}
+				if diff := cmp.Diff(test.want, got, cmpopts.EquateEmpty()); diff != "" {
 					t.Errorf("parse(%q) (-want +got):\n%s", source, diff)
 				}
 			}
@@ -108,7 +117,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		lines := 1 + strings.Count(source, "\n")
-		for _, symbol := range parse(source).symbols {
+		for _, symbol := range new(parser).parse(source).symbols {
 			if symbol.Name == "" || symbol.Line < 1 || symbol.Line > lines {
 				t.Errorf("a source of %d lines gave %+v", lines, symbol)
 			}

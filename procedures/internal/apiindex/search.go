@@ -9,17 +9,17 @@ import (
 
 // entry is a symbol with the lower-case forms that a search compares.
 type entry struct {
-	Symbol
-	name   string
-	member string // name without its type
-	words  []string
-	doc    string
+	*Symbol
+	name string
+	// The first search that needs these makes them, as most need few.
+	words []string
+	doc   string
 }
 
-func newEntry(s Symbol) entry {
-	name := strings.ToLower(s.Name)
-	return entry{s, name, name[strings.LastIndex(name, ".")+1:], wordsOf(s.Name), strings.ToLower(s.Doc)}
-}
+func newEntry(s *Symbol) entry { return entry{Symbol: s, name: strings.ToLower(s.Name)} }
+
+// synonyms are the words that people and the API use for the same thing.
+var synonyms = map[string]string{"player": "client", "client": "player", "cvar": "convar"}
 
 var fillers = []string{"a", "an", "the", "of", "to", "s", "how", "do", "i"}
 
@@ -48,24 +48,65 @@ type Results struct {
 // Search ranks the symbols against a name, a part or misspelling of one, or a
 // few words. A kind, if given, narrows them.
 func (x *Index) Search(query, kind string, limit int) Results {
+	x.mu.Lock()
+	defer x.mu.Unlock()
 	entries := x.current()
-	whole, words := strings.ToLower(strings.Join(strings.Fields(query), "")), wordsOf(query)
-	isName := len(strings.Fields(query)) == 1
-	ranked := rank(entries, func(e *entry) int {
-		if kind != "" && e.Kind != kind {
-			return 0
+	var ranked []*entry
+	for _, q := range readings(query) {
+		ranked = rank(entries, func(e *entry) int {
+			if kind != "" && e.Kind != kind {
+				return 0
+			}
+			return e.score(q)
+		})
+		if len(ranked) > 0 {
+			break
 		}
-		score := e.nameScore(whole)
-		if score == 0 && isName && withinEdits(e.name, whole, min(2, len(whole)/4)) {
-			score = 600
-		}
-		return score + e.wordScore(words)
-	})
+	}
 	results := Results{More: len(ranked) > limit, Indexed: len(entries)}
 	for _, e := range ranked[:min(limit, len(ranked))] {
-		results.Symbols = append(results.Symbols, e.Symbol)
+		results.Symbols = append(results.Symbols, e.shown())
 	}
 	return results
+}
+
+// A reading is one way to take a query.
+type reading struct {
+	whole  string // in lower case, without spaces
+	typos  int    // how many edits whole may be from a name
+	words  []string
+	needed int  // how many of words must be found
+	inDocs bool // whether comments count
+}
+
+// readings returns the ways to take a query, strictest first.
+func readings(query string) []reading {
+	fields, words := strings.Fields(query), wordsOf(query)
+	asWords := reading{whole: strings.ToLower(strings.Join(fields, "")), words: words, needed: len(words)/2 + 1, inDocs: true}
+	asName, anyWord := asWords, asWords
+	asName.typos, asName.inDocs = min(2, len(asName.whole)/4), false
+	anyWord.needed = 1
+	if len(fields) == 1 {
+		return []reading{asName, asWords}
+	}
+	return []reading{asWords, anyWord}
+}
+
+func (e *entry) score(q reading) int {
+	score := e.nameScore(q.whole)
+	if score == 0 && q.typos > 0 && withinEdits(e.name, q.whole, q.typos) {
+		score = 600
+	}
+	sum, found := 0, 0
+	for _, word := range q.words {
+		if worth := max(e.wordScore(word, q.inDocs), e.wordScore(synonyms[word], false)); worth > 0 {
+			sum, found = sum+worth, found+1
+		}
+	}
+	if found < q.needed {
+		return score
+	}
+	return score + sum
 }
 
 func (e *entry) nameScore(query string) int {
@@ -74,7 +115,7 @@ func (e *entry) nameScore(query string) int {
 		return 0
 	case e.name == query:
 		return 2000
-	case e.member == query:
+	case e.name[strings.LastIndexByte(e.name, '.')+1:] == query:
 		return 1000
 	case strings.HasPrefix(e.name, query):
 		return 400
@@ -84,26 +125,23 @@ func (e *entry) nameScore(query string) int {
 	return 0
 }
 
-// wordScore is zero unless more than half of the words are found.
-func (e *entry) wordScore(words []string) int {
-	score, found := 0, 0
-	for _, w := range words {
-		switch {
-		case slices.Contains(e.words, w):
-			score += 60
-		case len(w) > 2 && strings.Contains(e.name, w):
-			score += 45
-		case len(w) > 2 && strings.Contains(e.doc, w):
-			score += 25
-		default:
-			continue
-		}
-		found++
+func (e *entry) wordScore(word string, inDocs bool) int {
+	inName, telling := word != "" && strings.Contains(e.name, word), len(word) > 2
+	if inName && e.words == nil {
+		e.words = wordsOf(e.Name)
 	}
-	if found*2 <= len(words) {
-		return 0
+	if inDocs && e.doc == "" {
+		e.doc = strings.ToLower(e.Doc)
 	}
-	return score
+	switch {
+	case inName && slices.Contains(e.words, word):
+		return 60
+	case inName && telling:
+		return 45
+	case inDocs && telling && strings.Contains(e.doc, word):
+		return 25
+	}
+	return 0
 }
 
 // rank returns the entries that score above zero, best first. Among equals,

@@ -7,28 +7,56 @@ import (
 
 const maxSuggestions = 3
 
-// Suggest returns the known names nearest to one that the compiler did not
-// know. Each says which include it needs, unless every plugin has that one.
-func (x *Index) Suggest(unknown string) []string {
-	unknown = strings.ToLower(unknown)
-	allowed := len(unknown) * 2 / 5
-	ranked := rank(x.current(), func(e *entry) int {
-		if edits := editDistance(e.name, unknown, allowed); edits <= allowed {
-			return 100 * (1 + allowed - edits)
-		}
-		return 0
-	})
-	var names []string
-	for _, e := range ranked {
-		name := e.Name
-		if e.Include != "sourcemod" {
-			name += " (#include <" + e.Include + ">)"
-		}
-		if len(names) < maxSuggestions && !slices.Contains(names, name) {
-			names = append(names, name)
+// Suggest returns, for each name that the compiler did not know, the nearest ones
+// in the includes and in source, the plugin's own text. Each says which include
+// it needs, unless the plugin has it.
+func (x *Index) Suggest(source string, unknown ...string) map[string][]string {
+	if len(unknown) == 0 {
+		return nil
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	known := slices.Concat(wordsIn(source, unknown), x.current())
+	suggestions := map[string][]string{}
+	for _, name := range unknown {
+		suggestions[name] = nearest(known, name)
+	}
+	return suggestions
+}
+
+// wordsIn takes every word of source for a name, so that local variables count too.
+func wordsIn(source string, except []string) (entries []entry) {
+	seen := map[string]bool{}
+	for _, t := range lex(source, nil) {
+		if t.isWord() && !seen[t.text] && !slices.Contains(except, t.text) {
+			seen[t.text] = true
+			entries = append(entries, newEntry(&Symbol{Name: t.text, Include: coreInclude}))
 		}
 	}
-	return names
+	return entries
+}
+
+func nearest(known []entry, unknown string) (suggestions []string) {
+	lower, allowed := strings.ToLower(unknown), len(unknown)*2/5
+	ranked := rank(known, func(e *entry) int {
+		return 100 * max(0, 1+allowed-editDistance(e.name, lower, allowed))
+	})
+	seen := map[string]bool{}
+	for _, e := range ranked {
+		if seen[e.Name] {
+			continue
+		}
+		seen[e.Name] = true
+		suggestion := e.Name
+		if e.Include != coreInclude {
+			suggestion += " (#include <" + e.Include + ">)"
+		}
+		// A name that is spelled right lacks only its include.
+		if suggestions = append(suggestions, suggestion); e.Name == unknown || len(suggestions) == maxSuggestions {
+			break
+		}
+	}
+	return suggestions
 }
 
 func withinEdits(a, b string, limit int) bool { return editDistance(a, b, limit) <= limit }

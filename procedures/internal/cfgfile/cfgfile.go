@@ -4,6 +4,7 @@
 package cfgfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -17,8 +18,12 @@ import (
 // forceCommand is SourceMod's way to set a cvar, even a hidden or cheat one.
 const forceCommand = "sm_cvar"
 
-// maxCommandBytes is the longest command that the engine runs.
-const maxCommandBytes = 510
+const (
+	// maxCommandBytes is the longest command that the engine runs.
+	maxCommandBytes = 510
+	// maxForcedBytes is where sm_cvar cuts a value, without a word.
+	maxForcedBytes = 254
+)
 
 var (
 	validName = regexp.MustCompile(`^[\w.+-]+$`)
@@ -122,7 +127,7 @@ func (f *File) Set(cvar, value string) ([]byte, error) {
 	}
 	s, found := f.Get(cvar)
 	written, err := spell(value, s.needsQuote)
-	if err != nil {
+	if err = cmp.Or(err, checkForced(value, s.Forced)); err != nil {
 		return nil, fmt.Errorf("value: %w", err)
 	}
 	if found && s.Value == value {
@@ -146,6 +151,22 @@ func (f *File) Set(cvar, value string) ([]byte, error) {
 func Command(head, argument string) (string, error) {
 	written, err := spell(argument, false)
 	return head + " " + written, err
+}
+
+// SetCommand returns the console line that sets a cvar, through sm_cvar if forced.
+func SetCommand(cvar, value string, forced bool) (string, error) {
+	if forced {
+		cvar = forceCommand + " " + cvar
+	}
+	line, err := Command(cvar, value)
+	return line, cmp.Or(err, checkForced(value, forced))
+}
+
+func checkForced(value string, forced bool) error {
+	if forced && len(value) > maxForcedBytes {
+		return fmt.Errorf("it is %d bytes long, and the limit of %s is %d bytes", len(value), forceCommand, maxForcedBytes)
+	}
+	return nil
 }
 
 func spell(value string, quoted bool) (string, error) {

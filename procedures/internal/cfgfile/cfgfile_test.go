@@ -92,7 +92,7 @@ func TestSetRefuses(t *testing.T) {
 		{"sv_x 1", "sv_x", "a\nquit", "newline"},
 		{"", "sv_x", "a\rb", "newline"},
 		{"", "sv_x", strings.Repeat("a", 506), "limit is 510"},
-		{"sm_cvar sv_x 1", "sv_x", strings.Repeat("a", 498), "limit is 510"},
+		{"sm_cvar sv_x 1", "sv_x", strings.Repeat("a", 498), "limit of sm_cvar is 254"},
 		{"", "a;quit", "1", "not a cvar name"},
 		{"", "a b", "1", "not a cvar name"},
 		{"", "sm_cvar", "1", "is a command"},

@@ -14,8 +14,8 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
-// MaxExecs bounds the exec commands followed from one file, and so their depth.
-const MaxExecs = 1000
+// maxExecs bounds the exec commands followed from one file, and so their depth.
+const maxExecs = 1000
 
 var execCommands = []string{"exec", "execifexists", "sm_execcfg"}
 
@@ -131,8 +131,8 @@ func (w *walk) take(step Step) bool {
 }
 
 func (w *walk) enter(name string) (workspace.Path, *File, error) {
-	if w.execs++; w.execs > MaxExecs {
-		return workspace.Path{}, nil, fmt.Errorf("the limit is %d exec commands from one file", MaxExecs)
+	if w.execs++; w.execs > maxExecs {
+		return workspace.Path{}, nil, fmt.Errorf("the limit is %d exec commands from one file", maxExecs)
 	}
 	p, err := w.tree.Find(name)
 	if err != nil {

@@ -10,25 +10,27 @@ import (
 
 // When a [Source] runs.
 const (
-	AtStartup   = "startup"
-	AtMapChange = "mapChange"
-	OnExec      = "manual"
+	atStartup   = "startup"
+	atMapChange = "mapChange"
+	onExec      = "manual"
 )
 
 // A Source is a place in the cfg tree that sets a cvar.
 type Source struct {
-	Path   string   `json:"path"`
-	Line   int      `json:"line"`
-	Value  string   `json:"value"`
-	Forced bool     `json:"forced,omitempty" jsonschema_description:"Set through sm_cvar."`
-	Runs   string   `json:"runs" jsonschema_description:"startup, mapChange, or manual if no file that runs by itself leads here."`
-	Chain  []string `json:"execChain,omitempty" jsonschema_description:"The exec commands that lead here, as file:line."`
+	Path    string   `json:"path"`
+	Line    int      `json:"line"`
+	Value   string   `json:"value"`
+	Forced  bool     `json:"forced,omitempty" jsonschema_description:"Set through sm_cvar."`
+	Runs    string   `json:"runs" jsonschema_description:"startup, mapChange, or manual if no file that runs by itself leads here, as in the config of a plugin that is not running."`
+	Assumed bool     `json:"assumed,omitempty" jsonschema_description:"It runs only if a plugin asks for it, and which one could not be told."`
+	Chain   []string `json:"execChain,omitempty" jsonschema_description:"The exec commands that lead here, as file:line."`
 }
 
-// Boot names the files that the game picks as it runs. Either may be unknown.
+// Boot is what decides the files that the game runs. Any of it may be unknown.
 type Boot struct {
 	ServerCfg string // the value of servercfgfile
 	Map       string
+	Plugins   []string // the files of those that run, in the order in which they loaded
 }
 
 // A Trace is every place that sets one cvar.
@@ -36,6 +38,23 @@ type Trace struct {
 	Automatic []Source // in the order in which they run, so the last wins
 	Manual    []Source
 	Unread    []string // what could not be searched, and why
+}
+
+// Winner returns the setting that runs last by itself, if there is one. Assumed
+// settings give way to an earlier one whose value isLive.
+func (t Trace) Winner(isLive func(value string) bool) *Source {
+	if len(t.Automatic) == 0 {
+		return nil
+	}
+	for _, source := range slices.Backward(t.Automatic) {
+		if isLive(source.Value) {
+			return &source
+		}
+		if !source.Assumed {
+			break
+		}
+	}
+	return new(t.Automatic[len(t.Automatic)-1])
 }
 
 // Trace finds every setting of cvar in the cfg folder, and in whatever its files exec.
@@ -49,40 +68,23 @@ func (t *Tree) Trace(cvar string, boot Boot) (Trace, error) {
 	}
 	tr := tracer{tree: t, cvar: cvar, seen: map[string]bool{}}
 	for _, p := range t.findAll("autoexec") {
-		tr.follow(p, AtStartup)
+		tr.follow(p, Source{Runs: atStartup})
 	}
-	for _, p := range t.runAtMapChange(boot) {
-		tr.follow(p, AtMapChange)
+	for _, p := range t.findAll(cmp.Or(boot.ServerCfg, "server"), boot.Map, "sourcemod/sourcemod") {
+		tr.follow(p, Source{Runs: atMapChange})
+	}
+	for _, config := range t.pluginConfigs(boot.Plugins) {
+		tr.follow(config.path, Source{Runs: atMapChange, Assumed: config.assumed})
 	}
 	for p := range workspace.Files(root) {
 		if HasExtension(p.Abs) && !tr.seen[p.Abs] {
-			tr.follow(p, OnExec)
+			tr.follow(p, Source{Runs: onExec})
 		}
 	}
 	slices.Sort(tr.Unread)
 	tr.Unread = slices.Compact(tr.Unread)
 	return tr.Trace, nil
 }
-
-// runAtMapChange ends with plugins' own configs. SourceMod runs those in the
-// order in which the plugins loaded, which the order of names only suggests.
-func (t *Tree) runAtMapChange(boot Boot) []workspace.Path {
-	paths := t.findAll(cmp.Or(boot.ServerCfg, "server"), boot.Map, "sourcemod/sourcemod")
-	folder, err := t.files.Resolve(workspace.Cfg, "sourcemod")
-	if err != nil {
-		return paths
-	}
-	entries, _ := folder.List() // there may be no such folder
-	for _, entry := range entries {
-		if HasExtension(entry.Name) && entry.Name != "sourcemod.cfg" && !slices.Contains(onDemand, entry.Name) {
-			paths = append(paths, entry.Path)
-		}
-	}
-	return paths
-}
-
-// onDemand are the files that SourceMod ships in cfg/sourcemod for its admin menu to exec.
-var onDemand = []string{"sm_warmode_on.cfg", "sm_warmode_off.cfg"}
 
 func (t *Tree) findAll(names ...string) (paths []workspace.Path) {
 	for _, name := range names {
@@ -100,7 +102,8 @@ type tracer struct {
 	seen map[string]bool // files that were searched
 }
 
-func (tr *tracer) follow(start workspace.Path, runs string) {
+// follow adds the settings that start leads to, each as a copy of source.
+func (tr *tracer) follow(start workspace.Path, source Source) {
 	steps, err := tr.tree.Run(start)
 	if err != nil {
 		tr.Unread = append(tr.Unread, err.Error())
@@ -112,7 +115,9 @@ func (tr *tracer) follow(start workspace.Path, runs string) {
 			tr.Unread = append(tr.Unread, fmt.Sprintf("%s: %s: %v", step.Place(), step.Text, step.Err))
 		}
 		if s, ok := step.source.setting(step.command, tr.cvar); ok {
-			tr.add(Source{step.File.Abs, s.Line, s.Value, s.Forced, runs, step.Chain})
+			source.Path, source.Line, source.Chain = step.File.Abs, s.Line, step.Chain
+			source.Value, source.Forced = s.Value, s.Forced
+			tr.add(source)
 		}
 	}
 }
@@ -123,7 +128,7 @@ func (tr *tracer) add(source Source) {
 		return other.Path == source.Path && other.Line == source.Line && other.Value == source.Value
 	}
 	switch {
-	case source.Runs != OnExec:
+	case source.Runs != onExec:
 		tr.Automatic = append(slices.DeleteFunc(tr.Automatic, same), source)
 	case !slices.ContainsFunc(tr.Automatic, same) && !slices.ContainsFunc(tr.Manual, same):
 		tr.Manual = append(tr.Manual, source)

@@ -75,7 +75,7 @@ func TestRunIsBoundedWhereExecsDouble(t *testing.T) {
 		files[fmt.Sprint(i, ".cfg")] = strings.Repeat(fmt.Sprintln("exec", i+1), 2)
 	}
 	steps := run(t, newTree(t, files), "0")
-	if last := steps[len(steps)-1]; len(steps) > MaxExecs || last.Err == nil || !strings.Contains(last.Err.Error(), "limit is 1000") {
+	if last := steps[len(steps)-1]; len(steps) > maxExecs || last.Err == nil || !strings.Contains(last.Err.Error(), "limit is 1000") {
 		t.Errorf("there are %d steps, and the last has the error %v", len(steps), last.Err)
 	}
 }
@@ -116,5 +116,29 @@ func TestTraceOrdersSettingsAsTheyRun(t *testing.T) {
 	}
 	if len(trace.Unread) != 1 || !strings.Contains(trace.Unread[0], "cp_other.cfg:3") {
 		t.Errorf("unread is %q, want the loop alone", trace.Unread)
+	}
+}
+
+func TestTraceRunsTheConfigsOfRunningPlugins(t *testing.T) {
+	tree := newTree(t, map[string]string{
+		"sourcemod/a_copy.cfg":        "sv_x copy",
+		"sourcemod/fun.cfg":           "// ConVars for plugin \"games\\dice.smx\"\r\nsv_x dice",
+		"sourcemod/old.cfg":           "// ConVars for plugin \"gone.smx\"\nsv_x gone",
+		"sourcemod/plugin.absent.cfg": "sv_x absent",
+		"sourcemod/plugin.shop.cfg":   "sv_x shop",
+	})
+	trace, err := tree.Trace("sv_x", Boot{Plugins: []string{"sub/Shop.smx", "dice.smx"}})
+	var got []string
+	for _, s := range append(trace.Automatic, trace.Manual...) {
+		got = append(got, fmt.Sprint(s.Value, " ", s.Runs, " ", s.Assumed))
+	}
+	want := []string{"shop mapChange false", "dice mapChange false", "copy mapChange true", "gone manual false", "absent manual false"}
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+	for live, want := range map[string]string{"dice": "dice", "copy": "copy", "shop": "copy", "other": "copy"} {
+		if got := trace.Winner(func(value string) bool { return value == live }); got.Value != want {
+			t.Errorf("while the value is %s the winner is %+v, want %s", live, got, want)
+		}
 	}
 }

@@ -25,25 +25,31 @@ type key struct{ plugin, kind string }
 
 func (c Count) key() key { return key{c.Plugin, c.Type} }
 
-// Parse counts the rows of a dump, most handles first. It names owners in full
-// where exactly one of files starts with what SourceMod kept.
-func Parse(dump string, files []string) []Count {
+// Parse counts the rows of a dump, most handles first. Owners are as SourceMod cut them.
+func Parse(dump string) []Count {
 	counts := map[key]Count{}
 	for line := range strings.Lines(dump) {
 		cells := strings.Split(line, "\t")
 		if len(cells) < 4 || !strings.HasPrefix(line, "0x") {
 			continue
 		}
-		k := key{strings.TrimSpace(cells[1]), strings.TrimSpace(cells[2])}
+		k := key{strings.ReplaceAll(strings.TrimSpace(cells[1]), `\`, "/"), strings.TrimSpace(cells[2])}
 		size, _ := strconv.ParseInt(strings.TrimSpace(cells[3]), 10, 32)
 		c := counts[k]
 		counts[k] = Count{Plugin: k.plugin, Type: k.kind, Count: c.Count + 1, Bytes: c.Bytes + int(max(0, size))}
 	}
-	all := slices.Collect(maps.Values(counts))
-	for i := range all {
-		all[i].Plugin = fullName(strings.ReplaceAll(all[i].Plugin, `\`, "/"), files)
+	return sorted(slices.Collect(maps.Values(counts)))
+}
+
+// MayBelongTo reports whether the owner, as SourceMod cut it, fits a plugin's file.
+func (c Count) MayBelongTo(file string) bool { return c.Plugin == file[:min(len(file), ownerBytes)] }
+
+// CompleteNames names each owner in full where exactly one of files starts with
+// what SourceMod kept. That changes as plugins come and go, so compare counts first.
+func CompleteNames(counts []Count, files []string) {
+	for i, c := range counts {
+		counts[i].Plugin = fullName(c.Plugin, files)
 	}
-	return sorted(all)
 }
 
 func fullName(owner string, files []string) string {

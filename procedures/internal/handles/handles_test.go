@@ -29,7 +29,9 @@ func TestParse(t *testing.T) {
 		{Plugin: "a.smx", Type: "Timer", Count: 1},
 		{Plugin: "disabled/mcp_scratch…", Type: "Timer", Count: 1},
 	}
-	if diff := cmp.Diff(want, Parse(dump, files)); diff != "" {
+	got := Parse(dump)
+	CompleteNames(got, files)
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -40,7 +42,7 @@ func TestSampleAddsUpToSourceModsTotal(t *testing.T) {
 		t.Skip("needs the samples beside the repository:", err)
 	}
 	total := 0
-	for _, c := range Parse(string(sample), nil) {
+	for _, c := range Parse(string(sample)) {
 		total += c.Bytes
 	}
 	if !strings.Contains(string(sample), fmt.Sprintf("Approximately %d bytes", total)) {
@@ -81,7 +83,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(dump)
 	f.Add("0x1\ta\tb\t-1")
 	f.Fuzz(func(t *testing.T, dump string) {
-		counts, total := Parse(dump, files), 0
+		counts, total := Parse(dump), 0
 		for _, c := range counts {
 			if total += c.Count; c.Count < 1 || c.Bytes < 0 {
 				t.Errorf("malformed: %+v", c)

@@ -30,7 +30,7 @@ func newFixture(t *testing.T) *fixture {
 	db, err := store.Open(t.Context(), t.TempDir())
 	f.must(err)
 	t.Cleanup(func() { _ = db.Close() })
-	f.Log = New(db, "default", 1, slog.New(slog.DiscardHandler))
+	f.Log = New(db, "default", slog.New(slog.DiscardHandler))
 	f.files = workspace.New(workspace.Options{Dirs: map[workspace.Root]string{workspace.Cfg: t.TempDir()}, Journal: f.Record})
 	f.file, err = f.files.Resolve(workspace.Cfg, filepath.Join("sub", "a.cfg"))
 	f.must(err)
@@ -80,15 +80,13 @@ func TestTheOldestEntriesGo(t *testing.T) {
 	f.keeps(7, 6)
 }
 
-func TestEntriesExpireWhileNothingChanges(t *testing.T) {
+func TestPruneForgetsWhatIsOlderThanTheCutoff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t)
-		go f.Expire(t.Context())
 		f.write("a")
-		time.Sleep(12 * time.Hour)
+		time.Sleep(time.Hour)
 		f.write("b")
-		time.Sleep(12*time.Hour + 2*expireInterval)
-		synctest.Wait()
+		f.must(Prune(t.Context(), f.db, time.Now()))
 		f.keeps(2)
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/store"
 )
 
 // Past either bound, which all servers share, the oldest entries go.
@@ -12,30 +14,19 @@ const (
 	maxTotalBytes = 256 << 20
 )
 
-const expireInterval = time.Hour
-
-// Expire forgets entries as they pass the retention period, until ctx ends.
-func (l *Log) Expire(ctx context.Context) {
-	for {
-		err := l.db.Update(ctx, func(tx *sql.Tx) error { return l.prune(ctx, tx) })
-		if err != nil && ctx.Err() == nil {
-			l.logger.Warn("pruning the file history", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(expireInterval):
-		}
-	}
+// Prune forgets every server's changes from before cutoff.
+func Prune(ctx context.Context, db *store.DB, cutoff time.Time) error {
+	_, err := db.Write.ExecContext(ctx, `DELETE FROM file_history INDEXED BY file_history_sizes WHERE at < ?`, cutoff.UnixMilli())
+	return err
 }
 
-func (l *Log) prune(ctx context.Context, tx *sql.Tx) error {
-	cutoff := time.Now().AddDate(0, 0, -l.retentionDays).UnixMilli()
+// trim forgets the oldest changes until the rest are within bounds.
+func (l *Log) trim(ctx context.Context, tx *sql.Tx) error {
 	_, err := tx.ExecContext(ctx, `
 		DELETE FROM file_history WHERE id IN (
 			SELECT id FROM (
-				SELECT id, at, count(*) OVER newer AS entries, sum(size) OVER newer AS bytes
+				SELECT id, count(*) OVER newer AS entries, sum(size) OVER newer AS bytes
 				FROM file_history INDEXED BY file_history_sizes WINDOW newer AS (ORDER BY id DESC)
-			) WHERE at < ? OR entries > ? OR bytes > ?)`, cutoff, l.maxEntries, l.maxBytes)
+			) WHERE entries > ? OR bytes > ?)`, l.maxEntries, l.maxBytes)
 	return err
 }

@@ -22,24 +22,23 @@ import (
 
 // What a change did to its file.
 const (
-	Created = "created"
-	Updated = "updated"
-	Deleted = "deleted"
+	created = "created"
+	updated = "updated"
+	deleted = "deleted"
 )
 
 // A Log is the file history of one game server.
 type Log struct {
-	db            *store.DB
-	server        string
-	retentionDays int
-	logger        *slog.Logger
+	db     *store.DB
+	server string
+	logger *slog.Logger
 
 	maxEntries, maxBytes int
 }
 
-// New returns the history of the named server, which forgets changes after retentionDays.
-func New(db *store.DB, server string, retentionDays int, logger *slog.Logger) *Log {
-	return &Log{db, server, retentionDays, logger, maxEntries, maxTotalBytes}
+// New returns the history of the named server.
+func New(db *store.DB, server string, logger *slog.Logger) *Log {
+	return &Log{db, server, logger, maxEntries, maxTotalBytes}
 }
 
 // Version stamps the content of a file. It is empty if there is no file.
@@ -68,7 +67,7 @@ func (l *Log) Record(ctx context.Context, change workspace.Change) (retract func
 		if err != nil {
 			return err
 		}
-		return l.prune(ctx, tx)
+		return l.trim(ctx, tx)
 	})
 	if err != nil {
 		l.logger.Error("recording a file change", "path", entry.Path, "error", err)
@@ -88,7 +87,7 @@ func (l *Log) Record(ctx context.Context, change workspace.Change) (retract func
 
 func describe(ctx context.Context, change workspace.Change) Entry {
 	caller, _ := router.CallerFrom(ctx)
-	entry := Entry{At: time.Now(), Path: change.Path.Abs, Action: Updated, Who: caller.Name, Device: caller.Device}
+	entry := Entry{At: time.Now(), Path: change.Path.Abs, Action: updated, Who: caller.Name, Device: caller.Device}
 	if procedure := router.ProcedureFrom(ctx); procedure != nil {
 		entry.Procedure = procedure.Path()
 	}
@@ -96,9 +95,9 @@ func describe(ctx context.Context, change workspace.Change) Entry {
 		entry.Undoes = undo.id
 	}
 	if change.Before == nil {
-		entry.Action = Created
+		entry.Action = created
 	} else if change.After == nil {
-		entry.Action = Deleted
+		entry.Action = deleted
 	}
 	before, after := change.Before.Bytes(), change.After.Bytes()
 	entry.Binary = textfile.Check(before) != nil || textfile.Check(after) != nil

@@ -34,7 +34,7 @@ func (l *Log) Undo(ctx context.Context, files *workspace.Workspace, id int64) (U
 	} else if err != nil {
 		return Undone{}, err
 	}
-	if action == Created {
+	if action == created {
 		before = nil
 	}
 	p, err := files.Resolve("", path)

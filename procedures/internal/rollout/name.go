@@ -13,6 +13,9 @@ import (
 // BridgeFile is the bridge plugin, whose replacement can cut the link.
 const BridgeFile = "mcp_bridge.smx"
 
+// maxFileBytes is the size of SourceMod's buffer for a plugin's name.
+const maxFileBytes = 255
+
 // A Slot is a place for a plugin in the plugins folder.
 type Slot struct {
 	File string // as SourceMod names it
@@ -42,6 +45,8 @@ func Locate(files *workspace.Workspace, name string) (Slot, error) {
 		return Slot{}, router.Errorf(router.BadRequest, "%q is not the name of a file in the plugins folder", name)
 	case unquotable != nil || strings.Contains(file, ";"):
 		return Slot{}, router.Errorf(router.BadRequest, "%q cannot name a plugin: no command could load a name with a quote, a semicolon or a control character", name)
+	case len(file) > maxFileBytes:
+		return Slot{}, router.Errorf(router.BadRequest, "the plugin's name is too long: SourceMod's limit is %d bytes", maxFileBytes)
 	case strings.HasPrefix(path.Base(file), workspace.ScratchPrefix):
 		return Slot{}, router.Errorf(router.BadRequest, "%q cannot name a plugin: files that start with %s are swept away", name, workspace.ScratchPrefix)
 	}

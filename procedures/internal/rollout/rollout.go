@@ -9,8 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path"
-	"slices"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
@@ -51,6 +49,8 @@ type Outcome struct {
 	Change plugin.PluginChange
 	// Errors were logged for the plugin from the start of the new build until any rollback.
 	Errors []errorlog.Group
+	// Stopped are the other plugins that ran before and do not now, as for want of a native.
+	Stopped []plugin.PluginInfo
 	// Rollback says, for a build that did not run, what state things are in now.
 	Rollback string
 	// RolledBack means that all is as it was before.
@@ -64,38 +64,52 @@ func (r *Rollouts) Apply(ctx context.Context, name string, build []byte, watch t
 		return Outcome{}, err
 	}
 	defer r.yield()
-	plugins, err := r.Link.Plugins(ctx)
+	before, err := r.Link.Plugins(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
-	current := choose(plugins, FileName(r.Files, name))
+	current := r.choose(before, FileName(r.Files, name))
 	slot, err := Locate(r.Files, current.File)
 	if err != nil {
 		return Outcome{}, err
 	}
 
 	ctx = context.WithoutCancel(ctx) // a client that hangs up must not leave the change half made
-	undo, err := r.deploy(ctx, slot, build, current.Status == "running")
+	undo, err := r.deploy(ctx, slot, build, IsRunning(current))
 	if err != nil {
 		return Outcome{}, err
 	}
-	outcome, mark := Outcome{Slot: slot}, r.Errors.Mark()
-	outcome.Change, err = r.start(ctx, current)
-	if err == nil && outcome.Change.OK && watch > 0 {
-		time.Sleep(watch)
-		err = r.recheck(ctx, &outcome.Change)
-	}
-	outcome.Errors = r.Errors.Since(mark, slot.File)
-	switch {
-	case err != nil:
+	mark := r.Errors.Mark()
+	change, after, err := r.try(ctx, current, watch)
+	if err != nil {
 		_, restoreErr := r.restoreFile(ctx, undo)
 		r.recovery.Wake()
 		return Outcome{}, errors.Join(fmt.Errorf("%w. The new build was not seen to run, so it is taken back: the file now, the plugin as soon as the game answers", err), restoreErr)
-	case outcome.Change.OK:
-		return outcome, r.journal.close(undo)
 	}
-	outcome.Rollback, outcome.RolledBack = r.insist(ctx, undo)
-	return outcome, nil
+	outcome := Outcome{Slot: slot, Change: change, Errors: r.Errors.Since(mark, slot.File)}
+	if change.OK {
+		err = r.journal.close(undo)
+	} else {
+		outcome.Rollback, outcome.RolledBack = r.insist(ctx, undo)
+		after, _ = r.Link.Plugins(ctx) // the outcome stands without it
+	}
+	outcome.Stopped = stopped(before, after, slot.File)
+	return outcome, err
+}
+
+// try starts the build that is deployed. If it starts, try looks again after
+// watch, and returns the plugins as they then are.
+func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, watch time.Duration) (plugin.PluginChange, []plugin.PluginInfo, error) {
+	change, err := r.start(ctx, current)
+	if err != nil || !change.OK {
+		return change, nil, err
+	}
+	time.Sleep(watch)
+	plugins, err := r.Link.Plugins(ctx)
+	if now := Find(plugins, current.File); !IsRunning(now) {
+		change.OK, change.Reason = false, cmp.Or(now.Reason, current.File+" started, and then stopped running")
+	}
+	return change, plugins, err
 }
 
 func (r *Rollouts) await(ctx context.Context) error {
@@ -108,27 +122,6 @@ func (r *Rollouts) await(ctx context.Context) error {
 }
 
 func (r *Rollouts) yield() { <-r.turn }
-
-// choose returns the listed plugin that file means. One that is not listed has no status.
-func choose(plugins []plugin.PluginInfo, file string) plugin.PluginInfo {
-	namesakes := slices.DeleteFunc(slices.Clone(plugins), func(p plugin.PluginInfo) bool { return path.Base(p.File) != file })
-	if exact := find(plugins, file); exact.Status != "" || len(namesakes) != 1 {
-		return exact
-	}
-	return namesakes[0]
-}
-
-func find(plugins []plugin.PluginInfo, file string) plugin.PluginInfo {
-	if i := slices.IndexFunc(plugins, func(p plugin.PluginInfo) bool { return p.File == file }); i >= 0 {
-		return plugins[i]
-	}
-	return plugin.PluginInfo{File: file}
-}
-
-func (r *Rollouts) look(ctx context.Context, file string) (plugin.PluginInfo, error) {
-	plugins, err := r.Link.Plugins(ctx)
-	return find(plugins, file), err
-}
 
 // deploy writes the build, once the way back is on disk.
 func (r *Rollouts) deploy(ctx context.Context, slot Slot, build []byte, running bool) (undo, error) {
@@ -160,12 +153,4 @@ func (r *Rollouts) start(ctx context.Context, current plugin.PluginInfo) (plugin
 		return r.Link.Load(ctx, current.File)
 	}
 	return r.Link.Reload(ctx, current.File)
-}
-
-func (r *Rollouts) recheck(ctx context.Context, change *plugin.PluginChange) error {
-	now, err := r.look(ctx, change.File)
-	if err == nil && now.Status != "running" {
-		change.OK, change.Reason = false, cmp.Or(now.Reason, change.File+" started, and then stopped running")
-	}
-	return err
 }

@@ -129,13 +129,13 @@ func (r *Rollouts) rollBack(ctx context.Context, u undo) (report string, asBefor
 }
 
 func (r *Rollouts) restorePlugin(ctx context.Context, u undo) (report string, asBefore bool, err error) {
-	now, err := r.look(ctx, u.File)
+	plugins, err := r.Link.Plugins(ctx)
 	if err != nil {
 		return "", false, err
 	}
 	var change plugin.PluginChange
 	if u.WasRunning && u.Previous != nil {
-		if change, err = r.start(ctx, now); change.OK {
+		if change, err = r.start(ctx, Find(plugins, u.File)); change.OK {
 			return "The previous build is restored and running again.", true, nil
 		}
 		return "The previous file is restored, but it does not run either: " + change.Reason, false, err

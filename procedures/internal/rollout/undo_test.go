@@ -1,8 +1,11 @@
 package rollout
 
 import (
+	"errors"
+	"io/fs"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
@@ -55,5 +58,20 @@ func TestRecoveryLeavesAFileThatSomeoneReplaced(t *testing.T) {
 	done := r.Recover(t.Context())
 	if content, _ := slot.Path.Read(); !done || string(content) != "copied by hand" || r.journal.unfinished() != nil {
 		t.Errorf("done %v, and the file holds %q", done, content)
+	}
+}
+
+func TestChoose(t *testing.T) {
+	t.Parallel()
+	r, slot := cutShort(t)
+	// A second name stands in for a file system that ignores case; on a real one it is there already.
+	if err := os.Link(slot.Path.Abs, filepath.Join(filepath.Dir(slot.Path.Abs), "Shop.smx")); err != nil && !errors.Is(err, fs.ErrExist) {
+		t.Skip("no hard links here:", err)
+	}
+	listed := []plugin.PluginInfo{{File: "shop.smx"}, {File: "a/shop.smx"}, {File: "a/once.smx"}, {File: "a/twice.smx"}, {File: "b/twice.smx"}}
+	for file, want := range map[string]string{"Shop.smx": "shop.smx", "once.smx": "a/once.smx", "Once.smx": "Once.smx", "twice.smx": "twice.smx"} {
+		if got := r.choose(listed, file).File; got != want {
+			t.Errorf("%s means %s, want %s", file, got, want)
+		}
 	}
 }

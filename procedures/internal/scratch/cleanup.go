@@ -3,23 +3,16 @@ package scratch
 import (
 	"context"
 	"errors"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
-// DumpExtension ends the name of a handle dump, which is swept with the scripts.
-const DumpExtension = ".handles"
-
-func isScratchFile(file string) bool {
-	return strings.HasPrefix(path.Base(file), workspace.ScratchPrefix) && slices.Contains([]string{".sp", ".smx", DumpExtension}, path.Ext(file))
-}
+// AutoExecConfig has SourceMod write cfg/sourcemod/plugin.NAME.cfg.
+const configFolder, configPrefix = "sourcemod", "plugin."
 
 // dispose gets rid of a plugin that is in hand. If it fails, the reaper goes on.
 func (s *Scripts) dispose(ctx context.Context, file string, mayBeLoaded bool) error {
@@ -60,15 +53,20 @@ func (s *Scripts) release(file string) {
 }
 
 func (s *Scripts) removeFiles(file string) error {
-	source := strings.TrimSuffix(path.Base(file), ".smx") + ".sp"
-	return errors.Join(s.removeFrom(workspace.Plugins, file), s.removeFrom(workspace.Scratch, source))
+	name := strings.TrimSuffix(path.Base(file), ".smx")
+	return errors.Join(
+		s.discard(workspace.Plugins, file),
+		s.discard(workspace.Scratch, name+".sp"),
+		s.discard(workspace.Cfg, path.Join(configFolder, configPrefix+name+".cfg")),
+	)
 }
 
-func (s *Scripts) removeFrom(root workspace.Root, name string) error {
-	if s.Files.Dir(root) == "" {
-		return nil
+func (s *Scripts) discard(root workspace.Root, name string) error {
+	folder, err := s.Files.Resolve(root, path.Dir(name))
+	if err != nil {
+		return nil // a folder that we cannot reach holds nothing of ours
 	}
-	return remove(filepath.Join(s.Files.Dir(root), name))
+	return folder.Discard(path.Base(name))
 }
 
 func (s *Scripts) unload(ctx context.Context, file string) error {
@@ -92,57 +90,18 @@ func (s *Scripts) Reap(ctx context.Context) (done bool) {
 	unwanted = slices.DeleteFunc(unwanted, func(file string) bool { return s.inHand[file] })
 	s.mu.Unlock()
 
-	// Files go first, as they need no game.
-	stuck := map[string]error{}
 	for _, file := range unwanted {
-		stuck[file] = s.removeFiles(file)
+		_ = s.removeFiles(file) // at once, as that needs no game; a failure is logged below
 	}
 	for _, file := range unwanted {
-		if failed := s.unload(ctx, file); failed != nil {
+		if s.unload(ctx, file) != nil {
 			return false
 		}
-		if stuck[file] != nil {
-			s.Log.Warn("a scratch file cannot be removed", "error", stuck[file])
+		// Again, because a load that was still under way may have made a config since.
+		if stuck := s.removeFiles(file); stuck != nil {
+			s.Log.Warn("a scratch file cannot be removed", "error", stuck)
 		}
 		err = errors.Join(err, s.ledger.forget(file))
 	}
 	return err == nil
-}
-
-// Sweep ends every script, and all that a crash of ours or of the Node server
-// left. The files go now; the unloads are left to [Scripts.Tend].
-func (s *Scripts) Sweep() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	wanted, _, err := s.ledger.read()
-	for _, info := range wanted {
-		err = errors.Join(err, s.ledger.condemn(info.File))
-	}
-	err = errors.Join(err, s.sweepFolder(workspace.Plugins, "."), s.sweepFolder(workspace.Plugins, loadFolder), s.sweepFolder(workspace.Scratch, "."))
-	if err != nil {
-		s.Log.Warn("could not sweep every scratch file", "error", err)
-	}
-	s.reaper.Wake()
-}
-
-func (s *Scripts) sweepFolder(root workspace.Root, folder string) error {
-	dir, err := s.Files.Resolve(root, folder)
-	if err != nil {
-		return nil // a folder that we cannot reach holds nothing of ours
-	}
-	entries, err := os.ReadDir(dir.Abs)
-	err = unlessMissing(err)
-	for _, entry := range entries {
-		name, abs := entry.Name(), filepath.Join(dir.Abs, entry.Name())
-		switch {
-		case entry.IsDir() && strings.HasPrefix(name, spcomp.WorkPrefix):
-			err = errors.Join(err, os.RemoveAll(abs))
-		case entry.IsDir() || !isScratchFile(name):
-		case root == workspace.Plugins && path.Ext(name) == ".smx":
-			err = errors.Join(err, s.ledger.condemn(path.Join(folder, name)), remove(abs))
-		default:
-			err = errors.Join(err, remove(abs))
-		}
-	}
-	return err
 }

@@ -20,7 +20,7 @@ const (
 var (
 	includeName = regexp.MustCompile(`^\w[\w./-]*$`)
 	// preamble is the directives, comments and blank lines that must stay outside the function.
-	preamble = regexp.MustCompile(`^(?:[ \t]*(?:#(?:include|tryinclude|define|pragma)\b(?:\\\r?\n|.)*|//.*)?\r?\n)*`)
+	preamble = regexp.MustCompile(`^(?:[ \t]*(?:#(?:include|tryinclude|define|pragma)\b(?:\\\r?\n|.)*|//.*|/\*(?:[^*]|\*+[^*/])*\*+/[ \t]*)?\r?\n)*`)
 )
 
 // Eval runs statements once, as the start-up of a plugin that is then unloaded.

@@ -33,7 +33,7 @@ func (l ledger) keep(info Info) error {
 	return os.WriteFile(l.path(info.File), entry, 0o600)
 }
 
-func (l ledger) forget(file string) error { return remove(l.path(file)) }
+func (l ledger) forget(file string) error { return unlessMissing(os.Remove(l.path(file))) }
 
 func (l ledger) read() (wanted []Info, unwanted []string, err error) {
 	entries, err := os.ReadDir(string(l))
@@ -57,8 +57,6 @@ func (l ledger) read() (wanted []Info, unwanted []string, err error) {
 	}
 	return wanted, unwanted, nil
 }
-
-func remove(path string) error { return unlessMissing(os.Remove(path)) }
 
 func unlessMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {

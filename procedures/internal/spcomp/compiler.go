@@ -141,10 +141,12 @@ func (c *Compiler) build(ctx context.Context, bin, work string, job Job) (Build,
 	if leak, found := search.foreignFile(job.Source, report, succeeded); found {
 		return refused(leak), nil
 	}
-	build := report.build()
+	build := report.withoutFolder(work).build()
 	if succeeded {
 		build.Binary, err = os.ReadFile(smx)
 		build.OK = err == nil
+	} else {
+		build.OwnSource = search.ownSource()
 	}
 	if !build.OK && len(build.Errors) == 0 {
 		build.Errors = []Diagnostic{{Severity: "error", Message: "the compiler stopped with no plugin and no diagnostic; see raw"}}
@@ -154,8 +156,10 @@ func (c *Compiler) build(ctx context.Context, bin, work string, job Job) (Build,
 
 func arguments(job Job, includeDirs []string, smx string) []string {
 	source := job.Source
-	if strings.Contains(source, "=") {
-		// spcomp takes an argument with "=" for a macro definition.
+	switch {
+	case job.Text != "": // stack traces show the path as given, and its folder will be gone
+		source = filepath.Base(source)
+	case strings.Contains(source, "="): // spcomp takes such an argument for a macro definition
 		source = "./" + filepath.Base(source)
 	}
 	args := []string{source, "-o" + smx, "-v0", "-h"}
@@ -173,6 +177,9 @@ func arguments(job Job, includeDirs []string, smx string) []string {
 
 // unusable names the faults for which spcomp's own message would mislead.
 func unusable(source string) string {
+	if info, err := os.Stat(source); err == nil && !info.Mode().IsRegular() { // reading a pipe would block
+		return "the source is not a file"
+	}
 	text, err := os.ReadFile(source)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

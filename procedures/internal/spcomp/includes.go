@@ -2,6 +2,7 @@ package spcomp
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -22,13 +23,14 @@ type search struct {
 	trusted    []string // folders, with symlinks resolved
 	readable   func(path string) bool
 	realDirs   map[string]string
+	followed   map[string]string // the text of each file, by its path with symlinks resolved
 }
 
 func (c *Compiler) searchFor(job Job, work string) search {
 	own := c.IncludeDirs()
 	s := search{
 		workingDir: filepath.Dir(job.Source), prelude: filepath.Join(work, preludeFile),
-		dirs: slices.Concat(job.IncludeDirs, own), readable: c.Readable, realDirs: map[string]string{},
+		dirs: slices.Concat(job.IncludeDirs, own), readable: c.Readable, realDirs: map[string]string{}, followed: map[string]string{},
 	}
 	if c.ScriptingDir != "" {
 		s.dirs = append(s.dirs, c.ScriptingDir)
@@ -57,9 +59,8 @@ func (s search) foreignFile(source string, r report, succeeded bool) (Diagnostic
 	if succeeded && !listed {
 		return Diagnostic{}, false
 	}
-	seen := map[string]bool{}
 	for _, file := range []string{source, s.prelude} {
-		if d, found := s.follow(file, seen); found {
+		if d, found := s.follow(file); found {
 			return d, true
 		}
 	}
@@ -68,15 +69,15 @@ func (s search) foreignFile(source string, r report, succeeded bool) (Diagnostic
 
 // follow walks every directive in file, also those in comments and skipped
 // sections: to miss one that spcomp obeys would be the worse mistake.
-func (s search) follow(file string, seen map[string]bool) (Diagnostic, bool) {
+func (s search) follow(file string) (Diagnostic, bool) {
 	resolved, _ := filepath.EvalSymlinks(file)
-	if seen[resolved] {
+	if _, seen := s.followed[resolved]; seen {
 		return Diagnostic{}, false
 	}
-	seen[resolved] = true
-
 	content, _ := os.ReadFile(file) // spcomp reports a file that cannot be read
 	text := string(content)
+	s.followed[resolved] = text
+
 	for _, at := range includeDirective.FindAllStringIndex(text, -1) {
 		name, nearby := includeName(text[at[1]:])
 		target, found := s.locate(name, file, nearby)
@@ -87,11 +88,22 @@ func (s search) follow(file string, seen map[string]bool) (Diagnostic, bool) {
 			line := 1 + strings.Count(text[:at[0]], "\n")
 			return Diagnostic{File: filepath.Clean(file), Line: line, Message: foreignMessage(fmt.Sprintf("%q", name))}, true
 		}
-		if d, found := s.follow(target, seen); found {
+		if d, found := s.follow(target); found {
 			return d, true
 		}
 	}
 	return Diagnostic{}, false
+}
+
+// ownSource joins the files that were followed, but for the server's includes.
+func (s search) ownSource() string {
+	var own strings.Builder
+	for _, file := range slices.Sorted(maps.Keys(s.followed)) {
+		if filepath.Ext(file) != ".inc" || !s.isTrusted(file) {
+			own.WriteString(s.followed[file] + "\n")
+		}
+	}
+	return own.String()
 }
 
 // includeName reads the operand of a directive. nearby says that it is looked
@@ -137,8 +149,11 @@ func (s search) isForeign(path string) bool {
 	if err != nil {
 		return false // such as "<built-in>"
 	}
-	trusted := s.readable == nil || slices.ContainsFunc(s.trusted, func(dir string) bool { return strings.HasPrefix(resolved, dir) })
-	return !isSourceName(resolved) || !trusted && !s.readable(resolved)
+	return !isSourceName(resolved) || s.readable != nil && !s.isTrusted(resolved) && !s.readable(resolved)
+}
+
+func (s search) isTrusted(resolved string) bool {
+	return slices.ContainsFunc(s.trusted, func(dir string) bool { return strings.HasPrefix(resolved, dir) })
 }
 
 // resolve is [filepath.EvalSymlinks] for dozens of files in a few folders.

@@ -23,6 +23,8 @@ type Build struct {
 
 	// Binary is the compiled plugin.
 	Binary []byte `json:"-"`
+	// OwnSource, after a failure, is the text of the plugin's own files, without the server's includes.
+	OwnSource string `json:"-"`
 }
 
 // Diagnostic is one error or warning. Some have no file or line.
@@ -32,16 +34,15 @@ type Diagnostic struct {
 	Line        int      `json:"line" jsonschema_description:"0 when the compiler names no line."`
 	Code        string   `json:"code"`
 	Message     string   `json:"message"`
-	Suggestions []string `json:"suggestions,omitempty" jsonschema_description:"For an undefined symbol: the nearest known names, each with its include."`
+	Suggestions []string `json:"suggestions,omitempty" jsonschema_description:"For an undefined symbol: the nearest known names, with any include that they need."`
 }
 
-// UndefinedSymbol returns the name that d says is undefined, if it says so.
-func (d Diagnostic) UndefinedSymbol() (string, bool) {
-	match := undefinedName.FindStringSubmatch(d.Message)
-	if match == nil {
-		return "", false
+// UndefinedSymbol returns the name that d says is undefined, or "".
+func (d Diagnostic) UndefinedSymbol() string {
+	if match := undefinedName.FindStringSubmatch(d.Message); match != nil {
+		return match[1]
 	}
-	return match[1], true
+	return ""
 }
 
 // refused is the build of a source that we turned down ourselves.
@@ -93,6 +94,16 @@ func parseDiagnostic(line, workingDir string) (Diagnostic, bool) {
 		d.Line, _ = strconv.Atoi(match[2])
 	}
 	return d, true
+}
+
+// withoutFolder leaves only the names of the files in dir.
+func (r report) withoutFolder(dir string) report {
+	dir += string(filepath.Separator)
+	r.text = strings.ReplaceAll(r.text, dir, "")
+	for i, d := range r.diagnostics {
+		r.diagnostics[i].File = strings.TrimPrefix(d.File, dir)
+	}
+	return r
 }
 
 func (r report) build() Build {

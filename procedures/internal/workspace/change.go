@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -79,9 +80,6 @@ func (p Path) Remove(ctx context.Context) error {
 	})
 }
 
-// Missing returns the error for a file that is needed and does not exist.
-func (p Path) Missing() error { return p.explain("read", fs.ErrNotExist) }
-
 // Update replaces the file with what edit makes of it, or deletes it if that
 // is nil. No other change to the root runs in between, so edit must make none.
 func (p Path) Update(ctx context.Context, edit func(old *Content) (*Content, error)) error {
@@ -100,8 +98,8 @@ func (p Path) Update(ctx context.Context, edit func(old *Content) (*Content, err
 		return err
 	case before == after, before != nil && after != nil && bytes.Equal(before.Data, after.Data):
 		return nil
-	case after != nil && len(after.Data) > MaxFileBytes:
-		return p.tooLarge(MaxFileBytes)
+	case after != nil && len(after.Data) > maxFileBytes:
+		return p.tooLarge(maxFileBytes)
 	}
 	return p.apply(ctx, func(root *os.Root) error {
 		if after == nil {
@@ -129,7 +127,7 @@ func (p Path) Rename(ctx context.Context, to Path) error {
 	if moved == nil {
 		return p.Missing()
 	}
-	if err := p.refuseLink(); err != nil || p.rel == to.rel {
+	if err := cmp.Or(p.refuseLink(), to.checkWritable()); err != nil || p.rel == to.rel {
 		return err
 	}
 	replaced, err := to.content()
@@ -144,6 +142,19 @@ func (p Path) Rename(ctx context.Context, to Path) error {
 	}, Change{to, replaced, moved, p.isScratch()}, Change{Path: p, Before: moved})
 }
 
+// Discard deletes a file or folder of our own making from the folder p, if it is
+// there, and keeps no copy. A link is deleted itself, not followed.
+func (p Path) Discard(name string) error {
+	root, err := os.OpenRoot(p.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return p.explain("change", err)
+	}
+	defer root.Close()
+	return p.explain("change", root.RemoveAll(filepath.Join(p.rel, name)))
+}
+
 // refuseLink keeps a request to delete or move a link from taking its target instead.
 func (p Path) refuseLink() error {
 	if p.viaLink {
@@ -153,8 +164,8 @@ func (p Path) refuseLink() error {
 }
 
 func (p Path) lock() (unlock func(), err error) {
-	if p.Root.ReadOnly() {
-		return nil, router.Errorf(router.Forbidden, "cannot change %s: the %s folder is read-only", p.Abs, p.Root)
+	if err := p.checkWritable(); err != nil {
+		return nil, err
 	}
 	held, _ := locks.LoadOrStore(p.dir, new(sync.Mutex))
 	mutex := held.(*sync.Mutex)

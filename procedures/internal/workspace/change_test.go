@@ -73,7 +73,7 @@ func TestRefusedChanges(t *testing.T) {
 	wantError(t, f.path("cfg/link").Remove(ctx), router.BadRequest, "symbolic link")
 	wantError(t, f.path("cfg/link").Rename(ctx, f.path("cfg/b")), router.BadRequest, "symbolic link")
 	wantError(t, f.path("cfg/a").Rename(ctx, f.path("plugins/a")), router.BadRequest, "out of the cfg folder")
-	wantError(t, f.path("cfg/a").Write(ctx, make([]byte, MaxFileBytes+1)), router.PayloadTooLarge, "32 MiB")
+	wantError(t, f.path("cfg/a").Write(ctx, make([]byte, maxFileBytes+1)), router.PayloadTooLarge, "32 MiB")
 	f.opts.Dirs[Gamedata] = f.at("wrong/gamedata")
 	wantError(t, f.path("wrong/gamedata/a").Write(ctx, nil), router.PreconditionFailed, "check paths")
 	f.holds("cfg/a", "kept")

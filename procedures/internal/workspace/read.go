@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"iter"
@@ -11,8 +12,8 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-// MaxFileBytes bounds a file that is read whole, replaced, moved or deleted.
-const MaxFileBytes = 32 << 20
+// maxFileBytes bounds a file that is read whole, replaced, moved or deleted.
+const maxFileBytes = 32 << 20
 
 // Stat describes the file or folder.
 func (p Path) Stat() (fs.FileInfo, error) {
@@ -35,6 +36,8 @@ func (p Path) Exists() bool {
 func (p Path) Open() (*os.File, error) {
 	info, err := p.Stat()
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, p.Missing()
 	case err != nil:
 		return nil, err
 	case info.IsDir():
@@ -47,7 +50,7 @@ func (p Path) Open() (*os.File, error) {
 }
 
 // Read returns the bytes of the file. If there is none, the error matches [fs.ErrNotExist].
-func (p Path) Read() ([]byte, error) { return p.ReadAtMost(MaxFileBytes) }
+func (p Path) Read() ([]byte, error) { return p.ReadAtMost(maxFileBytes) }
 
 // ReadAtMost is [Path.Read] for a file that may hold no more than limit bytes.
 func (p Path) ReadAtMost(limit int) ([]byte, error) {

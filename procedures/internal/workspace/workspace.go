@@ -4,7 +4,6 @@
 package workspace
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -37,9 +36,10 @@ func (r Root) ReadOnly() bool { return r == Logs }
 
 // Options configure a [Workspace].
 type Options struct {
-	Dirs    map[Root]string // absolute; a root that is missing or blank is not offered
-	Private []string        // absolute; files and folders that stay out of reach even under a root
-	Journal Journal         // optional
+	Dirs     map[Root]string // absolute; a root that is missing or blank is not offered
+	Private  []string        // absolute; files and folders that stay out of reach even under a root
+	Programs func() []string // optional; absolute paths of what this process runs, which may be read but not changed
+	Journal  Journal         // optional
 }
 
 // A Workspace is the set of roots of one game server.
@@ -65,6 +65,7 @@ type Path struct {
 	dir       string // the root's folder, with links followed
 	rel       string // from dir
 	viaLink   bool   // the name that was asked for is a symbolic link to this one
+	asFolder  bool   // the name that was asked for ends in a slash
 	noDiff    bool
 }
 
@@ -78,8 +79,12 @@ func (w *Workspace) Resolve(base Root, name string) (Path, error) {
 	if strings.Contains(name, "\x00") {
 		return Path{}, router.Errorf(router.BadRequest, "the path %q holds a NUL byte", name)
 	}
-	abs := filepath.Clean(strings.ReplaceAll(name, `\`, "/"))
+	slashed := strings.ReplaceAll(name, `\`, "/")
+	abs := filepath.Clean(slashed)
 	if !filepath.IsAbs(abs) {
+		if strings.Index(slashed, ":/") == 1 { // a drive letter, on a system that has none
+			return Path{}, w.outside(name)
+		}
 		if w.Dir(base) == "" {
 			return Path{}, router.Errorf(router.PreconditionFailed, "this server has no local %s folder: set paths.gameRoot in the config", base)
 		}
@@ -95,7 +100,7 @@ func (w *Workspace) Resolve(base Root, name string) (Path, error) {
 	case hasBrokenLink(p):
 		return Path{}, router.Errorf(router.Forbidden, "%s goes through a symbolic link that leads nowhere", name)
 	}
-	p.viaLink = isLink(abs)
+	p.viaLink, p.asFolder = isLink(abs), strings.HasSuffix(slashed, "/")
 	return p, nil
 }
 
@@ -113,46 +118,6 @@ func (w *Workspace) innermost(target string) (p Path, ok bool) {
 		}
 	}
 	return p, ok
-}
-
-func (w *Workspace) outside(name string) error {
-	var roots []string
-	for _, root := range w.Roots() {
-		roots = append(roots, w.Dir(root))
-	}
-	return router.Errorf(router.Forbidden, "%s leads outside the allowed roots: %s", name, strings.Join(roots, ", "))
-}
-
-// isPrivate compares files as well as names, which sees through hard links and
-// file systems that ignore case.
-func (w *Workspace) isPrivate(target string) bool {
-	for _, name := range w.opts.Private {
-		if _, inside := below(followLinks(name), target); inside {
-			return true
-		}
-	}
-	private := w.privateFiles()
-	for at := target; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if info, err := os.Stat(at); err == nil && private.has(info) {
-			return true
-		}
-	}
-	return false
-}
-
-type fileSet []fs.FileInfo
-
-func (s fileSet) has(info fs.FileInfo) bool {
-	return slices.ContainsFunc(s, func(member fs.FileInfo) bool { return os.SameFile(member, info) })
-}
-
-func (w *Workspace) privateFiles() (private fileSet) {
-	for _, name := range w.opts.Private {
-		if info, err := os.Stat(name); err == nil {
-			private = append(private, info)
-		}
-	}
-	return private
 }
 
 // followLinks resolves the symbolic links in as much of abs as exists.
@@ -185,20 +150,4 @@ func isLink(abs string) bool {
 func below(dir, target string) (rel string, ok bool) {
 	rel, err := filepath.Rel(dir, target)
 	return rel, err == nil && filepath.IsLocal(rel)
-}
-
-// explain turns an error of the file system into one that a user can act on.
-// The result still matches [fs.ErrNotExist] and its kin.
-func (p Path) explain(verb string, err error) error {
-	if _, coded := errors.AsType[*router.Error](err); coded || err == nil {
-		return err
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return &router.Error{Code: router.NotFound, Message: p.Abs + " does not exist", Cause: err}
-	}
-	reason := err
-	for errors.Unwrap(reason) != nil {
-		reason = errors.Unwrap(reason)
-	}
-	return &router.Error{Code: router.PreconditionFailed, Message: "cannot " + verb + " " + p.Abs + ": " + reason.Error(), Cause: err}
 }
