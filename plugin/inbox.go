@@ -16,10 +16,13 @@ const (
 	// maxInboxEvents only binds the older plugin, which does not wait for acks.
 	maxInboxEvents = 1 << 16
 	maxBatchEvents = 1024
+	maxBootBytes   = 32
 )
 
-// bootForm keeps a boot id fit for the console line that acknowledges it.
-var bootForm = regexp.MustCompile(`^[0-9A-Za-z]{0,32}$`)
+var alphanumeric = regexp.MustCompile(`^[0-9A-Za-z]*$`)
+
+// isBoot keeps a boot id fit for the console line that acknowledges it.
+func isBoot(text string) bool { return len(text) <= maxBootBytes && alphanumeric.MatchString(text) }
 
 // The inbox holds events from both carriers, once each, until they are handled.
 type inbox struct {
@@ -51,7 +54,7 @@ func (b *inbox) add(m frame.Message) {
 	if continues && m.Seq <= b.newest.Seq {
 		return
 	}
-	if len(b.events) >= maxInboxEvents || !continues && !bootForm.MatchString(m.Boot) {
+	if len(b.events) >= maxInboxEvents || !continues && !isBoot(m.Boot) {
 		b.dropped++
 		return
 	}

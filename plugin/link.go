@@ -24,6 +24,9 @@ type Config struct {
 	Tokens Tokens
 	// RCONAddress is a host and port. An empty RCONPassword turns RCON off.
 	RCONAddress, RCONPassword string
+	// RefusalFile is where a refused RCON password is noted, so that a run of
+	// short-lived processes does not earn a ban. Empty notes nothing.
+	RefusalFile string
 	// Logger may be nil.
 	Logger *slog.Logger
 }
@@ -54,6 +57,7 @@ func NewLink(config Config) (*Link, error) {
 			return nil, fmt.Errorf("the RCON address: %w", err)
 		}
 		l.remote = newRemote(config.RCONAddress, config.RCONPassword)
+		l.remote.client.RefusalFile = config.RefusalFile
 	}
 	return l, nil
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +23,7 @@ func TestConfigMistakes(t *testing.T) {
 		"RCON address":     {RCONAddress: "host", RCONPassword: "x"},
 		"or neither":       {Tokens: plugin.Tokens{Plugin: "a"}},
 		"without spaces":   {Tokens: plugin.Tokens{Plugin: "a\nserver b", Server: "c"}},
+		"up to 128":        {Tokens: plugin.Tokens{Plugin: "a", Server: strings.Repeat("b", 129)}},
 		"must differ":      {Tokens: plugin.Tokens{Plugin: "a", Server: "a"}},
 	} {
 		if _, err := plugin.NewLink(config); err == nil || !strings.Contains(err.Error(), want) {
@@ -102,6 +105,27 @@ func TestAWrongPasswordIsTriedOnce(t *testing.T) {
 	}
 	if n := sim.WrongPasswords(); n != 1 {
 		t.Errorf("it was tried %d times", n)
+	}
+}
+
+func TestSuccessiveProcessesSpaceAWrongPassword(t *testing.T) {
+	t.Parallel()
+	sim, note := startSimulator(t, plugintest.Options{}), filepath.Join(t.TempDir(), "refused")
+	call := func(password string) error {
+		link, _ := runLink(t, plugin.Config{RCONAddress: sim.RCONAddress, RCONPassword: password, RefusalFile: note})
+		_, err := link.RCON(t.Context(), "status")
+		return err
+	}
+	for attempts := 1; attempts <= 2; attempts++ {
+		for range 6 {
+			wantError(t, call("hunter2"), plugin.ErrUnreachable, "RCON password")
+		}
+		if err := call(sim.RCONPassword); err != nil || sim.WrongPasswords() != attempts {
+			t.Fatalf("after %d attempts, want %d, the right password got %v", sim.WrongPasswords(), attempts, err)
+		}
+		if err := os.Chtimes(note, time.Time{}, time.Now().Add(-time.Minute)); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 

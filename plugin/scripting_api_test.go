@@ -19,6 +19,7 @@ func TestLiveBridgeCarriesReportsOfOtherPlugins(t *testing.T) {
 		for command, want := range map[string]string{
 			"probe_emit player_say 0":  "belongs to the bridge",
 			"probe_emit PLAYER_CHAT 0": "belongs to the bridge",
+			"probe_emit gap 0":         "belongs to the bridge",
 			"probe_emit a-b 0":         "letters, digits and underscores",
 			"probe_emit sale 15":       "at most 16 fields",
 			"probe_register spawn_bot": "Another plugin has a scenario named spawn_bot",

@@ -11,7 +11,9 @@ import (
 // runs nothing until it has seen the server's.
 type Tokens struct{ Plugin, Server string }
 
-var tokenForm = regexp.MustCompile(`^[!-~]{1,128}$`)
+const maxTokenBytes = 128
+
+var tokenForm = regexp.MustCompile(`^[!-~]+$`)
 
 // NewTokens returns two random tokens.
 func NewTokens() Tokens {
@@ -26,8 +28,8 @@ func (t Tokens) check() error {
 		return nil
 	case t.Plugin == "" || t.Server == "":
 		return errors.New("set both the plugin token and the server token, or neither")
-	case !tokenForm.MatchString(t.Plugin) || !tokenForm.MatchString(t.Server):
-		return errors.New("a link token is up to 128 ASCII characters without spaces")
+	case !tokenForm.MatchString(t.Plugin+t.Server) || max(len(t.Plugin), len(t.Server)) > maxTokenBytes:
+		return fmt.Errorf("a link token is up to %d ASCII characters without spaces", maxTokenBytes)
 	case t.Plugin == t.Server:
 		return errors.New("the plugin token and the server token must differ")
 	}

@@ -54,6 +54,7 @@ func (a *App) newServer(name string) (*gameServer, error) {
 		Tokens:       config.tokens(),
 		RCONAddress:  config.rconAddress(),
 		RCONPassword: config.RCON.Password,
+		RefusalFile:  filepath.Join(a.config.DataDir, "rcon-refused-"+s.name),
 		Logger:       s.log,
 	})
 	if err != nil {

@@ -14,7 +14,7 @@
 #define PROTOCOL 1
 
 // This file changes whenever one that it includes does, so it alone tells an outdated copy.
-// Digest of the others: 755a2c6f7dbc9431
+// Digest of the others: f4d4c460dc32a7d5
 
 public Plugin myinfo =
 {

@@ -31,6 +31,10 @@ var (
 // A Client runs commands over one kept connection, which it makes on demand.
 // It is safe for concurrent use: calls are pipelined.
 type Client struct {
+	// RefusalFile, if set before the first call, spaces the attempts that
+	// successive processes make with a password that was refused.
+	RefusalFile string
+
 	address, password string
 
 	mu        sync.Mutex
@@ -94,6 +98,9 @@ func (c *Client) session() (*session, error) {
 		return nil, ErrPassword
 	}
 	if c.current == nil || !c.current.usable() {
+		if c.refusedLately() {
+			return nil, ErrPassword
+		}
 		c.current = newSession()
 		c.sessions[c.current] = struct{}{}
 		go c.run(c.current)
@@ -108,6 +115,7 @@ func (c *Client) run(s *session) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if errors.Is(err, ErrPassword) {
+		c.noteRefusal()
 		c.refusedAt = time.Now()
 	}
 	delete(c.sessions, s)
