@@ -63,6 +63,10 @@ func layDemoGame(dir, gameDir string) error {
 			return err
 		}
 	}
+	// The simulator is the bridge and reads no plugin's content, but doctor looks for the file.
+	if err := os.WriteFile(filepath.Join(sourceMod, "plugins", "mcp_bridge.smx"), []byte("simulated\n"), 0o600); err != nil {
+		return err
+	}
 	return os.CopyFS(filepath.Join(sourceMod, "scripting"), plugin.Sources())
 }
 

@@ -79,3 +79,19 @@ func TestLiveDemoSampleGreetsAPlayer(t *testing.T) {
 	game.Join(1, 2, "Scout")
 	game.WaitForOutput("[Welcome] Greeted Scout.")
 }
+
+func TestDoctorFindsOnlyTheCompilerMissingInTheDemo(t *testing.T) {
+	t.Parallel()
+	cmd := command(t, "demo", "--port", "0")
+	cmd.Env = append(cmd.Env, "PATH=")
+	withOwnTemp(t, cmd)
+	var failed []string
+	for _, check := range startSite(t, cmd).setUp().query("doctor", nil)["checks"].([]any) {
+		if check := check.(object); check["status"] == "fail" {
+			failed = append(failed, check["name"].(string))
+		}
+	}
+	if got := strings.Join(failed, ", "); got != "compiler" {
+		t.Errorf("the checks that fail are %q", got)
+	}
+}
