@@ -1,7 +1,9 @@
 package procedures
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/moderation"
@@ -55,7 +57,10 @@ func moderate(ctx context.Context, s *gameServer, in moderateInput) (moderateRes
 	return result, err
 }
 
-func (s *gameServer) lastMapStart(ctx context.Context) int64 {
-	_ = s.collector.CatchUp(ctx) // a feed that cannot be loaded shows no map
-	return s.feed.Latest("map_start")
+func (s *gameServer) lastMapStart(ctx context.Context) (int64, error) {
+	err := s.collector.CatchUp(ctx)
+	if cmp.Or(err, s.feed.Fault()) != nil {
+		err = errors.New("events cannot be stored in dataDir")
+	}
+	return s.feed.Latest("map_start"), err
 }

@@ -120,6 +120,19 @@ func TestChangeMapWithoutTheBridge(t *testing.T) {
 	app.refuses("moderate", change, router.Timeout, "outcome unknown")
 }
 
+func TestReloadOfAMapIsUnknownWhileEventsCannotBeStored(t *testing.T) {
+	t.Parallel()
+	app, _ := simulatedApp(t, plugin.ViaRCON)
+	if _, err := app.store.Write.ExecContext(t.Context(), `PRAGMA query_only = 1`); err != nil {
+		t.Fatal(err)
+	}
+	change := args{"action": "change_map", "map": "pl_upward", "confirm": true}
+	if got := call[moderateResult](app, "moderate", change); !got.OK {
+		t.Errorf("another map gives %+v", got)
+	}
+	app.refuses("moderate", change, router.Timeout, "cannot be stored")
+}
+
 func TestModerateRefusesWhatCouldRunMore(t *testing.T) {
 	t.Parallel()
 	app, game := simulatedApp(t, plugin.ViaRCON)

@@ -3,6 +3,7 @@ package moderation
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"time"
@@ -23,20 +24,37 @@ func (p *Plan) changeMap(ctx context.Context, name string) error {
 	p.Line, p.dropsRCON = "changelevel "+name, true
 
 	before, _ := p.game.Link.State(ctx) // a server that has no map yet has no state
-	started := p.game.LastMapStart(ctx)
+	started, _ := p.game.LastMapStart(ctx)
 	p.verify = func(ctx context.Context, output string) (string, error) {
-		switch {
-		case printedLine(output, "changelevel failed"):
+		if printedLine(output, "changelevel failed") {
 			return "the server could not load the map " + name, nil
-		case before.FromStatus && strings.EqualFold(before.Map, name):
-			return "", unread(errors.New("the server was on that map already, and only the bridge plugin can tell that it loaded again"))
 		}
-		// The name alone proves nothing if the map that was running has it too.
-		return p.await(ctx, mapWait, "the server has not loaded that map", func(state plugin.State) bool {
-			return completes(state.Map, name) && (state.Map != before.Map || p.game.LastMapStart(ctx) > started)
-		})
+		return p.awaitMap(ctx, name, before, started)
 	}
 	return nil
+}
+
+// awaitMap waits for a load. The name alone proves none if the map from before has it too.
+func (p *Plan) awaitMap(ctx context.Context, name string, before plugin.State, started int64) (string, error) {
+	var blind error
+	failure, err := p.await(ctx, mapWait, "the server has not loaded that map", func(state plugin.State) bool {
+		switch {
+		case !completes(state.Map, name):
+			return false
+		case state.Map != before.Map:
+			return true
+		case before.FromStatus:
+			blind = errors.New("there is no bridge plugin")
+			return true
+		}
+		var last int64
+		last, blind = p.game.LastMapStart(ctx)
+		return blind != nil || last > started
+	})
+	if blind != nil {
+		return "", unread(fmt.Errorf("the server was on %s already, and a new load cannot be seen: %w", before.Map, blind))
+	}
+	return failure, err
 }
 
 // completes reports whether the game may have taken asked for running, as it

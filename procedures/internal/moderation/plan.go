@@ -26,7 +26,7 @@ const (
 type Game struct {
 	Link *plugin.Link
 	// LastMapStart returns a number that rises with each map that the bridge plugin sees load.
-	LastMapStart func(context.Context) int64
+	LastMapStart func(context.Context) (int64, error)
 }
 
 // A Plan is a request made ready to run.
