@@ -3,6 +3,7 @@ package procedures
 import (
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
@@ -178,6 +179,37 @@ func TestLiveApplyShowsTheLineThatFailed(t *testing.T) {
 		result, err := app.try("apply_plugin", args{"source": "shop.sp"})
 		if err != nil || !strings.Contains(string(result), "// this line") || strings.Contains(string(result), "mcp_bridge") {
 			t.Errorf("%s, %v; want the source, and no frame of the bridge", result, err)
+		}
+	})
+}
+
+func TestLiveChangesToAPluginTakeTurns(t *testing.T) {
+	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := liveApp(t, via)
+		app.apply(versioned("1", ""), args{})
+		app.putSource("shop.sp", versioned("2", ""))
+		var calls sync.WaitGroup
+		start := func(tool string, input args) {
+			calls.Go(func() {
+				if result, err := app.try(tool, input); err != nil || !strings.HasPrefix(string(result), `{"ok":true`) {
+					t.Errorf("%s: %s, %v", tool, result, err)
+				}
+			})
+		}
+		for range 4 {
+			start("reload_plugin", args{"name": "shop"})
+			start("apply_plugin", args{"source": "shop.sp"})
+		}
+		calls.Wait()
+
+		// An unload during the watch must not pass for a failure of the build, and be undone by a rollback.
+		app.putSource("shop.sp", versioned("3", ""))
+		start("apply_plugin", args{"source": "shop.sp", "watchMs": 1500})
+		eventually(t, "the build runs", func() bool { return strings.Contains(game.Console("sm plugins info shop.smx"), "Version: 3") })
+		start("unload_plugin", args{"name": "shop"})
+		calls.Wait()
+		if app.runs("shop.smx") {
+			t.Error("the plugin runs after its unload")
 		}
 	})
 }

@@ -47,6 +47,18 @@ func running(plugins []plugin.PluginInfo) []plugin.PluginInfo {
 	return slices.DeleteFunc(plugins, func(p plugin.PluginInfo) bool { return !rollout.IsRunning(p) })
 }
 
+// inTurn keeps a change to a plugin from overlapping another, or a rollout.
+func inTurn[In, Out any](change func(context.Context, *gameServer, In) (Out, error)) func(context.Context, *gameServer, In) (Out, error) {
+	return func(ctx context.Context, s *gameServer, in In) (out Out, err error) {
+		release, err := s.rollouts.TakeTurn(ctx)
+		if err != nil {
+			return out, err
+		}
+		defer release()
+		return change(ctx, s, in)
+	}
+}
+
 type pluginName struct {
 	target
 	Name string `json:"name" validate:"required" jsonschema_description:"The plugin's file under the plugins folder, with or without .smx."`
@@ -66,8 +78,8 @@ type pluginChange struct {
 }
 
 // describeChange makes a result of the link's answer. A game that cannot be reached is one too.
-func describeChange(op, name string, change plugin.PluginChange, err error) (pluginChange, error) {
-	out := pluginChange{OK: change.OK, Via: change.Via, Error: printoutOf(change).failure(change)}
+func describeChange(op, name, movedTo string, change plugin.PluginChange, err error) (pluginChange, error) {
+	out := pluginChange{OK: change.OK, Via: change.Via, Error: printoutOf(change).failure(change), MovedTo: movedTo}
 	out.Data.Op, out.Data.Name = op, name
 	out.Data.Output, out.Data.Truncated = boundOutput(change.Output, change.Truncated)
 	if neverSent(err) {
@@ -91,10 +103,13 @@ func loadPlugin(ctx context.Context, s *gameServer, in loadPluginInput) (_ plugi
 		if movedTo, err = s.movePlugin(ctx, disabledFolder+file, file); err != nil {
 			return pluginChange{}, err
 		}
+		// It may have been loaded from there by hand, and would then run twice.
+		if change, err := s.link.Unload(ctx, disabledFolder+file); err != nil {
+			return describeChange("load", in.Name, movedTo, change, err)
+		}
 	}
 	change, err := s.link.Load(ctx, file)
-	out, err := describeChange("load", in.Name, change, err)
-	out.MovedTo = movedTo
+	out, err := describeChange("load", in.Name, movedTo, change, err)
 	if !out.OK && !s.hasPlugin(file) && s.hasPlugin(disabledFolder+file) {
 		out.Error += "; it is in plugins/disabled, so call again with enable: true"
 	}
@@ -121,9 +136,7 @@ func unloadPlugin(ctx context.Context, s *gameServer, in unloadPluginInput) (_ p
 	if movedTo != "" && err == nil && !change.Loaded {
 		change.OK, change.Reason = true, "" // it is off, even if it was not loaded before
 	}
-	out, err := describeChange("unload", in.Name, change, err)
-	out.MovedTo = movedTo
-	return out, err
+	return describeChange("unload", in.Name, movedTo, change, err)
 }
 
 const reloadPluginDoc = "Reload a loaded plugin from its file, as after deploy. ok is true only if the new build runs. " +
@@ -131,7 +144,7 @@ const reloadPluginDoc = "Reload a loaded plugin from its file, as after deploy. 
 
 func reloadPlugin(ctx context.Context, s *gameServer, in pluginName) (pluginChange, error) {
 	change, err := s.link.Reload(ctx, rollout.FileName(s.files, in.Name))
-	return describeChange("reload", in.Name, change, err)
+	return describeChange("reload", in.Name, "", change, err)
 }
 
 func (s *gameServer) hasPlugin(file string) bool {

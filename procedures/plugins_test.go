@@ -165,3 +165,13 @@ func TestLiveHandlesOfPluginsWhoseNamesAreCutAlike(t *testing.T) {
 		t.Errorf("a second script makes the first seem to leak: %+v", changes)
 	}
 }
+
+func TestEnableLeavesOneCopyRunning(t *testing.T) {
+	t.Parallel()
+	app, _ := simulatedApp(t, plugin.ViaRCON)
+	app.plant("addons/sourcemod/plugins/disabled/shop.smx", "a build")
+	call[pluginChange](app, "load_plugin", args{"name": "disabled/shop"})
+	if got := call[pluginChange](app, "load_plugin", args{"name": "shop", "enable": true}); !got.OK || !app.runs("shop.smx") || app.runs("disabled/shop.smx") {
+		t.Errorf("%+v; the plugins are %+v", got, call[pluginList](app, "list_plugins", nil))
+	}
+}

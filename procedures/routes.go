@@ -17,14 +17,14 @@ func (a *App) routes() router.Routes {
 		"doctor":         router.Query(a.doctor, admin),
 
 		"compile":      router.Mutation(on(game, compile), admin, router.MCP(compileDoc)),
-		"deploy":       router.Mutation(on(game, deploy), admin, router.MCP(deployDoc)),
+		"deploy":       router.Mutation(on(game, inTurn(deploy)), admin, router.MCP(deployDoc)),
 		"apply_plugin": router.Mutation(on(game, applyPlugin), admin, router.MCP(applyPluginDoc)),
 		"search_api":   router.Query(on(game, searchAPI), admin, router.MCP(searchAPIDoc)),
 
 		"list_plugins":  router.Query(on(game, listPlugins), viewer, router.MCP(listPluginsDoc)),
-		"load_plugin":   router.Mutation(on(game, loadPlugin), admin, router.MCP(loadPluginDoc)),
-		"unload_plugin": router.Mutation(on(game, unloadPlugin), admin, router.MCP(unloadPluginDoc)),
-		"reload_plugin": router.Mutation(on(game, reloadPlugin), admin, router.MCP(reloadPluginDoc)),
+		"load_plugin":   router.Mutation(on(game, inTurn(loadPlugin)), admin, router.MCP(loadPluginDoc)),
+		"unload_plugin": router.Mutation(on(game, inTurn(unloadPlugin)), admin, router.MCP(unloadPluginDoc)),
+		"reload_plugin": router.Mutation(on(game, inTurn(reloadPlugin)), admin, router.MCP(reloadPluginDoc)),
 		"get_handles":   router.Query(on(game, getHandles), admin, router.MCP(getHandlesDoc)),
 
 		"eval":             router.Mutation(on(game, eval), admin, router.MCP(evalDoc)),

@@ -60,10 +60,11 @@ type Outcome struct {
 // Apply deploys a build and starts it. A name with no folder also finds a plugin
 // that is loaded from a subfolder. The build must still run after watch has passed.
 func (r *Rollouts) Apply(ctx context.Context, name string, build []byte, watch time.Duration) (Outcome, error) {
-	if err := r.await(ctx); err != nil {
+	release, err := r.TakeTurn(ctx)
+	if err != nil {
 		return Outcome{}, err
 	}
-	defer r.yield()
+	defer release()
 	before, err := r.Link.Plugins(ctx)
 	if err != nil {
 		return Outcome{}, err
@@ -112,16 +113,16 @@ func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, watch tim
 	return change, plugins, err
 }
 
-func (r *Rollouts) await(ctx context.Context) error {
+// TakeTurn waits until no rollout is under way, and holds off the next until
+// release. A rollout would take any other change for the doing of its own build.
+func (r *Rollouts) TakeTurn(ctx context.Context) (release func(), err error) {
 	select {
 	case r.turn <- struct{}{}:
-		return nil
+		return func() { <-r.turn }, nil
 	case <-ctx.Done():
-		return ctx.Err()
+		return nil, ctx.Err()
 	}
 }
-
-func (r *Rollouts) yield() { <-r.turn }
 
 // deploy writes the build, once the way back is on disk.
 func (r *Rollouts) deploy(ctx context.Context, slot Slot, build []byte, running bool) (undo, error) {

@@ -154,10 +154,11 @@ func (r *Rollouts) Tend(ctx context.Context) { r.recovery.Run(ctx) }
 
 // Recover tries once to finish those rollbacks, and reports whether none is left.
 func (r *Rollouts) Recover(ctx context.Context) (done bool) {
-	if r.await(ctx) != nil {
+	release, err := r.TakeTurn(ctx)
+	if err != nil {
 		return false
 	}
-	defer r.yield()
+	defer release()
 	done = true
 	for _, u := range r.journal.unfinished() {
 		report, _, err := r.rollBack(ctx, u)
