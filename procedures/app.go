@@ -72,9 +72,6 @@ func Open(ctx context.Context, config Config, opts Options) (*App, error) {
 }
 
 func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) {
-	if err := a.config.claimDataDir(); err != nil {
-		return err
-	}
 	if a.directory, err = access.NewDirectory(ctx, a.store); err != nil {
 		return err
 	}

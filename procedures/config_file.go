@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,9 +15,6 @@ const (
 	configName       = "config.json"
 	configVariable   = "SM_MCP_CONFIG"
 	passwordVariable = "SM_RCON_PASSWORD"
-
-	// claimName is the file in dataDir that names the last config to use it.
-	claimName = "config-path"
 )
 
 // LoadConfig reads the config at path and fills in the defaults. With an empty
@@ -82,29 +78,3 @@ func backupsOf(file string) []string {
 
 // privatePaths are what no tool may read or write.
 func (c Config) privatePaths() []string { return append(backupsOf(c.File), c.File, c.DataDir) }
-
-// claimDataDir refuses a dataDir that a config for other games also has. All
-// processes on a dataDir pass their calls to one, which would run them on its own games.
-func (c Config) claimDataDir() error {
-	claim := filepath.Join(c.DataDir, claimName)
-	last, _ := os.ReadFile(claim) // a new dataDir has none
-	if string(last) == c.File {
-		return nil
-	}
-	if len(last) > 0 {
-		if other, err := LoadConfig(string(last)); err == nil && other.DataDir == c.DataDir && !c.hasGamesOf(other) {
-			return fmt.Errorf("%s: dataDir: %s is also that of %s, which is for other game servers; "+
-				"give each config its own dataDir and paths.scratchDir, or put both servers in one", c.File, c.DataDir, other.File)
-		}
-	}
-	return os.WriteFile(claim, []byte(c.File), 0o600)
-}
-
-func (c Config) hasGamesOf(other Config) bool {
-	return slices.EqualFunc(c.serverNames(), other.serverNames(), func(name, otherName string) bool {
-		ours, _ := c.server(name)
-		theirs, _ := other.server(name)
-		return name == otherName && ours.rconAddress() == theirs.rconAddress() &&
-			ours.listenAddress() == theirs.listenAddress() && findPaths(ours).GameRoot == findPaths(theirs).GameRoot
-	})
-}

@@ -155,43 +155,6 @@ func TestWhereTheConfigIsFound(t *testing.T) {
 	}
 }
 
-func TestConfigsForTwoGamesShareNoDataDir(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	open := func(name, text string) error {
-		t.Helper()
-		putFile(t, filepath.Join(dir, name), text)
-		config, err := LoadConfig(filepath.Join(dir, name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		app, err := Open(t.Context(), config, Options{})
-		if err != nil {
-			return err
-		}
-		return app.Close()
-	}
-	for _, allowed := range [][2]string{
-		{"casual.json", `{"rcon": {"port": 1}}`},
-		{"casual.json", `{"rcon": {"port": 2}}`},
-		{"casual-reader.json", `{"rcon": {"port": 2}, "tools": {"readOnly": true}}`},
-		{"league.json", `{"rcon": {"port": 3}, "dataDir": "league"}`},
-	} {
-		if err := open(allowed[0], allowed[1]); err != nil {
-			t.Errorf("%s: %v", allowed, err)
-		}
-	}
-	if err := open("league.json", `{"rcon": {"port": 3}}`); err == nil || !strings.Contains(err.Error(), "casual-reader.json") {
-		t.Errorf("a second game on the same dataDir gives %v", err)
-	}
-	if err := os.Remove(filepath.Join(dir, "casual-reader.json")); err != nil {
-		t.Fatal(err)
-	}
-	if err := open("league.json", `{"rcon": {"port": 3}}`); err != nil {
-		t.Errorf("once the other config is gone: %v", err)
-	}
-}
-
 func FuzzDecodeConfig(f *testing.F) {
 	for _, seed := range []string{`{}`, `{"servers":{"a":{"rcon":{"port":"1"}}}}`, `{"tools":{"only":["a",]}}`, `"\`} {
 		f.Add([]byte(seed))
