@@ -83,10 +83,10 @@ func TestActivityIsFilteredByRole(t *testing.T) {
 	call[args](app, "moderate", args{"action": "change_map", "map": "cp_badlands"})
 	viewers.refuses("rcon_exec", args{"command": "quit"}, router.Forbidden, "admin")
 
-	if _, entry := moderatorsNext(); entry.Procedure != "moderate" || entry.Outcome != audit.Preview || entry.Server != "default" {
+	if _, entry := moderatorsNext(); entry.Procedure != "moderate" || entry.Outcome != audit.Preview || entry.Input["map"] != "cp_badlands" {
 		t.Errorf("a moderator first sees %+v", entry)
 	}
-	if _, entry := viewersNext(); entry.Account != "guest" || entry.Outcome != audit.Refused || entry.Input["command"] != "quit" {
+	if _, entry := viewersNext(); entry.Account != "guest" || entry.Outcome != audit.Refused || entry.Procedure != "rcon_exec" {
 		t.Errorf("a viewer first sees %+v", entry)
 	}
 }

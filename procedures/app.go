@@ -81,7 +81,7 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		RetentionDays: a.config.RetentionDays,
 		Logger:        a.log,
 	})
-	a.jobs.add(a.audit.Tend)
+	a.jobs.every(pruneInterval, a.log, "tend the audit log", a.audit.Tend)
 	a.jobs.every(pruneInterval, a.log, "delete old events", a.pruneEvents)
 	a.jobs.every(pruneInterval, a.log, "delete old versions of files", a.pruneHistory)
 
@@ -94,7 +94,7 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		a.servers.all = append(a.servers.all, server)
 	}
 
-	inner := []router.Middleware{a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), a.audit.WriteAhead}
+	inner := []router.Middleware{secret.MaskErrors, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), a.audit.WriteAhead}
 	a.router, err = router.New(a.routes(), &router.Options{Middleware: slices.Concat(outer, inner), Logger: a.log})
 	if err != nil {
 		return err

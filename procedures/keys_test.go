@@ -55,3 +55,30 @@ func TestAKeyLimitedToSomeServers(t *testing.T) {
 		t.Errorf("audited as %+v", entry)
 	}
 }
+
+func TestAStoreThatCannotBeWrittenIsNamed(t *testing.T) {
+	t.Parallel()
+	app := offlineApp(t)
+	tab := app.invite("ops", "admin")
+	call[createdKey](app, "keys.create", args{"name": "bot", "role": "viewer"})
+	link := call[passwordLink](app, "accounts.create", args{"name": "guest", "role": "viewer"})
+	if _, err := app.store.Write.ExecContext(t.Context(), `PRAGMA query_only = 1`); err != nil {
+		t.Fatal(err)
+	}
+	for path, input := range map[string]args{
+		"keys.create":          {"name": "more", "role": "viewer"},
+		"keys.delete":          {"name": "bot", "account": "owner"},
+		"accounts.create":      {"name": "more", "role": "viewer"},
+		"accounts.new_link":    {"name": "guest"},
+		"accounts.set_role":    {"name": "guest", "role": "admin"},
+		"accounts.delete":      {"name": "guest"},
+		"sessions.revoke":      {"id": "1"},
+		"auth.sign_in":         {"name": "ops", "password": accountPassword},
+		"auth.set_password":    {"token": link.token(), "password": accountPassword},
+		"auth.change_password": {"current": accountPassword, "password": accountPassword},
+	} {
+		if err := router.AsError(tab.submit(path, input)); err == nil || err.Code != router.ServiceUnavailable {
+			t.Errorf("%s gives %v", path, err)
+		}
+	}
+}

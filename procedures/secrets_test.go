@@ -1,6 +1,7 @@
 package procedures
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -55,6 +56,10 @@ func TestPasswordsKeysAndTokensAreNeverTold(t *testing.T) {
 		tab.submit("auth.change_password", args{"current": newPassword, "password": accountPassword}),
 		tab.submit("keys.delete", args{"name": key}),
 		tab.submit("keys.create", args{"name": key, "role": "viewer"}),
+		tab.submit("keys.create", args{"name": "bot2", "role": "viewer", "servers": []string{key}}),
+		tab.submit("accounts.create", args{"name": key, "role": "viewer"}),
+		tab.submit("cfg.exec", args{"name": "a", "server": key}),
+		tab.submit("read_file", args{"path": link.token()}),
 		tab.submit("accounts.delete", args{"name": link.token()}),
 		tab.submit("rcon_exec", args{"command": "echo " + tokens.Plugin + " " + tokens.Server}),
 	}
@@ -136,6 +141,28 @@ func TestAViewerIsShownNoAddressOrSecret(t *testing.T) {
 			if answer := fmt.Sprintf("%s %v", result, err); strings.Contains(answer, hidden) {
 				t.Errorf("%s shows a viewer %s: %s", p.Path(), hidden, answer)
 			}
+		}
+	}
+}
+
+// Else a viewer could try many guesses in each refused call, and see which one the mask knows.
+func TestTheAuditLogConfirmsNoGuessAtASecret(t *testing.T) {
+	t.Parallel()
+	app := offlineApp(t)
+	guest, right := app.invite("guest", "viewer").now(), app.config.tokens().Server
+	for path, field := range map[string]string{"rcon_exec": "command", "keys.delete": "name", "keys.create": "name", "sessions.revoke": ""} {
+		var told []string
+		for _, guess := range []string{right, strings.Repeat("x", len(right))} {
+			input := args{cmp.Or(field, guess): guess}
+			if path == "keys.create" {
+				input["role"] = "viewer"
+			}
+			_, err := guest.try(path, input)
+			entry := guest.lastAudited()
+			told = append(told, strings.ReplaceAll(fmt.Sprint(err, entry.Input, entry.Reason), guess, "GUESS"))
+		}
+		if told[0] != told[1] {
+			t.Errorf("%s tells a right guess %q, and a wrong one %q", path, told[0], told[1])
 		}
 	}
 }

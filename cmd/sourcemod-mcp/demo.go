@@ -7,6 +7,7 @@ import (
 	"net"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 const loopback = "127.0.0.1"
@@ -28,7 +29,7 @@ func (c *demoCommand) Run(ctx context.Context, term *terminal) error {
 		}
 		defer stopGame()
 		// No other process knows this config, so there is no group to join.
-		app, err := procedures.Open(ctx, config, procedures.Options{Version: version(), Logger: term.log})
+		app, err := procedures.Open(ctx, config, procedures.Options{Version: version(), Logger: term.log, Middleware: []router.Middleware{refuseEval}})
 		if err != nil {
 			return err
 		}
@@ -39,7 +40,9 @@ func (c *demoCommand) Run(ctx context.Context, term *terminal) error {
 		if err := announceDemo(ctx, term, app, config); err != nil {
 			return err
 		}
-		return serveHTTP(ctx, term, app, config, listener)
+		opts := httpOptions(term, app, config)
+		opts.MCP.Instructions = demoInstructions + opts.MCP.Instructions
+		return serveHTTP(ctx, listener, app, opts)
 	})
 }
 

@@ -63,9 +63,11 @@ func layDemoGame(dir, gameDir string) error {
 			return err
 		}
 	}
-	// The simulator is the bridge and reads no plugin's content, but doctor looks for the file.
-	if err := os.WriteFile(filepath.Join(sourceMod, "plugins", "mcp_bridge.smx"), []byte("simulated\n"), 0o600); err != nil {
-		return err
+	// The simulator's own plugins need no files, but doctor and disabling look for them.
+	for _, name := range []string{"basebans", "basechat", "basecomm", "basecommands", "mcp_bridge"} {
+		if err := os.WriteFile(filepath.Join(sourceMod, "plugins", name+".smx"), []byte("A stand-in for a simulated plugin.\n"), 0o600); err != nil {
+			return err
+		}
 	}
 	return os.CopyFS(filepath.Join(sourceMod, "scripting"), plugin.Sources())
 }

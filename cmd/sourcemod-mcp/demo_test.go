@@ -59,6 +59,25 @@ func TestDemo(t *testing.T) {
 	}
 }
 
+func TestDemoOwnsUpToTheSimulator(t *testing.T) {
+	t.Parallel()
+	cmd := command(t, "demo", "--port", "0")
+	withOwnTemp(t, cmd)
+	agent := pastedAgent(t, startSite(t, cmd))
+	if told := agent.InitializeResult().Instructions; !strings.Contains(told, "simulated") {
+		t.Errorf("the agent is told: %s", told)
+	}
+	for tool, arguments := range map[string]object{"eval": {"code": "return;"}, "get_handles": nil} {
+		result, err := agent.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
+		if err != nil || !result.IsError || !strings.Contains(result.Content[0].(*mcp.TextContent).Text, "simulated") {
+			t.Errorf("%s gives %s, %v", tool, encode(t, result), err)
+		}
+	}
+	if result := callTool(t, agent, "unload_plugin", object{"name": "basechat", "disable": true}); result["ok"] != true {
+		t.Errorf("disabling a stock plugin gives %v", result)
+	}
+}
+
 func TestLiveDemoCompilesItsSample(t *testing.T) {
 	t.Parallel()
 	cmd := command(t, "demo", "--port", "0")

@@ -28,7 +28,7 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 		if err := announce(ctx, term, app, config); err != nil {
 			return err
 		}
-		return serveHTTP(ctx, term, app, config, listener)
+		return serveHTTP(ctx, listener, app, httpOptions(term, app, config))
 	})
 }
 
@@ -61,8 +61,8 @@ func publicURL(config procedures.Config) string {
 	return config.PanelURL()
 }
 
-func serveHTTP(ctx context.Context, term *terminal, app *procedures.App, config procedures.Config, listener net.Listener) error {
-	handler, err := transport.NewHandler(app.Router(), transport.HTTPOptions{
+func httpOptions(term *terminal, app *procedures.App, config procedures.Config) transport.HTTPOptions {
+	return transport.HTTPOptions{
 		Auth:           app,
 		MCP:            mcpOptions(app),
 		Pages:          panel.Files(),
@@ -70,7 +70,11 @@ func serveHTTP(ctx context.Context, term *terminal, app *procedures.App, config 
 		CallsPerMinute: config.Limits.CallsPerMinute,
 		Refused:        app.Refused,
 		Logger:         term.log,
-	})
+	}
+}
+
+func serveHTTP(ctx context.Context, listener net.Listener, app *procedures.App, opts transport.HTTPOptions) error {
+	handler, err := transport.NewHandler(app.Router(), opts)
 	if err != nil {
 		return err
 	}

@@ -36,25 +36,25 @@ func scanAccount(row scanner) (Account, error) {
 	return a, err
 }
 
-// ErrNoAccount does not repeat the name, which may be a password typed in the wrong field.
-var ErrNoAccount = router.Errorf(router.NotFound, "there is no such account")
+// errNoAccount does not repeat the name, which may be a password typed in the wrong field.
+var errNoAccount = router.Errorf(router.NotFound, "there is no such account")
 
-func foundAccount(row scanner) (Account, error) {
+func foundAccount(ifNone error, row scanner) (Account, error) {
 	account, err := scanAccount(row)
 	if errors.Is(err, sql.ErrNoRows) {
-		return Account{}, ErrNoAccount
+		return Account{}, ifNone
 	}
 	return account, err
 }
 
 // Account returns the account with the ID of a [router.Caller].
 func (d *Directory) Account(ctx context.Context, id string) (Account, error) {
-	return foundAccount(d.db.Read.QueryRowContext(ctx, `SELECT `+accountColumns+` FROM accounts WHERE id = ?`, id))
+	return foundAccount(errNoAccount, d.db.Read.QueryRowContext(ctx, `SELECT `+accountColumns+` FROM accounts WHERE id = ?`, id))
 }
 
 // AccountNamed finds an account by its name, in any case.
 func (d *Directory) AccountNamed(ctx context.Context, name string) (Account, error) {
-	return foundAccount(d.db.Read.QueryRowContext(ctx, `SELECT `+accountColumns+` FROM accounts WHERE name = ?`, name))
+	return foundAccount(errNoAccount, d.db.Read.QueryRowContext(ctx, `SELECT `+accountColumns+` FROM accounts WHERE name = ?`, name))
 }
 
 // SetupNeeded reports whether the owner has yet to choose a password.
@@ -73,12 +73,16 @@ func (d *Directory) CreateAccount(ctx context.Context, name string, role Role) (
 	if err := checkName(name); err != nil {
 		return Account{}, err
 	}
-	account, err := scanAccount(d.db.Write.QueryRowContext(ctx, `
-		INSERT INTO accounts (name, role, created_at) VALUES (?, ?, ?)
-		ON CONFLICT DO NOTHING RETURNING `+accountColumns, name, role, time.Now().UnixMilli()))
-	if errors.Is(err, sql.ErrNoRows) {
-		return Account{}, router.Errorf(router.Conflict, "there is already an account named %q", name)
-	}
+	return d.writeAccount(ctx, router.Errorf(router.Conflict, "there is already an account named %q", name),
+		`INSERT INTO accounts (name, role, created_at) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, name, role, time.Now().UnixMilli())
+}
+
+// writeAccount returns the account that a statement writes, or ifNone.
+func (d *Directory) writeAccount(ctx context.Context, ifNone error, statement string, args ...any) (account Account, err error) {
+	err = d.update(ctx, func(tx *sql.Tx) (err error) {
+		account, err = foundAccount(ifNone, tx.QueryRowContext(ctx, statement+` RETURNING `+accountColumns, args...))
+		return err
+	})
 	return account, err
 }
 
@@ -87,7 +91,7 @@ func (d *Directory) SetRole(ctx context.Context, account Account, role Role) (Ac
 	if account.Owner && role != Admin {
 		return Account{}, router.Errorf(router.Forbidden, "the owner is always an admin")
 	}
-	return foundAccount(d.db.Write.QueryRowContext(ctx, `UPDATE accounts SET role = ? WHERE id = ? RETURNING `+accountColumns, role, account.ID))
+	return d.writeAccount(ctx, errNoAccount, `UPDATE accounts SET role = ? WHERE id = ?`, role, account.ID)
 }
 
 // DeleteAccount removes an account with its sessions and keys.
@@ -95,6 +99,5 @@ func (d *Directory) DeleteAccount(ctx context.Context, account Account) error {
 	if account.Owner {
 		return router.Errorf(router.Forbidden, "the owner cannot be deleted")
 	}
-	_, err := d.db.Write.ExecContext(ctx, `DELETE FROM accounts WHERE id = ?`, account.ID)
-	return err
+	return d.exec(ctx, errNoAccount, `DELETE FROM accounts WHERE id = ?`, account.ID)
 }

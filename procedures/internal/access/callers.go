@@ -16,8 +16,11 @@ const (
 	sessionDevice = "browser-"
 )
 
-// lastUseStep spares a write on every call.
-const lastUseStep = time.Minute
+const (
+	// lastUseStep spares a write on every call.
+	lastUseStep   = time.Minute
+	touchPatience = time.Second
+)
 
 var (
 	errBadKey     = router.Errorf(router.Unauthorized, "the key is unknown, expired or deleted")
@@ -52,7 +55,7 @@ func (d *Directory) KeyCaller(ctx context.Context, secret string) (router.Caller
 	if err != nil {
 		return router.Caller{}, err
 	}
-	d.touch(ctx, `UPDATE api_keys SET used_at = ? WHERE id = ?`, key.ID, key.LastUsedAt)
+	d.touch(ctx, keyDevice, `UPDATE api_keys SET used_at = ? WHERE id = ?`, key.ID, key.LastUsedAt)
 	return router.Caller{ID: key.accountID, Name: key.Account, Role: string(key.Role), Device: keyDevice + key.ID, Scopes: key.Servers}, nil
 }
 
@@ -65,14 +68,16 @@ func (d *Directory) SessionCaller(ctx context.Context, token string) (router.Cal
 	if err != nil {
 		return router.Caller{}, err
 	}
-	d.touch(ctx, `UPDATE sessions SET used_at = ? WHERE id = ?`, session.ID, session.LastUsedAt)
+	d.touch(ctx, sessionDevice, `UPDATE sessions SET used_at = ? WHERE id = ?`, session.ID, session.LastUsedAt)
 	return session.caller(), nil
 }
 
-// touch notes a use. A store that cannot be written must not lock anyone out,
-// so its failure is ignored.
-func (d *Directory) touch(ctx context.Context, update, id string, last time.Time) {
-	if now := time.Now(); now.Sub(last) >= lastUseStep {
+// touch notes a use. A store that cannot be written must lock no one out, so
+// a failure is ignored, and not tried again within the minute.
+func (d *Directory) touch(ctx context.Context, device, update, id string, last time.Time) {
+	if now := time.Now(); now.Sub(last) >= lastUseStep && d.touches.Spend(device+id) {
+		ctx, cancel := context.WithTimeout(ctx, touchPatience)
+		defer cancel()
 		_, _ = d.db.Write.ExecContext(ctx, update, now.UnixMilli(), id)
 	}
 }

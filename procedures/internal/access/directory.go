@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
-	"regexp"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/store"
@@ -16,6 +15,7 @@ type Directory struct {
 	db       *store.DB
 	hasher   hasher
 	attempts attempts
+	touches  *Budgets
 	// findKey runs on every call of every agent, and parsing it would cost more than running it.
 	findKey *sql.Stmt
 }
@@ -26,7 +26,32 @@ func NewDirectory(ctx context.Context, db *store.DB) (*Directory, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Directory{db: db, hasher: newHasher(), attempts: newAttempts(), findKey: findKey}, nil
+	return &Directory{db: db, hasher: newHasher(), attempts: newAttempts(), touches: NewBudgets(1), findKey: findKey}, nil
+}
+
+// update makes a change in one transaction, and says so if it is the store that fails.
+func (d *Directory) update(ctx context.Context, change func(*sql.Tx) error) error {
+	err := d.db.Update(ctx, change)
+	if err != nil && router.AsError(err).Code == router.Internal {
+		return router.Errorf(router.ServiceUnavailable, "nothing was changed, because the store in dataDir cannot be written: %w", err)
+	}
+	return err
+}
+
+// exec is update for one statement, and returns ifNone if that changes no row.
+func (d *Directory) exec(ctx context.Context, ifNone error, statement string, args ...any) error {
+	return d.update(ctx, func(tx *sql.Tx) error { return execIn(ctx, tx, ifNone, statement, args...) })
+}
+
+func execIn(ctx context.Context, tx *sql.Tx, ifNone error, statement string, args ...any) error {
+	result, err := tx.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return err
+	}
+	if changed, err := result.RowsAffected(); changed > 0 || err != nil {
+		return err
+	}
+	return ifNone
 }
 
 // digest is what the store keeps of a key or token. They are random and long,
@@ -34,16 +59,6 @@ func NewDirectory(ctx context.Context, db *store.DB) (*Directory, error) {
 func digest(secret string) []byte {
 	sum := sha256.Sum256([]byte(secret))
 	return sum[:]
-}
-
-var namePattern = regexp.MustCompile(`^[\pL\pN]([\pL\pM\pN_.@ -]*[\pL\pM\pN])?$`)
-
-// checkName keeps out what would garble a terminal, or pass for another name in a list.
-func checkName(name string) error {
-	if !namePattern.MatchString(name) {
-		return router.Errorf(router.BadRequest, "name: must start and end with a letter or digit, with only those, spaces and _.@- between")
-	}
-	return nil
 }
 
 // instant scans a column of Unix milliseconds. NULL leaves the zero time.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"errors"
 	"regexp"
 	"strings"
 	"time"
@@ -76,8 +75,6 @@ func (r KeyRequest) check(by router.Caller) error {
 		return router.Errorf(router.Forbidden, "a key cannot outrank its account, and yours is a %s", by.Role)
 	case r.Role == Admin && len(r.Servers) > 0:
 		return router.Errorf(router.BadRequest, "servers: only a viewer's or moderator's key can be limited, since an admin can run code on this machine")
-	case Secrets.MatchString(r.Name):
-		return router.Errorf(router.BadRequest, "name: must not be a key, since names are shown and recorded")
 	}
 	return checkName(r.Name)
 }
@@ -88,7 +85,7 @@ func (d *Directory) CreateKey(ctx context.Context, by router.Caller, request Key
 		return "", Key{}, err
 	}
 	secret = keyPrefix + rand.Text()
-	err = d.db.Update(ctx, func(tx *sql.Tx) error {
+	err = d.update(ctx, func(tx *sql.Tx) error {
 		if err := insertKey(ctx, tx, by.ID, secret, request); err != nil {
 			return err
 		}
@@ -133,14 +130,10 @@ func (d *Directory) DeleteKey(ctx context.Context, by router.Caller, account, na
 	if !isAdmin(by) && !strings.EqualFold(account, by.Name) {
 		return router.Errorf(router.Forbidden, "only an admin may delete another account's key")
 	}
-	err := d.db.Write.QueryRowContext(ctx, `
-		DELETE FROM api_keys WHERE name = ? AND account_id = (SELECT id FROM accounts WHERE name = ? AND (? OR id = ?))
-		RETURNING id`, name, account, isAdmin(by), by.ID).Scan(new(int64))
-	if errors.Is(err, sql.ErrNoRows) {
-		// People paste the key itself here, so the name is not repeated.
-		return router.Errorf(router.NotFound, "the account has no key of that name; give the name that the list shows, not the key")
-	}
-	return err
+	return d.exec(ctx, errNoKey, `DELETE FROM api_keys WHERE name = ? AND account_id = (SELECT id FROM accounts WHERE name = ? AND (? OR id = ?))`,
+		name, account, isAdmin(by), by.ID)
 }
+
+var errNoKey = router.Errorf(router.NotFound, "the account has no key of that name; give the name that the list shows, not the key")
 
 func isAdmin(caller router.Caller) bool { return Role(caller.Role).Includes(Admin) }

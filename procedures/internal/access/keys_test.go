@@ -122,6 +122,20 @@ func TestKeysWorkWhileTheStoreCannotBeWritten(t *testing.T) {
 	})
 }
 
+func TestALockedStoreHoldsUpOneCallAMinute(t *testing.T) {
+	withDirectory(t, func(t *testing.T, d *Directory) {
+		secret := newKey(t, d, local, KeyRequest{Name: "bot", Role: Viewer})
+		defer must(d.db.Write.Conn(t.Context())).Close()
+		start := time.Now()
+		for range 10 {
+			wantCode(t, "the key", errOf(d.KeyCaller(t.Context(), secret)), "")
+		}
+		if took := time.Since(start); took != time.Second {
+			t.Errorf("ten calls took %s", took)
+		}
+	})
+}
+
 func BenchmarkKeyCaller(b *testing.B) {
 	db := must(store.Open(b.Context(), b.TempDir()))
 	defer func() { _ = db.Close() }()

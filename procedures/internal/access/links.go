@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"errors"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -33,19 +32,15 @@ func (d *Directory) NewLink(ctx context.Context, by router.Caller, account Accou
 		return Link{}, router.Errorf(router.Forbidden, "you cannot make a link for yourself; change your password instead")
 	}
 	link := Link{Token: linkPrefix + rand.Text(), Expires: time.Now().Add(linkLifetime).UTC()}
-	_, err := d.db.Write.ExecContext(ctx, `UPDATE accounts SET link_hash = ?, link_expires_at = ? WHERE id = ?`,
+	err := d.exec(ctx, errNoAccount, `UPDATE accounts SET link_hash = ?, link_expires_at = ? WHERE id = ?`,
 		digest(link.Token), link.Expires.UnixMilli(), account.ID)
 	return link, err
 }
 
 // LinkAccount returns the account that a link is for, and leaves it unused.
 func (d *Directory) LinkAccount(ctx context.Context, token string) (Account, error) {
-	account, err := scanAccount(d.db.Read.QueryRowContext(ctx,
+	return foundAccount(errBadLink, d.db.Read.QueryRowContext(ctx,
 		`SELECT `+accountColumns+` FROM accounts WHERE link_hash = ? AND link_expires_at > ?`, digest(token), time.Now().UnixMilli()))
-	if errors.Is(err, sql.ErrNoRows) {
-		return Account{}, errBadLink
-	}
-	return account, err
 }
 
 // UseLink sets the account's password, ends its sessions and starts a new one.
@@ -60,12 +55,9 @@ func (d *Directory) UseLink(ctx context.Context, address, token, password string
 		return SignIn{}, err
 	}
 	var signIn SignIn
-	err = d.db.Update(ctx, func(tx *sql.Tx) error {
-		account, err := scanAccount(tx.QueryRowContext(ctx,
+	err = d.update(ctx, func(tx *sql.Tx) error {
+		account, err := foundAccount(errBadLink, tx.QueryRowContext(ctx,
 			`UPDATE accounts SET password_hash = ?, link_hash = NULL WHERE link_hash = ? RETURNING `+accountColumns, hash, digest(token)))
-		if errors.Is(err, sql.ErrNoRows) {
-			return errBadLink
-		}
 		if err != nil {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"errors"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -84,10 +83,5 @@ var ErrNoSession = router.Errorf(router.NotFound, "there is no such session")
 
 // RevokeSession ends one of the caller's sessions, or anyone's for an admin.
 func (d *Directory) RevokeSession(ctx context.Context, by router.Caller, id string) error {
-	err := d.db.Write.QueryRowContext(ctx, `DELETE FROM sessions WHERE id = ? AND (? OR account_id = ?) RETURNING id`,
-		id, isAdmin(by), by.ID).Scan(new(int64))
-	if errors.Is(err, sql.ErrNoRows) {
-		return ErrNoSession
-	}
-	return err
+	return d.exec(ctx, ErrNoSession, `DELETE FROM sessions WHERE id = ? AND (? OR account_id = ?)`, id, isAdmin(by), by.ID)
 }

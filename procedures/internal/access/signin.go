@@ -17,20 +17,17 @@ var (
 // and gets the same answer.
 func (d *Directory) SignIn(ctx context.Context, address, name, password string) (SignIn, error) {
 	account, err := d.AccountNamed(ctx, name)
-	if err != nil && !errors.Is(err, ErrNoAccount) {
+	if err != nil && !errors.Is(err, errNoAccount) {
 		return SignIn{}, err
 	}
 	if err := d.tryPassword(ctx, address, name, account, password, errWrongSignIn); err != nil {
 		return SignIn{}, err
 	}
 	var signIn SignIn
-	err = d.db.Update(ctx, func(tx *sql.Tx) error {
+	err = d.update(ctx, func(tx *sql.Tx) error {
 		// The password may have been changed while we were hashing.
-		account, err := scanAccount(tx.QueryRowContext(ctx,
+		account, err := foundAccount(errWrongSignIn, tx.QueryRowContext(ctx,
 			`SELECT `+accountColumns+` FROM accounts WHERE id = ? AND password_hash = ?`, account.ID, account.passwordHash))
-		if errors.Is(err, sql.ErrNoRows) {
-			return errWrongSignIn
-		}
 		if err != nil {
 			return err
 		}
@@ -53,12 +50,9 @@ func (d *Directory) ChangePassword(ctx context.Context, by router.Caller, curren
 	if err != nil {
 		return err
 	}
-	return d.db.Update(ctx, func(tx *sql.Tx) error {
-		err := tx.QueryRowContext(ctx, `UPDATE accounts SET password_hash = ?, link_hash = NULL WHERE id = ? AND password_hash = ? RETURNING id`,
-			hash, account.ID, account.passwordHash).Scan(new(int64))
-		if errors.Is(err, sql.ErrNoRows) {
-			return errWrongPassword
-		}
+	return d.update(ctx, func(tx *sql.Tx) error {
+		err := execIn(ctx, tx, errWrongPassword, `UPDATE accounts SET password_hash = ?, link_hash = NULL WHERE id = ? AND password_hash = ?`,
+			hash, account.ID, account.passwordHash)
 		if err != nil {
 			return err
 		}

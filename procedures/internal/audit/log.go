@@ -22,7 +22,13 @@ const (
 	maxAnonymousEntries  = 10_000
 )
 
-const tendInterval = time.Hour
+// writePatience bounds the wait for a store that is locked, so that calls do not queue for ever.
+const writePatience = 15 * time.Second
+
+// patiently returns the context for storing an entry, which its caller cannot cancel.
+func patiently(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), writePatience)
+}
 
 // Options is what a [Log] must know of the application.
 type Options struct {
@@ -65,7 +71,8 @@ func (l *Log) record(ctx context.Context, entry Entry) {
 	if !admitted && entry.runningID == 0 {
 		return
 	}
-	ctx = context.WithoutCancel(ctx)
+	ctx, cancel := patiently(ctx)
+	defer cancel()
 	entry.KeyName = l.directory.KeyName(ctx, entry.Device)
 	err := l.write(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM running_calls WHERE id = ?`, entry.runningID); err != nil || !admitted {
@@ -127,19 +134,10 @@ func insert(ctx context.Context, tx *sql.Tx, e Entry) error {
 	return err
 }
 
-// Tend records the calls that a killed process left, and deletes entries as they
-// pass the retention period, until ctx ends. It is for the process that runs the calls.
-func (l *Log) Tend(ctx context.Context) {
-	for {
-		if err := errors.Join(l.adoptOrphans(ctx), l.prune(ctx)); err != nil && ctx.Err() == nil {
-			l.options.Logger.WarnContext(ctx, "cannot tend the audit log", "cause", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(tendInterval):
-		}
-	}
+// Tend records the calls that a killed process left, and deletes the entries past
+// the retention period. It is for the process that runs the calls.
+func (l *Log) Tend(ctx context.Context) error {
+	return errors.Join(l.adoptOrphans(ctx), l.prune(ctx))
 }
 
 func (l *Log) prune(ctx context.Context) error {

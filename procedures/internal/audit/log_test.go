@@ -246,13 +246,13 @@ func TestACallThatOutlivesItsProcessIsRecordedOnce(t *testing.T) {
 
 func TestPrune(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
-		ctx, stop := context.WithCancel(t.Context())
-		defer stop()
-		go r.Tend(ctx)
 		r.call(owner, "write", `{"name":"old"}`)
 		time.Sleep(24 * time.Hour)
 		r.call(owner, "write", `{"name":"new"}`)
-		time.Sleep(24*time.Hour + tendInterval + time.Second)
+		time.Sleep(24*time.Hour + time.Second)
+		if err := r.Tend(t.Context()); err != nil {
+			t.Fatal(err)
+		}
 		if got := r.entries(); len(got) != 1 || got[0].Input["name"] != "new" {
 			t.Errorf("got %+v", got)
 		}
@@ -262,6 +262,16 @@ func TestPrune(t *testing.T) {
 func TestAStoreThatCannotBeWrittenFailsNoCall(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		must(r.db.Write.ExecContext(t.Context(), `PRAGMA query_only = 1`))
+		result, err := r.router.Call(router.WithCaller(t.Context(), owner), "write", nil)
+		if string(result) != `"done"` || err != nil || !strings.Contains(r.logged.String(), "missing from the audit log") {
+			t.Errorf("got %s, %v, and the log %q", result, err, r.logged.String())
+		}
+	})
+}
+
+func TestALockedStoreHoldsUpNoCallForEver(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		defer must(r.db.Write.Conn(t.Context())).Close()
 		result, err := r.router.Call(router.WithCaller(t.Context(), owner), "write", nil)
 		if string(result) != `"done"` || err != nil || !strings.Contains(r.logged.String(), "missing from the audit log") {
 			t.Errorf("got %s, %v, and the log %q", result, err, r.logged.String())

@@ -35,6 +35,7 @@ func (l *Log) Middleware(next router.Handler) router.Handler {
 func (l *Log) Refused(ctx context.Context, caller router.Caller, path string, err error) {
 	entry := newEntry(caller, path)
 	entry.judge(nil, err)
+	entry.Reason = l.brief(entry.Reason)
 	l.record(ctx, entry)
 }
 
@@ -69,9 +70,14 @@ func (l *Log) describe(call *router.Call, noted *notes, result any, err error) E
 	if r.hidden && call.Input != nil && entry.Outcome != Refused {
 		entry.Reason = ""
 	}
-	firstLine, _, _ := strings.Cut(entry.Reason, "\n")
-	entry.Reason = fmt.Sprintf("%.*s", maxReasonLength, l.options.Mask.Prose(firstLine))
+	entry.Reason = l.brief(entry.Reason)
 	return entry
+}
+
+// brief returns as much of a message as may be stored.
+func (l *Log) brief(message string) string {
+	firstLine, _, _ := strings.Cut(message, "\n")
+	return fmt.Sprintf("%.*s", maxReasonLength, l.options.Mask.Prose(firstLine))
 }
 
 const serverField = "server"

@@ -23,6 +23,23 @@ type Reader struct {
 	Procedures []string
 }
 
+// view returns what the reader may see of an entry.
+func (r Reader) view(entry Entry) Entry {
+	if r.Admin {
+		return entry
+	}
+	if entry.accountID != r.AccountID {
+		entry.Address = ""
+	}
+	// Anyone can have any text recorded, and would learn from its mask that they had guessed a secret.
+	if entry.Outcome == Refused {
+		entry.Input = nil
+	} else if entry.Outcome == Errored || entry.Server == "" {
+		entry.Input, entry.Reason = nil, ""
+	}
+	return entry
+}
+
 // A Filter narrows a list. An empty field matches all.
 type Filter struct {
 	Account, Server, Procedure string
@@ -133,10 +150,7 @@ func (l *Log) query(ctx context.Context, reader Reader, clause string, args ...a
 			return nil, err
 		}
 		entry.ID = id
-		if !reader.Admin && entry.accountID != reader.AccountID {
-			entry.Address = ""
-		}
-		entries = append(entries, entry)
+		entries = append(entries, reader.view(entry))
 	}
 	return entries, rows.Err()
 }

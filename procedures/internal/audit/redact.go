@@ -155,7 +155,7 @@ func (r *redaction) text(text string, rule rule) any {
 	case rule == asText && strings.Contains(text, "\n"): // code in the wrong field, most likely
 		return r.hide(text)
 	}
-	kept := r.mask.Text(text)
+	kept := r.mask.Prose(text)
 	if rule == asCommand {
 		kept = r.mask.Command(text)
 	}

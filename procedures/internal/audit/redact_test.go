@@ -35,6 +35,7 @@ var redactions = map[string]string{
 	`{"misspelt":"hunter2"}`:                       `{"misspelt":"[7 bytes]"}`,
 	`{"password":"hunter2"}`:                       `{"password":"[7 bytes]"}`,
 	`{"name":"void f() {\n}"}`:                     `{"name":"[12 bytes]"}`,
+	`{"name":"sv_password hunter2"}`:               `{"name":"sv_password [7 bytes]"}`,
 	`{"name":"x from-the-config"}`:                 `{"name":"x [15 bytes]"}`,
 	`{"command":"sv_password hunter2; quit"}`:      `{"command":"sv_password [7 bytes]; quit"}`,
 	`{"command":["sv_password","hunter2"]}`:        `{"command":"[25 bytes]"}`,

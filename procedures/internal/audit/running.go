@@ -24,7 +24,8 @@ func (l *Log) WriteAhead(next router.Handler) router.Handler {
 }
 
 func (l *Log) begin(ctx context.Context, call *router.Call) (id int64, err error) {
-	ctx = context.WithoutCancel(ctx)
+	ctx, cancel := patiently(ctx)
+	defer cancel()
 	entry := l.describe(call, &notes{caller: call.Caller}, nil, errCutShort)
 	entry.KeyName = l.directory.KeyName(ctx, entry.Device)
 	row, err := entry.row()

@@ -28,11 +28,13 @@ func maskCommand(line string, args []plugin.Arg) string {
 		if !IsName(arg.Text) {
 			continue
 		}
-		kept := line[start:arg.End]
+		kept, rest := line[start:arg.End], line[arg.End:end]
 		if arg.Quoted { // alias and sm_rcon take a whole line as one argument
 			kept = line[start:arg.Start] + `"` + maskLine(arg.Text) + `"`
+		} else if name, _, _ := strings.Cut(arg.Text, "="); IsName(name) { // people write name=value
+			kept, rest = line[start:arg.Start]+name, line[arg.Start+len(name):end]
 		}
-		if rest := strings.TrimSpace(line[arg.End:end]); rest != "" {
+		if rest = strings.TrimSpace(rest); rest != "" {
 			kept += " " + Length(len(rest))
 		}
 		return kept

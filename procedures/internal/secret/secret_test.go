@@ -15,6 +15,7 @@ func TestCommand(t *testing.T) {
 		`RCON_PASSWORD "hun; ter2"`:                "RCON_PASSWORD [11 bytes]",
 		`"sv_password" hunter2`:                    `"sv_password" [7 bytes]`,
 		`sv_password "hunter2`:                     "sv_password [8 bytes]",
+		"sv_password=hunter2 x":                    "sv_password [10 bytes]",
 		"sv_password hun:ter 2":                    "sv_password [9 bytes]",
 		"sv_password hun//ter2":                    "sv_password [3 bytes]",
 		"sm_cvar tv_relaypassword hunter2":         "sm_cvar tv_relaypassword [7 bytes]",
