@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -37,10 +38,24 @@ func listPlugins(ctx context.Context, s *gameServer, in listPluginsInput) (plugi
 		return pluginList{}, err
 	}
 	extensions, err := s.link.Extensions(ctx)
+	for i, p := range plugins {
+		plugins[i].Reason = s.showReason(ctx, p.File, p.Reason)
+	}
+	for i, e := range extensions {
+		extensions[i].Reason = s.showReason(ctx, e.File, e.Reason)
+	}
 	stopped := slices.DeleteFunc(slices.Clone(plugins), rollout.IsRunning)
 	plugins = slices.Concat(stopped, running(plugins))
 	shown := min(len(plugins), cmp.Or(in.Limit, defaultPluginLimit))
 	return pluginList{Count: len(plugins), Plugins: plugins[:shown], Extensions: extensions, More: shown < len(plugins)}, err
+}
+
+// showReason screens why a plugin does not run, which is its own text, as any error of its is.
+func (s *gameServer) showReason(ctx context.Context, file, reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return s.screen.Error(errorlog.Entry{Plugin: file, Message: reason}, roleOf(ctx)).Message
 }
 
 func running(plugins []plugin.PluginInfo) []plugin.PluginInfo {

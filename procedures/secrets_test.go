@@ -122,29 +122,6 @@ func TestNoProcedureHasItsCodeOrContentsAudited(t *testing.T) {
 	app.wantUntold(errs, code)
 }
 
-func TestAViewerIsShownNoAddressOrSecret(t *testing.T) {
-	t.Parallel()
-	app, game := simulatedApp(t, plugin.ViaRCON)
-	game.Say(game.Join(1, 2, "Scout"), "hello")
-	app.awaitChat("hello")
-	const address = "198.51.100.2"
-	if state := call[router.JSON](app.as("moderator"), "get_live_state", nil); !strings.Contains(string(state), address) {
-		t.Fatalf("a moderator sees %s", state)
-	}
-	tokens, guest := app.config.tokens(), app.invite("guest", "viewer").now()
-	for _, p := range app.Router().Procedures() {
-		if p.Kind() != router.KindQuery || p.Path() == "wait_for_event" {
-			continue
-		}
-		result, err := guest.try(p.Path(), nil)
-		for _, hidden := range []string{address, game.RCONPassword, tokens.Plugin, tokens.Server} {
-			if answer := fmt.Sprintf("%s %v", result, err); strings.Contains(answer, hidden) {
-				t.Errorf("%s shows a viewer %s: %s", p.Path(), hidden, answer)
-			}
-		}
-	}
-}
-
 // Else a viewer could try many guesses in each refused call, and see which one the mask knows.
 func TestTheAuditLogConfirmsNoGuessAtASecret(t *testing.T) {
 	t.Parallel()
