@@ -100,10 +100,12 @@ func TestALimitedKeyReachesNoOtherServer(t *testing.T) {
 	config.Servers = map[string]ServerConfig{"eu": testServerConfig(t)}
 	app := startApp(t, config)
 	key := call[createdKey](app, "keys.create", args{"name": "bot", "role": "moderator", "servers": []string{"eu"}}).Key
-	agent, err := *app, error(nil)
-	if agent.caller, err = app.KeyCaller(t.Context(), key); err != nil {
+	caller, err := app.KeyCaller(t.Context(), key)
+	if err != nil {
 		t.Fatal(err)
 	}
+	agent := *app
+	agent.caller = caller
 	required := map[string]string{"moderate": `, "action": "say", "message": "hi"`, "wait_for_event": `, "actions": ["a"]`}
 	for _, p := range app.Router().Procedures() {
 		if p.IsTool() && p.Allows(agent.caller) == nil && p.Path() != "servers_list" {

@@ -61,9 +61,9 @@ func TestAFrozenLeaderIsNamed(t *testing.T) {
 				joinOnPipes(t, dir, "a", newPipeListener(), nil)
 				b := joinOnPipes(t, dir, "b", nil, func() (net.Conn, error) {
 					client, server := net.Pipe()
-					go io.WriteString(server, tt.says)
+					go func() { _, _ = io.WriteString(server, tt.says) }()
 					if tt.reads {
-						go io.Copy(io.Discard, server)
+						go func() { _, _ = io.Copy(io.Discard, server) }()
 					}
 					return client, nil
 				})
