@@ -118,6 +118,7 @@ func TestLiveRanking(t *testing.T) {
 		"tf2 respawn":         "TF2_RespawnPlayer",
 		"kick a client":       "KickClient",
 		"player name":         "GetClientName",
+		"GetPlayerHealth":     "GetClientHealth",
 		"teleport":            "TeleportEntity",
 		"create timer":        "CreateTimer",
 		"client health":       "GetClientHealth",
@@ -129,8 +130,11 @@ func TestLiveRanking(t *testing.T) {
 			t.Errorf("%q finds %q, want %s first", query, got, want)
 		}
 	}
-	if got := index.Search("is admin", "", 3); got.Symbols == nil {
-		t.Error("a query with one word that is known finds nothing")
+	for query, part := range map[string]string{"is admin": "Admin", "GetClientTeam": "Team"} {
+		got := names(index.Search(query, "", 5))
+		if got == nil || slices.ContainsFunc(got, func(name string) bool { return !strings.Contains(name, part) }) {
+			t.Errorf("%q finds %q, want only names with %s", query, got, part)
+		}
 	}
 }
 

@@ -84,8 +84,8 @@ func readings(query string) []reading {
 	fields, words := strings.Fields(query), wordsOf(query)
 	asWords := reading{whole: strings.ToLower(strings.Join(fields, "")), words: words, needed: len(words)/2 + 1, inDocs: true}
 	asName, anyWord := asWords, asWords
-	asName.typos, asName.inDocs = min(2, len(asName.whole)/4), false
-	anyWord.needed = 1
+	asName.typos, asName.needed, asName.inDocs = min(2, len(asName.whole)/4), len(words), false
+	anyWord.words, anyWord.needed = slices.DeleteFunc(slices.Clone(words), isShort), 1
 	if len(fields) == 1 {
 		return []reading{asName, asWords}
 	}
@@ -126,7 +126,7 @@ func (e *entry) nameScore(query string) int {
 }
 
 func (e *entry) wordScore(word string, inDocs bool) int {
-	inName, telling := word != "" && strings.Contains(e.name, word), len(word) > 2
+	inName, telling := word != "" && strings.Contains(e.name, word), !isShort(word)
 	if inName && e.words == nil {
 		e.words = wordsOf(e.Name)
 	}
@@ -143,6 +143,9 @@ func (e *entry) wordScore(word string, inDocs bool) int {
 	}
 	return 0
 }
+
+// isShort reports whether a word occurs too often by chance to mean much.
+func isShort(word string) bool { return len(word) <= 2 }
 
 // rank returns the entries that score above zero, best first. Among equals,
 // what is current goes before what is deprecated, and a short name before a long one.
