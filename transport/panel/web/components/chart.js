@@ -13,9 +13,7 @@ const fewestPoints = 15;
  * @param {Point[]} period
  */
 export function chart(period) {
-  // A new installation knows only the last few minutes, which would be a sliver.
-  const firstKnown = period.findIndex((point) => point.players !== undefined || point.errors > 0);
-  const points = period.slice(Math.max(0, Math.min(firstKnown, period.length - fewestPoints)));
+  const points = trimmed(period);
   const mostPlayers = Math.max(0, ...points.map((point) => point.players ?? 0));
   const mostErrors = Math.max(0, ...points.map((point) => point.errors));
   const errors = points.reduce((sum, point) => sum + point.errors, 0);
@@ -28,6 +26,16 @@ export function chart(period) {
     lane("errors", `Errors, ${errors.toLocaleString()} in all`, mostErrors, points, errorBars(points, mostErrors)),
     h("div", { class: "times" }, times, h("span", {}, "now")),
   );
+}
+
+/**
+ * Leaves out the time before a new installation began, and a last step that has not been counted yet.
+ * @param {Point[]} period
+ */
+function trimmed(period) {
+  const known = period.map((point) => point.players !== undefined || point.errors > 0);
+  const start = Math.max(0, Math.min(known.indexOf(true), period.length - fewestPoints));
+  return period.slice(start, known.at(-1) ? undefined : -1);
 }
 
 /**
