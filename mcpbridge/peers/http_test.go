@@ -59,17 +59,23 @@ func BenchmarkHTTPCall(b *testing.B) {
 	)
 }
 
-// BenchmarkHTTPKey adds the product's own key lookup in SQLite, the key's budget and a role guard.
+// BenchmarkHTTPKey adds the product's own key lookup in SQLite and the key's budget. Its account
+// budget, audit and role guard cannot be had apart from its router, so each call also makes a small one there.
 func BenchmarkHTTPKey(b *testing.B) {
-	app := must(procedures.Open(b.Context(), must(procedures.LoadConfig(newConfig(b))), procedures.Options{}))
+	config := must(procedures.LoadConfig(newConfig(b)))
+	config.Limits.CallsPerMinute = 1e9
+	app := must(procedures.Open(b.Context(), config, procedures.Options{}))
 	defer app.Close()
 	var created struct{ Key string }
-	output := must(app.Router().Call(router.WithCaller(b.Context(), app.Owner("cli")), "keys.create", []byte(`{"name":"bench","role":"viewer"}`)))
+	output := must(app.Router().Call(router.WithCaller(b.Context(), app.Owner("cli")), "keys.create", []byte(`{"name":"bench","role":"admin"}`)))
 	if err := json.Unmarshal(output, &created); err != nil {
 		b.Fatal(err)
 	}
-	viewer := router.Guard(must(app.Router().Lookup("bridge_status")).Allows)
-	guarded := must(transport.NewHandler(ourRouter(viewer), transport.HTTPOptions{Auth: app, CallsPerMinute: 1e9}))
+	product := router.Guard(func(caller router.Caller) error {
+		_, err := app.Router().Call(router.WithCaller(b.Context(), caller), "files.roots", nil)
+		return err
+	})
+	guarded := must(transport.NewHandler(ourRouter(product), transport.HTTPOptions{Auth: app, CallsPerMinute: config.Limits.CallsPerMinute}))
 	race(b, overLoopback("without", "any", openDoors()), overLoopback("with", created.Key, guarded))
 }
 
