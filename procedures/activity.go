@@ -44,6 +44,9 @@ func (a *App) watchActivity(ctx context.Context, in watchActivityInput) (iter.Se
 		return nil, err
 	}
 	return func(yield func(router.Update[audit.Entry], error) bool) {
+		if in.LastEventID == "" && !yield(bookmark[audit.Entry](after), nil) {
+			return
+		}
 		for entry, err := range a.audit.Watch(ctx, a.activityReader(ctx), after) {
 			if !yield(router.Update[audit.Entry]{ID: strconv.FormatInt(entry.ID, 10), Data: entry}, err) {
 				return

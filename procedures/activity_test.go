@@ -29,7 +29,7 @@ func (a *testApp) watchAudit(lastEventID string) func() (id string, entry audit.
 	if err != nil {
 		a.t.Fatal(err)
 	}
-	next, stop := iter.Pull2(updates)
+	next, stop := iter.Pull2(withoutBookmarks(updates))
 	a.t.Cleanup(stop)
 	return func() (id string, entry audit.Entry) {
 		a.t.Helper()

@@ -34,6 +34,9 @@ func streamEvents(ctx context.Context, s *gameServer, in streamEventsInput) (ite
 	}
 	return func(yield func(router.Update[gameEvent], error) bool) {
 		defer s.collector.Watch()()
+		if in.LastEventID == "" && !yield(bookmark[gameEvent](after), nil) {
+			return
+		}
 		for e, err := range s.feed.Follow(ctx, after) {
 			if err == nil && e.Action != events.Gap && !events.Actions(in.Actions).Match(e) {
 				continue
@@ -43,6 +46,10 @@ func streamEvents(ctx context.Context, s *gameServer, in streamEventsInput) (ite
 			}
 		}
 	}, nil
+}
+
+func bookmark[T any](id int64) router.Update[T] {
+	return router.Update[T]{ID: strconv.FormatInt(id, 10), Bookmark: true}
 }
 
 type getTrendInput struct {

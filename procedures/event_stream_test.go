@@ -21,6 +21,16 @@ func (a *testApp) streamEvents(ctx context.Context, input args) (iter.Seq2[route
 	return a.Router().Subscribe(router.WithCaller(ctx, a.caller), "events.stream", raw)
 }
 
+func withoutBookmarks(updates iter.Seq2[router.Update[json.RawMessage], error]) iter.Seq2[router.Update[json.RawMessage], error] {
+	return func(yield func(router.Update[json.RawMessage], error) bool) {
+		for update, err := range updates {
+			if !update.Bookmark && !yield(update, err) {
+				return
+			}
+		}
+	}
+}
+
 // eventTab is a subscriber who reads only when told to.
 type eventTab struct {
 	t      testing.TB
@@ -38,7 +48,7 @@ func (a *testApp) openEventTab(input args) *eventTab {
 		a.t.Fatal(err)
 	}
 	tab := &eventTab{t: a.t}
-	tab.next, tab.close = iter.Pull2(stream)
+	tab.next, tab.close = iter.Pull2(withoutBookmarks(stream))
 	a.t.Cleanup(tab.close)
 	return tab
 }

@@ -13,6 +13,9 @@ type Update[T any] struct {
 	// it saw arrives in the input's "lastEventId" field.
 	ID   string
 	Data T
+	// Bookmark marks an update with an ID and no Data. It lets a client resume
+	// from where a stream began, even if it is cut before anything has happened.
+	Bookmark bool
 }
 
 type rawUpdates = iter.Seq2[Update[json.RawMessage], error]
@@ -36,10 +39,10 @@ func encodeUpdates[T any](output *shape, updates iter.Seq2[Update[T], error]) ra
 	return func(yield func(Update[json.RawMessage], error) bool) {
 		for update, err := range updates {
 			var data json.RawMessage
-			if err == nil {
+			if err == nil && !update.Bookmark {
 				data, err = output.encode(update.Data)
 			}
-			if !yield(Update[json.RawMessage]{ID: update.ID, Data: data}, err) {
+			if !yield(Update[json.RawMessage]{ID: update.ID, Data: data, Bookmark: update.Bookmark}, err) {
 				return
 			}
 		}

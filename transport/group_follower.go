@@ -103,7 +103,7 @@ func (c *leaderConn) updates(ctx context.Context) rawUpdates {
 		defer c.close()
 		for {
 			f := c.next()
-			if f.End || ctx.Err() != nil || !yield(rawUpdate{ID: f.ID, Data: f.Data}, f.err()) || f.Code != "" {
+			if f.End || ctx.Err() != nil || !yield(rawUpdate{ID: f.ID, Data: f.Data, Bookmark: f.Bookmark}, f.err()) || f.Code != "" {
 				return
 			}
 		}

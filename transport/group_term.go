@@ -191,7 +191,7 @@ func (t *term) stream(ctx context.Context, request forwardedCall, out *json.Enco
 			send(failed(err))
 			return
 		}
-		if !send(frame{ID: update.ID, Data: update.Data}) {
+		if !send(frame{ID: update.ID, Data: update.Data, Bookmark: update.Bookmark}) {
 			return
 		}
 	}

@@ -31,12 +31,13 @@ type forwardedCall struct {
 // A frame is the result of a call. A subscription gives an empty one when it
 // has begun, one for each update, and one with End or Code set.
 type frame struct {
-	Data    json.RawMessage `json:"data,omitempty"`
-	ID      string          `json:"id,omitempty"`
-	End     bool            `json:"end,omitempty"`
-	Code    router.Code     `json:"code,omitempty"`
-	Message string          `json:"message,omitempty"`
-	Session *router.Session `json:"session,omitempty"`
+	Data     json.RawMessage `json:"data,omitempty"`
+	ID       string          `json:"id,omitempty"`
+	Bookmark bool            `json:"bookmark,omitempty"`
+	End      bool            `json:"end,omitempty"`
+	Code     router.Code     `json:"code,omitempty"`
+	Message  string          `json:"message,omitempty"`
+	Session  *router.Session `json:"session,omitempty"`
 }
 
 func failed(err error) frame {

@@ -22,6 +22,8 @@ type trpcDoor struct {
 	site   *site
 	auth   Authenticator
 	log    *slog.Logger
+
+	streams streamCounts
 }
 
 // A trpcCall is one call of a request, and then its outcome.

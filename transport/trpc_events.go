@@ -58,7 +58,11 @@ func (w *eventWriter) relay(ctx context.Context, updates rawUpdates) error {
 		if err != nil {
 			return err
 		}
-		if ctx.Err() != nil || !w.send("", update.ID, update.Data) {
+		var name string
+		if update.Bookmark {
+			name = "ping" // clients note its id, and show nothing
+		}
+		if ctx.Err() != nil || !w.send(name, update.ID, update.Data) {
 			break
 		}
 	}

@@ -66,6 +66,9 @@ func (d *trpcDoor) subscribe(ctx context.Context, c echo.Context, p *router.Proc
 		logInternal(c, err, d.log)
 		return caller, nil, err
 	}
+	if err := d.streams.admit(ctx, caller); err != nil {
+		return caller, nil, err
+	}
 	input, err := readInput(c)
 	if err != nil {
 		return caller, nil, err

@@ -117,6 +117,30 @@ func TestAStreamFollowsItsSession(t *testing.T) {
 	}
 }
 
+func TestOpenStreamsAreLimited(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		b := newBoard("a")
+		b.notes = []string{"one"}
+		handler := b.handler(transport.HTTPOptions{})
+		tabs, closeTabs := context.WithCancel(t.Context())
+		for range 256 {
+			go record(handler, request(watch(""), "", signedIn).WithContext(tabs))
+		}
+		oneMore := func() string {
+			synctest.Wait()
+			return record(handler, request(watch(`{"until":1}`), "", signedIn)).Body.String()
+		}
+		if got := oneMore(); !strings.Contains(got, "the limit is 256 open streams") {
+			t.Errorf("past the limit: %s", got)
+		}
+		closeTabs()
+		if got := oneMore(); !strings.Contains(got, "event: return") {
+			t.Errorf("once the tabs have closed: %s", got)
+		}
+	})
+}
+
 // stalledTab never reads an update.
 type stalledTab struct {
 	*httptest.ResponseRecorder

@@ -29,7 +29,7 @@ func (c *demoCommand) Run(ctx context.Context, term *terminal) error {
 		}
 		defer stopGame()
 		// No other process knows this config, so there is no group to join.
-		app, err := procedures.Open(ctx, config, procedures.Options{Version: version(), Logger: term.log, Middleware: []router.Middleware{refuseEval}})
+		app, err := procedures.Open(ctx, config, procedures.Options{Version: version(), Logger: term.log, Middleware: []router.Middleware{refuseScripts}})
 		if err != nil {
 			return err
 		}

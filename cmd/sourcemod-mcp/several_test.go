@@ -132,6 +132,33 @@ func TestATabResumesWithoutAGapAfterATakeover(t *testing.T) {
 	wantBoth("cli", "during")
 }
 
+func TestAStreamCutBeforeItsFirstUpdateResumes(t *testing.T) {
+	t.Parallel()
+	game, config := dialingGame(t)
+	joinAs(t, "stdio", config, "").wantGame(t)
+	owner := startServe(t, config).setUp()
+	bookmarks := map[string]string{}
+	for _, path := range []string{"activity.watch", "events.stream"} {
+		for stream := owner.subscribe(path, nil); bookmarks[path] == "" && stream.lines.Scan(); {
+			if id, found := strings.CutPrefix(stream.lines.Text(), "id: "); found {
+				bookmarks[path] = id
+			}
+		}
+	}
+
+	game.Join(1, 2, "meanwhile")
+	runProgram(t, "call", "cfg_write", `{"path": "meanwhile.cfg", "content": ""}`, "--config", config).want(t, 0)
+	runProgram(t, "call", "get_recent_events", "--config", config).want(t, 0, "meanwhile")
+	for path, id := range bookmarks {
+		if first := encode(t, owner.subscribe(path, object{"lastEventId": id}).next()); !strings.Contains(string(first), "meanwhile") {
+			t.Errorf("%s resumes with %s", path, first)
+		}
+	}
+	if len(bookmarks) != 2 {
+		t.Errorf("the bookmarks are %v", bookmarks)
+	}
+}
+
 func TestAMutationCutByATakeoverIsNotRepeated(t *testing.T) {
 	t.Parallel()
 	game, config := dialingGame(t)
