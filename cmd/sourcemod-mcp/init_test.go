@@ -122,8 +122,8 @@ func TestLiveInitThenDoctor(t *testing.T) {
 			game := plugintest.StartLive(t, plugintest.LiveOptions{Socket: socket})
 			config := initLive(t, game)
 			report := runProgram(t, "doctor", config).want(t, 0, "answers over "+carrier, "SourceMod 1.12")
-			if strings.Contains(report.stdout, "WARN") {
-				t.Errorf("doctor finds fault with what init made:\n%s", report.stdout)
+			if strings.Contains(report.stdout, "WARN") || report.stderr != "" {
+				t.Errorf("doctor finds fault with what init made:\n%s%s", report.stdout, report.stderr)
 			}
 			if !socket {
 				return

@@ -86,11 +86,7 @@ func run(args []string) int {
 	// A client that closes our stdout must not end us before we have cleaned up.
 	signal.Ignore(syscall.SIGPIPE)
 
-	level := slog.LevelInfo
-	if line.Verbose {
-		level = slog.LevelDebug
-	}
-	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: logLevel(command.Selected().Name, line.Verbose)}))
 	command.BindTo(ctx, (*context.Context)(nil))
 	switch err := command.Run(&terminal{in: os.Stdin, out: os.Stdout, err: os.Stderr, log: log}); {
 	case err == nil:
@@ -99,4 +95,15 @@ func run(args []string) int {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
 	}
 	return exitFailure
+}
+
+// logLevel keeps routine news out of the output of a command that someone is waiting to read.
+func logLevel(subcommand string, verbose bool) slog.Level {
+	switch {
+	case verbose:
+		return slog.LevelDebug
+	case subcommand == "stdio" || subcommand == "serve":
+		return slog.LevelInfo
+	}
+	return slog.LevelWarn
 }

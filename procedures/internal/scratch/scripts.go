@@ -50,8 +50,9 @@ type Scripts struct {
 	ledger ledger
 	reaper *chore.Chore
 
-	mu     sync.Mutex      // orders changes to the ledger
-	inHand map[string]bool // plugins that a call is starting or ending, and the reaper leaves alone
+	mu       sync.Mutex      // orders changes to the ledger
+	inHand   map[string]bool // plugins that a call is starting or ending, and the reaper leaves alone
+	starting int
 }
 
 // New touches no file.
@@ -70,9 +71,11 @@ type Launch struct {
 
 // Run compiles and loads a script. Unless it then runs, nothing of it is left.
 func (s *Scripts) Run(ctx context.Context, description, source string) (launch Launch, err error) {
-	if scripts, _ := s.List(); len(scripts) >= maxScripts {
-		return launch, router.Errorf(router.TooManyRequests, "the limit is %d scratch scripts on a server; kill one first", maxScripts)
+	release, err := s.reserve()
+	if err != nil {
+		return launch, err
 	}
+	defer release()
 	if launch.Info, err = s.begin(description); err != nil {
 		return launch, err
 	}
@@ -98,6 +101,21 @@ func (s *Scripts) Run(ctx context.Context, description, source string) (launch L
 		return launch, err
 	}
 	return launch, s.keep(launch.Info)
+}
+
+// reserve counts a script that is starting, so that calls made at once cannot pass the limit together.
+func (s *Scripts) reserve() (release func(), err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if wanted, _, _ := s.ledger.read(); len(wanted)+s.starting >= maxScripts {
+		return nil, router.Errorf(router.TooManyRequests, "the limit is %d scratch scripts on a server; kill one first", maxScripts)
+	}
+	s.starting++
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.starting--
+	}, nil
 }
 
 // begin names a new script and takes it in hand.

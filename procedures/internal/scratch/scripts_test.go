@@ -27,10 +27,13 @@ func TestHalfWrittenEntryIsUnwanted(t *testing.T) {
 
 func TestTooManyScriptsAreRefusedByName(t *testing.T) {
 	s := New(Options{StateDir: t.TempDir()})
-	for i := range maxScripts {
+	for i := range maxScripts - 1 {
 		if err := s.ledger.keep(Info{File: fmt.Sprintf("mcp_scratch_%d.smx", i)}); err != nil {
 			t.Fatal(err)
 		}
+	}
+	if _, err := s.reserve(); err != nil { // the last is still starting
+		t.Fatal(err)
 	}
 	if _, err := s.Run(t.Context(), "one more", "x"); err == nil || !strings.Contains(err.Error(), "the limit is 64") {
 		t.Error(err)
