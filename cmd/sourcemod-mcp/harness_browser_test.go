@@ -181,6 +181,15 @@ func (b *tab) focused(name string) {
 	b.until("probe.nameOf(document.activeElement) === %s", name)
 }
 
+// holdAnswer runs act, and keeps the answer to its call of a procedure from the page until release.
+func (b *tab) holdAnswer(path string, act func()) (release func()) {
+	b.t.Helper()
+	b.until("probe.held = { path: %s }", path)
+	act()
+	b.until("probe.held.release")
+	return func() { b.until("probe.held.release() ?? true") }
+}
+
 // setPassword follows a one-time link.
 func (b *tab) setPassword(link string) {
 	b.t.Helper()

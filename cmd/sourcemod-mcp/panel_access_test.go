@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
@@ -53,6 +54,41 @@ func TestPanelShowsEachRoleItsOwn(t *testing.T) {
 	owner.mutate("accounts.delete", object{"name": "guest"})
 	b.sees("Sign in")
 	b.lacks("Ann")
+}
+
+func TestPanelGivesAndEndsAccess(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	s := b.enter(writeConfig(t, object{"servers": object{"spare": object{"socket": object{"port": freePort(t)}}}}))
+
+	b.click("Settings", "New key…")
+	b.fill("Name", "spare-bot")
+	b.click("spare")
+	b.inspect("key-scope")
+	b.click("Create key")
+	key := bearer(await[string](b, "document.querySelector('dialog pre')?.textContent"))
+	b.click("Done")
+	b.sees("viewer spare")
+	servers := callTool(t, s.agent(key), "servers_list", object{})["servers"].([]any)
+	if len(servers) != 1 || servers[0].(object)["name"] != "spare" {
+		t.Errorf("the key reaches %v", servers)
+	}
+
+	b.click("New account…")
+	b.fill("Name", "guest")
+	b.click("Create account", "Done", "Password link for guest")
+	_, token, _ := strings.Cut(await[string](b, "document.querySelector('dialog pre')?.textContent"), "#")
+	b.click("Done")
+	guest := s.visit()
+	guest.mutate("auth.set_password", object{"token": token, "password": ownerPassword})
+	b.lacks("invited")
+	if guest.query("auth.status", object{})["account"] == nil {
+		t.Fatal("the new link did not sign the guest in")
+	}
+
+	b.click("Sign out guest at 127.0.0.1")
+	eventually(t, "the guest is signed out", func() bool { return guest.query("auth.status", object{})["account"] == nil })
+	b.lacks("Sign out")
 }
 
 func TestPanelAccounts(t *testing.T) {

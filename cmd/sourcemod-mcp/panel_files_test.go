@@ -56,6 +56,25 @@ func TestPanelEditsAConfig(t *testing.T) {
 	wantFile("\ufeffsv_gravity 1")
 	b.lacks("unsaved")
 
+	// A save that is still on its way is no conflict for the next.
+	b.fill("Text of fun.cfg", "sv_gravity 2")
+	release := b.holdAnswer("files.save", func() { b.press("s", kb.ModifierCtrl) })
+	b.press("0")
+	b.press(kb.Enter, kb.ModifierCtrl)
+	release()
+	b.sees("The game has run this file")
+	wantFile("\ufeffsv_gravity 20")
+
+	b.fill("Text of fun.cfg", "sv_gravity 30")
+	b.click("Plugins")
+	callTool(t, agent, "delete_file", object{"path": cfg})
+	b.until("history.back() ?? true")
+	b.click("Save")
+	b.sees("Not saved: the file was deleted")
+	b.click("Overwrite theirs")
+	b.sees("Saved fun.cfg")
+	wantFile("sv_gravity 30")
+
 	b.click("New…")
 	b.fill("Name", "fun.cfg")
 	b.click("Create")
@@ -150,6 +169,27 @@ func TestLivePanelFiles(t *testing.T) {
 	}
 }
 
+func TestLivePanelSaysWhatABuildStopped(t *testing.T) {
+	t.Parallel()
+	b, game := enterLive(t)
+	const provider = `#include <sourcemod>
+public APLRes AskPluginLoad2(Handle self, bool late, char[] error, int size) { CreateNative("Answer", Give); return APLRes_Success; }
+any Give(Handle caller, int count) { return 42; }`
+	putFile(t, filepath.Join(game.GameDir, "addons/sourcemod/scripting/provider.sp"), provider)
+	game.Install("provider", provider)
+	game.Install("user", `#include <sourcemod>
+native int Answer();
+public void OnPluginStart() { Answer(); }`)
+	game.Console("sm plugins load provider")
+	game.Console("sm plugins load user")
+
+	b.click("Files", "provider.sp")
+	b.fill("Text of provider.sp", greeterSource)
+	b.press(kb.Enter, kb.ModifierCtrl)
+	b.sees("provider.smx is running the new build", "This stopped user.smx")
+	b.inspect("stopped")
+}
+
 func TestLivePanelScratch(t *testing.T) {
 	t.Parallel()
 	b, game := enterLive(t)
@@ -172,6 +212,14 @@ func TestLivePanelScratch(t *testing.T) {
 	b.click("Kill first")
 	b.sees("No scripts are loaded")
 
+	for _, description := range []string{"one of two", "two of two"} {
+		b.fill("Description", description)
+		b.click("Run")
+		b.sees(description + " running")
+	}
+	b.click("Kill all…", "Kill all")
+	b.sees("No scripts are loaded")
+
 	b.fill("Description", "second")
 	b.click("Run", "Promote second")
 	b.fill("Name", "counter")
@@ -191,7 +239,9 @@ Action Leak(int args) { for (int i = 0; i < 25; i++) CreateArray(); return Plugi
 	game.Install("broken", `#include <sourcemod>
 public void OnPluginStart() { SetFailState("the database is missing"); }`)
 
-	b.click("Plugins", "Load leaky.smx")
+	b.click("Plugins", "Load by name…")
+	b.fill("File", "leaky")
+	b.click("Load")
 	b.sees("leaky.smx running")
 	b.click("Load broken.smx")
 	b.sees("broken.smx does not run", "the database is missing")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
@@ -21,6 +22,21 @@ func TestPanelModerates(t *testing.T) {
 	b.click("Mute")
 	b.sees("Muted Ann", "Ann muted")
 	b.focused("Manage Ann") // the row was redrawn around it
+	b.click("Manage Ann", "Gag")
+	b.sees("Ann muted gagged")
+	b.click("Manage Ann", "Ungag")
+	b.sees("Ungagged Ann")
+	b.lacks("muted gagged")
+
+	b.fill("Say to everyone", "last round; be nice")
+	release := b.holdAnswer("moderate", func() { b.press(kb.Enter) })
+	b.press("next")
+	release()
+	b.holds("Say to everyone", "next")
+	if got := game.Commands(); !slices.Contains(got, `say "last round; be nice"`) {
+		t.Errorf("the game was sent %q", got)
+	}
+
 	b.click("Manage Ann", "Ban…", "Ban")
 	b.sees("Banned Ann", "Nobody is playing")
 	if game.Join(1, 2, "Ann") != 0 {
@@ -56,12 +72,25 @@ func TestPanelSwitchesServersAndAdvises(t *testing.T) {
 	b.sees("No link", "What to check", "rcon_password")
 	b.lacks("Ann")
 	b.inspect("no-link")
+	b.do(chromedp.EmulateViewport(phoneWidth, phoneHeight))
+	b.sees("sourcemod-mcp spare Overview")
+	b.do(chromedp.EmulateViewport(desktopWidth, desktopHeight))
 	b.click("Plugins")
 	b.sees("Try again")
 	b.until("location.search === '?server=spare'")
 	b.inspect("failure")
 	b.until("history.back() ?? true")
 	b.sees("What to check")
+
+	// A question about one server must not be asked over another's page.
+	b.visit("/console")
+	release := b.holdAnswer("send_intent", func() { b.press("changelevel cp_badlands" + kb.Enter) })
+	first := await[string](b, "probe.find('Server').value")
+	b.choose("Server", "spare")
+	b.lacks("cp_badlands")
+	release()
+	b.choose("Server", first)
+	b.sees("changelevel cp_badlands Not sent.")
 
 	b.visit("/files?server=absent")
 	b.sees("There is no server named absent")
@@ -128,6 +157,10 @@ func TestPanelReadsErrorsAndEvents(t *testing.T) {
 	b.fill("Plugin", "other")
 	b.sees("No errors from that plugin")
 	b.fill("Plugin", "greeter")
+	b.click("Pause capture")
+	b.sees("Capture is paused")
+	b.click("Resume capture")
+	b.lacks("Capture is paused")
 	b.click("Open greeter.sp")
 	b.sees("Line 3 of 5")
 

@@ -87,7 +87,11 @@ func TestPanelWatchesAndUndoesAnAgent(t *testing.T) {
 	callTool(t, s.agent(key), "cfg_set_cvar", object{"path": "server.cfg", "cvar": "sv_gravity", "value": "100"})
 	b.sees("helper-bot cfg.set_cvar ok", "-sv_gravity 800 // the default", "+sv_gravity 100 // the default")
 	b.inspect("activity")
-	b.click("Undo the change to server.cfg")
+	b.until("probe.find('Undo the change to server.cfg').focus() ?? true")
+	callTool(t, s.agent(key), "moderate", object{"action": "say", "message": "meanwhile"})
+	b.sees("message=meanwhile")
+	b.focused("Undo the change to server.cfg")
+	b.press(kb.Enter)
 	b.sees("Restored server.cfg", "owner history.undo ok", "The file has changed since")
 	if got := fileText(t, cfg); got != original {
 		t.Errorf("after the undo the file is %q", got)

@@ -6,7 +6,18 @@ globalThis.EventSource = class extends EventSource {
   }
 };
 
+const fetchAtOnce = fetch;
+globalThis.fetch = async (address, options) => {
+  const held = probe.held;
+  const response = await fetchAtOnce(address, options);
+  if (held && !held.release && address.split("?")[0] === `/api/trpc/${held.path}`) {
+    await new Promise((resolve) => (held.release = resolve));
+  }
+  return response;
+};
+
 globalThis.probe = {
+  held: undefined,
   streams: [],
   openStreams: () => probe.streams.filter((stream) => stream.readyState === EventSource.OPEN).length,
 

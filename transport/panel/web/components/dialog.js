@@ -61,12 +61,15 @@ export function tell(title, ...body) {
 /**
  * Makes a call that is behind the confirmation gate. If the gate holds it, this gives the reason and asks.
  * @template {Preview} Result
+ * @param {{ signal: AbortSignal }} view
  * @param {(confirm?: true) => Promise<Result>} send
- * @returns {Promise<Result | undefined>} undefined if the user declined
+ * @returns {Promise<Result | undefined>} undefined if the user declined, or has left the page
  */
-export async function gated(send) {
+export async function gated({ signal }, send) {
   const result = await send();
   if (!result.requiresConfirmation) return result;
+  // Over another page, the question would seem to be about the server shown there.
+  if (signal.aborted) return undefined;
   return ask({
     title: "Run this command?",
     body: [output(result.command), h("p", {}, result.reason)],

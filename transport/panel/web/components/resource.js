@@ -8,8 +8,9 @@ import { notice } from "./text.js";
 
 /** @typedef {{ element: HTMLElement, reload: () => Promise<void>, refresh: () => Promise<void> }} Resource */
 
-/** Keeps a burst of events from spending the account's budget of calls. */
+/** These keep a burst of events from spending the account's budget of calls. */
 const pauseMilliseconds = 500;
+const longestPauseMilliseconds = 4000;
 
 /**
  * A part of a page that loads its own data: it shows that it is loading or why it failed,
@@ -44,7 +45,7 @@ export function resource({ signal }, { load, render, pollSeconds }) {
     }
   }
 
-  const refresh = paced(reload, pauseMilliseconds);
+  const refresh = paced(reload, pauseMilliseconds, longestPauseMilliseconds);
   refreshes.listen(refresh, signal);
   if (pollSeconds) every(pollSeconds, refresh, signal);
   refresh();

@@ -9,7 +9,7 @@ import { icon } from "./icon.js";
 import { openPalette } from "./palette.js";
 import { shortcut } from "./text.js";
 
-/** On a phone the sidebar folds into a bar with a menu. */
+/** On a phone the sidebar folds into a bar with a menu, which must still say which server this is. */
 export function sidebar() {
   const { account } = session.status;
   return [
@@ -17,6 +17,7 @@ export function sidebar() {
       "div",
       { class: "masthead" },
       h("a", { class: "brand", href: href("/") }, icon("mark"), "sourcemod-mcp"),
+      session.servers.length > 1 && h("strong", { class: "server" }, currentServer()),
       h("button", { class: "quiet menu", "aria-label": "Menu", "aria-expanded": "false", onclick: toggle }, icon("menu")),
     ),
     h(

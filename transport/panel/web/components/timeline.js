@@ -20,6 +20,8 @@ const redrawMilliseconds = 150;
  */
 export function timeline(view, { page, row, empty, latestOnly }) {
   const body = h("div", { class: "timeline" });
+  // A row that was kept would lose its focus and selection on the way through a new list.
+  const list = h("ol", {});
   /** @type {Entry[]} newest first */
   let entries = [];
   let more = false;
@@ -42,7 +44,8 @@ export function timeline(view, { page, row, empty, latestOnly }) {
 
   function draw() {
     const older = more && !latestOnly && h("footer", {}, button("Show older", showOlder, { class: "small" }));
-    patch(body, entries.length > 0 ? h("ol", {}, entries.map(keyedRow)) : empty(), older);
+    patch(list, entries.map(keyedRow));
+    patch(body, entries.length > 0 ? list : empty(), older);
   }
 
   async function showOlder() {

@@ -7,8 +7,9 @@ export function sleep(milliseconds) {
  * Runs task at once, then no more than once a pause however often it is asked for. The last request is never dropped.
  * @param {() => unknown} task
  * @param {number} pause in milliseconds
+ * @param {number} [longestPause] while requests keep coming, the pause doubles up to this
  */
-export function paced(task, pause) {
+export function paced(task, pause, longestPause = pause) {
   let running = false;
   let wanted = false;
   return async () => {
@@ -16,15 +17,25 @@ export function paced(task, pause) {
     if (running) return;
     running = true;
     try {
-      while (wanted) {
+      for (let wait = pause; wanted; wait = Math.min(2 * wait, longestPause)) {
         wanted = false;
         await task();
-        await sleep(pause);
+        await sleep(wait);
       }
     } finally {
       running = false;
     }
   };
+}
+
+/**
+ * Makes a line in which each task waits for the one before it, however that one ends.
+ * @returns {<T>(task: () => Promise<T>) => Promise<T>}
+ */
+export function queue() {
+  /** @type {Promise<unknown>} */
+  let last = Promise.resolve();
+  return (task) => (last = last.then(task, task));
 }
 
 /**

@@ -12,14 +12,16 @@ import { h } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { activity } from "../core/live.js";
 import { remember } from "../core/navigation.js";
+import { every } from "../core/pace.js";
 import { can, session } from "../core/session.js";
 import { change } from "./activity/change.js";
 
 /** @type {Record<string, Tone>} */
 const tones = { ok: "good", failed: "bad", preview: "plain", refused: "warn", error: "bad", unknown: "warn" };
 
-/** Each open diff costs a call, so older ones wait for a click. */
+/** Each open diff costs a call, so older ones, and most of a burst, wait for a click. */
 const diffsOpenAtOnce = 8;
+const diffPeriodSeconds = 10;
 
 /** @param {View} view */
 export function activityPage(view) {
@@ -37,6 +39,8 @@ export function activityPage(view) {
   });
   let filter = readFilter();
   let diffsToOpen = diffsOpenAtOnce;
+  const allowDiffs = () => (diffsToOpen = diffsOpenAtOnce);
+  every(diffPeriodSeconds, allowDiffs, signal);
 
   /** @type {WeakMap<Activity, HTMLElement>} rows are kept, since each may hold a loaded diff */
   const rows = new WeakMap();
@@ -53,13 +57,13 @@ export function activityPage(view) {
   function onchange() {
     filter = readFilter();
     remember(filter);
+    allowDiffs();
     log.reset();
   }
 
   activity.listen((entry) => {
     const keys = /** @type {(keyof typeof filter)[]} */ (Object.keys(filter));
     if (keys.some((key) => filter[key] && filter[key].toLowerCase() !== entry[key].toLowerCase())) return;
-    diffsToOpen = diffsOpenAtOnce;
     log.add(entry);
   }, signal);
 

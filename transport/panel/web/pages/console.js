@@ -4,6 +4,7 @@ import { gated } from "../components/dialog.js";
 import { pageHeader } from "../components/layout.js";
 import { mutate, messageOf, succeeded } from "../core/api.js";
 import { h, show } from "../core/dom.js";
+import { queue } from "../core/pace.js";
 import { prompt } from "./console/prompt.js";
 
 const mostExchanges = 200;
@@ -15,13 +16,14 @@ const mostExchanges = 200;
 const transcripts = new Map();
 
 /** @param {View} view */
-export function consolePage({ server }) {
+export function consolePage(view) {
+  const { server } = view;
   const transcript =
     transcripts.get(server) ?? h("div", { class: "transcript", role: "log", "aria-label": "Output", tabindex: 0 });
   transcripts.set(server, transcript);
   const scrollDown = () => transcript.scrollTo(0, transcript.scrollHeight);
   requestAnimationFrame(scrollDown);
-  let queue = Promise.resolve();
+  const inTurn = queue();
 
   /** @param {string} command */
   function run(command) {
@@ -30,8 +32,8 @@ export function consolePage({ server }) {
     if (transcript.childElementCount > mostExchanges) transcript.firstElementChild?.remove();
     scrollDown();
     // Lines must reach the game in the order that they were typed.
-    queue = queue.then(async () => {
-      const { text, tone } = await send(server, command).catch((error) => ({ text: messageOf(error), tone: "bad" }));
+    inTurn(async () => {
+      const { text, tone } = await send(view, command).catch((error) => ({ text: messageOf(error), tone: "bad" }));
       reply.textContent = text;
       reply.className = tone;
       scrollDown();
@@ -49,11 +51,14 @@ export function consolePage({ server }) {
 }
 
 /**
- * @param {string} server
+ * @param {View} view
  * @param {string} command
  */
-async function send(server, command) {
-  const reply = await gated((confirm) => mutate("send_intent", { server, action: "console", payload: { command }, confirm }));
+async function send(view, command) {
+  const { server } = view;
+  const reply = await gated(view, (confirm) =>
+    mutate("send_intent", { server, action: "console", payload: { command }, confirm }),
+  );
   if (!reply) return { text: "Not sent.", tone: "muted" };
   const { output = "", truncated } = /** @type {{ output?: string, truncated?: boolean }} */ (succeeded(reply).data ?? {});
   if (!output.trim()) return { text: "No output.", tone: "muted" };

@@ -54,6 +54,7 @@ export function scratchPage(view) {
   const loaded = scripts(view);
 
   async function run() {
+    show(results); // the last report must not pass for this one's
     const outcome = isScript
       ? await mutate("run_scratch", { server, description: draft.detail.trim() || "From the panel", source: draft.code })
       : await mutate("eval", { server, code: draft.code, includes: draft.detail.match(/[^\s,]+/g) ?? [] });

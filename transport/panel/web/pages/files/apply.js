@@ -1,4 +1,5 @@
 /** @import { Jump } from "../../components/build.js" */
+/** @import { View } from "../../core/navigation.js" */
 import { runReport } from "../../components/build.js";
 import { gated } from "../../components/dialog.js";
 import { notice, output } from "../../components/text.js";
@@ -6,11 +7,11 @@ import { mutate } from "../../core/api.js";
 
 /**
  * Compiles a plugin and runs the new build.
- * @param {string} server
+ * @param {View} view
  * @param {string} path
  * @param {Jump} jump
  */
-export async function applyPlugin(server, path, jump) {
+export async function applyPlugin({ server }, path, jump) {
   const applied = await mutate("apply_plugin", { server, source: path });
   const exceptions = applied.exceptions?.length ? applied.exceptions : applied.errors;
   return {
@@ -18,16 +19,17 @@ export async function applyPlugin(server, path, jump) {
     report: [
       runReport({ ...applied, exceptions }, `${applied.plugin} is running the new build.`, jump),
       applied.rollback && notice("warn", applied.rollback),
+      applied.stopped?.map(({ file, status, reason }) => notice("warn", `This stopped ${file}: ${reason ?? status}`)),
     ],
   };
 }
 
 /**
- * @param {string} server
+ * @param {View} view
  * @param {string} path
  */
-export async function applyConfig(server, path) {
-  const run = await gated((confirm) => mutate("cfg.exec", { server, name: path, confirm }));
+export async function applyConfig(view, path) {
+  const run = await gated(view, (confirm) => mutate("cfg.exec", { server: view.server, name: path, confirm }));
   if (!run) return { lines: [], report: notice("plain", "Saved, but not run.") };
   return {
     lines: [],

@@ -8,7 +8,10 @@ import { badge, notice } from "../../components/text.js";
 import { messageOf, mutate, query, succeeded } from "../../core/api.js";
 import { h, patch } from "../../core/dom.js";
 import { baseName } from "../../core/format.js";
+import { paced, queue } from "../../core/pace.js";
 import { draftOf } from "./drafts.js";
+
+const syncMilliseconds = 500;
 
 /**
  * An open file: its editor, the version that the edits are based on, and what to do when the disk has a newer one.
@@ -20,7 +23,7 @@ export function buffer(server, file) {
   const draft = draftOf(server, path);
   const state = h("span", { role: "status" });
   const warning = h("div", { class: "warning", role: "status" });
-  let base = draft.get()?.base ?? { content: file.content, version: file.version };
+  let base = draft.get()?.base ?? file;
   const text = draft.get()?.text ?? file.content;
   const pane = editor({ label: `Text of ${baseName(path)}`, text, language: languageOf(path), readOnly, onEdit: track });
 
@@ -30,8 +33,8 @@ export function buffer(server, file) {
   }
 
   /** @param {typeof base} newer */
-  function rebase({ content, version }) {
-    base = { content, version };
+  function rebase(newer) {
+    base = newer;
     patch(warning);
     track();
   }
@@ -53,10 +56,8 @@ export function buffer(server, file) {
   }
 
   async function sync() {
-    const before = base;
     try {
-      const onDisk = await query("files.open", { server, path });
-      if (base === before) reconcile(onDisk);
+      reconcile(await query("files.open", { server, path }));
     } catch (error) {
       patch(warning, notice("warn", messageOf(error)));
     }
@@ -69,14 +70,16 @@ export function buffer(server, file) {
     const write = (version) => mutate("files.save", { server, path, content, version });
     const first = await write(base.version);
     const saved = first.conflict ? await askToOverwrite(first, () => write(first.version).then(succeeded)) : succeeded(first);
-    if (saved) rebase({ content, version: saved.version });
+    if (saved) rebase({ ...base, content, version: saved.version });
     else await sync();
     return saved !== undefined;
   }
 
   track();
   reconcile(file);
-  return { pane, state, warning, save, sync };
+  // Each read and save must start from the version that the one before it left.
+  const inTurn = queue();
+  return { pane, state, warning, save: () => inTurn(save), sync: paced(() => inTurn(sync), syncMilliseconds) };
 }
 
 /**
@@ -85,8 +88,8 @@ export function buffer(server, file) {
  */
 function askToOverwrite(refusal, overwrite) {
   return ask({
-    title: "Not saved: the file has a newer edit",
-    body: [h("p", {}, "Saving would make these changes to their version."), diff(refusal.diff ?? "", refusal.diffTruncated)],
+    title: `Not saved: ${refusal.error}`,
+    body: [h("p", {}, "Saving anyway would make these changes."), diff(refusal.diff ?? "", refusal.diffTruncated)],
     submit: "Overwrite theirs",
     danger: true,
     action: overwrite,

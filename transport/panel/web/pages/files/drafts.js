@@ -1,6 +1,8 @@
+/** @import { Output } from "#router" */
+
 /**
  * Unsaved edits, kept while the user visits other files and pages. They stay in memory, since a config can hold passwords.
- * @typedef {{ text: string, base: { content: string, version: string } }} Draft
+ * @typedef {{ text: string, base: Output<"files.open"> }} Draft
  * @type {Map<string, Draft>}
  */
 const drafts = new Map();

@@ -25,7 +25,7 @@ export function fileEditor(view, path) {
   const { element } = resource(
     { signal: AbortSignal.any([view.signal, opened.signal]) },
     {
-      load: () => query("files.open", { server: view.server, path }),
+      load: () => openFile(view.server, path),
       render(file) {
         opened.abort();
         return workspace(view, file);
@@ -33,6 +33,15 @@ export function fileEditor(view, path) {
     },
   );
   return h("section", { class: "card bench", "aria-label": "Editor" }, element);
+}
+
+/**
+ * Unsaved edits open even if their file no longer does, as when someone has deleted it.
+ * @param {string} server
+ * @param {string} path
+ */
+function openFile(server, path) {
+  return query("files.open", { server, path }).catch((error) => draftOf(server, path).get()?.base ?? Promise.reject(error));
 }
 
 /**
@@ -50,8 +59,9 @@ function workspace(view, file) {
   const jump = (to, line) => (to === path ? pane.goTo(line) : navigate(href("/files", { path: to, line })));
 
   async function saveAndApply() {
+    show(results); // the last report must not pass for this one's
     if (!apply || !(await save())) return;
-    const { lines, report } = await apply(server, path, jump);
+    const { lines, report } = await apply(view, path, jump);
     pane.mark(lines);
     show(results, report);
   }

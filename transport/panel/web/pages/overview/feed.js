@@ -50,9 +50,11 @@ export function feed(view, colourOf) {
 function say(server) {
   const message = input({ "aria-label": "Say to everyone", placeholder: "Say to everyone", required: true, spellcheck: "true" });
   async function send() {
-    succeeded(await mutate("moderate", { server, action: "say", message: message.value }));
-    toast(`Said: ${message.value}`);
-    message.value = "";
+    const text = message.value;
+    succeeded(await mutate("moderate", { server, action: "say", message: text }));
+    toast(`Said: ${text}`);
+    // The next line may have been begun by now.
+    if (message.value.startsWith(text)) message.value = message.value.slice(text.length);
   }
   return form({ fields: message, submit: "Say", tone: "", action: send });
 }

@@ -36,12 +36,13 @@ export function scoreboard(server, { players, fromStatus }, changed) {
       "section",
       { class: `card team ${teamColours.get(team) ?? "neutral"}`, "data-key": team, "aria-label": title },
       h("header", {}, h("h2", {}, title), h("span", {}, counted(members.length, "player"))),
-      table(members, ({ userid }) => userid, [
-        { title: "Player", className: "grow", cell: (player) => nameplate(player, fromStatus) },
-        !fromStatus && { title: "Score", className: "number", cell: ({ score }) => score },
-        { title: "Ping", className: "number muted", cell: ({ ping, bot }) => (bot ? "–" : ping) },
-        actionsColumn(open),
-      ]),
+      members.length > 0 &&
+        table(members, ({ userid }) => userid, [
+          { title: "Player", className: "grow", cell: (player) => nameplate(player, fromStatus) },
+          !fromStatus && { title: "Score", className: "number", cell: ({ score }) => score },
+          { title: "Ping", className: "number muted", cell: ({ ping, bot }) => (bot ? "–" : ping) },
+          actionsColumn(open),
+        ]),
     );
   }
 

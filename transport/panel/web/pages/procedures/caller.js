@@ -27,7 +27,7 @@ export function caller({ server, signal }, { path, kind, description, tool, inpu
   async function callOnce() {
     const values = read();
     show(answer);
-    const reply = await gated(async (confirm) => {
+    const reply = await gated({ signal }, async (confirm) => {
       const value = await call(kind === "query" ? "query" : "mutation", path, confirm ? { ...values, confirm } : values);
       const { requiresConfirmation, reason, command } = /** @type {Preview} */ (value ?? {});
       return { requiresConfirmation, reason, command, value };
