@@ -265,6 +265,8 @@ public void OnPluginStart() { SetFailState("the database is missing"); }`)
 	// SourceMod lists a plugin that failed only when it tried to load it by itself.
 	game.Console("changelevel cp_badlands")
 	b.visit("/plugins")
-	b.until("/broken.smx\\s+\\S.*\\s+(failed|error)/.test(document.querySelector('tbody tr').innerText)")
+	b.until("/broken.smx\\s+\\S.*\\s+(failed|error)\\b/.test(document.querySelector('tbody tr').innerText)")
 	b.inspect("plugin-failed")
+	b.click("Its errors")
+	b.sees("Latest first", "the database is missing")
 }

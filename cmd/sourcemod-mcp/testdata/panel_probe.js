@@ -30,7 +30,10 @@ globalThis.probe = {
   // A modal dialog makes the rest of the page unreachable.
   scope: () => [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body,
 
-  settled: () => document.querySelector("main") !== null && !document.querySelector(".loading"),
+  settled: () => document.querySelector("main") !== null && !probe.loading(),
+
+  // A closed diff holds a placeholder that nobody sees.
+  loading: () => [...document.querySelectorAll(".loading")].some((each) => !each.closest("details:not([open])")),
 
   nameOf(control) {
     const shown = control.labels?.[0] ?? control;

@@ -10,6 +10,7 @@ import { badge, empty } from "../components/text.js";
 import { query } from "../core/api.js";
 import { h, patch } from "../core/dom.js";
 import { onWrite } from "../core/live.js";
+import { href } from "../core/navigation.js";
 import { can, hasFiles } from "../core/session.js";
 import { loadByName, pluginButtons } from "./plugins/actions.js";
 import { handleGrowth } from "./plugins/handles.js";
@@ -83,9 +84,11 @@ function listing(title, plugins, buttons) {
 
 /** @param {Plugin} plugin */
 function identity({ file, name, version, reason, status }) {
+  // SourceMod's reason is often just "see error logs".
+  const logged = file.endsWith(".smx") && [" ", h("a", { href: href("/errors", { plugin: file }) }, "Its errors")];
   return [
     h("div", { class: "mono strong" }, file),
     (name || version) && h("div", { class: "hint" }, [name, version].filter(Boolean).join(" · ")),
-    reason && status !== "optional" && h("div", { class: `hint ${tones[status] ?? ""}` }, reason),
+    reason && status !== "optional" && h("div", { class: `hint ${tones[status] ?? ""}` }, reason, logged),
   ];
 }
