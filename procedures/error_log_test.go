@@ -206,6 +206,7 @@ func BenchmarkGetErrorsOnAHugeLog(b *testing.B) {
 			}
 
 			var peak uint64
+			runtime.GC()
 			start := time.Now()
 			eventually(b, "the whole log is read", func() bool {
 				var memory runtime.MemStats

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"testing"
+	"time"
 
 	markmcp "github.com/mark3labs/mcp-go/mcp"
 	markserver "github.com/mark3labs/mcp-go/server"
@@ -92,26 +93,35 @@ type contender struct {
 	start func(b *testing.B) (call func(input string) []byte)
 }
 
-// race times each contender, having checked that it validates.
+// callsPerTurn is few enough that a change in the machine's pace hits every contender alike.
+const callsPerTurn = 200
+
+// race has the contenders take turns, having checked that each validates. It
+// reports each one's time for a call, and as a multiple of the first one's.
 func race(b *testing.B, contenders ...contender) {
-	var yardstick float64
+	calls, spent := make([]func(string) []byte, len(contenders)), make([]time.Duration, len(contenders))
 	for i, c := range contenders {
-		b.Run(c.name, func(b *testing.B) {
-			call := c.start(b)
-			if reply := call(badInput); bytes.Contains(reply, []byte(`"found"`)) {
-				b.Fatalf("a bad input was accepted: %s", reply)
-			}
-			b.ReportAllocs()
-			for b.Loop() {
+		calls[i] = c.start(b)
+		if reply := calls[i](badInput); bytes.Contains(reply, []byte(`"found"`)) {
+			b.Fatalf("%s accepted a bad input: %s", c.name, reply)
+		}
+	}
+	for b.Loop() {
+		for i, call := range calls {
+			start := time.Now()
+			for range callsPerTurn {
 				if reply := call(goodInput); !bytes.Contains(reply, []byte(`{"found":"widget","count":5}`)) {
-					b.Fatalf("wrong reply: %s", reply)
+					b.Fatalf("%s gave a wrong reply: %s", contenders[i].name, reply)
 				}
 			}
-			if perCall := b.Elapsed().Seconds() / float64(b.N); i == 0 {
-				yardstick = perCall
-			} else if yardstick > 0 {
-				b.ReportMetric(perCall/yardstick, "x-"+contenders[0].name)
-			}
-		})
+			spent[i] += time.Since(start)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	for i, c := range contenders {
+		b.ReportMetric(spent[i].Seconds()*1e6/float64(b.N*callsPerTurn), c.name+"-µs")
+		if i > 0 {
+			b.ReportMetric(float64(spent[i])/float64(spent[0]), c.name+"-x")
+		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 	markserver "github.com/mark3labs/mcp-go/server"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/time/rate"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -59,23 +60,26 @@ func BenchmarkHTTPCall(b *testing.B) {
 	)
 }
 
-// BenchmarkHTTPKey adds the product's own key lookup in SQLite and the key's budget. Its account
-// budget, audit and role guard cannot be had apart from its router, so each call also makes a small one there.
+// BenchmarkHTTPKey adds the product's own key lookup in SQLite, the key's budget and a role guard.
+// The account's budget cannot be had apart from the product's router, so the limiter that it uses stands in.
 func BenchmarkHTTPKey(b *testing.B) {
-	config := must(procedures.LoadConfig(newConfig(b)))
-	config.Limits.CallsPerMinute = 1e9
-	app := must(procedures.Open(b.Context(), config, procedures.Options{}))
+	const plenty = 1e9
+	app := must(procedures.Open(b.Context(), must(procedures.LoadConfig(newConfig(b))), procedures.Options{}))
 	defer app.Close()
 	var created struct{ Key string }
-	output := must(app.Router().Call(router.WithCaller(b.Context(), app.Owner("cli")), "keys.create", []byte(`{"name":"bench","role":"admin"}`)))
+	output := must(app.Router().Call(router.WithCaller(b.Context(), app.Owner("cli")), "keys.create", []byte(`{"name":"bench","role":"viewer"}`)))
 	if err := json.Unmarshal(output, &created); err != nil {
 		b.Fatal(err)
 	}
-	product := router.Guard(func(caller router.Caller) error {
-		_, err := app.Router().Call(router.WithCaller(b.Context(), caller), "files.roots", nil)
-		return err
+	role := router.Guard(must(app.Router().Lookup("bridge_status")).Allows)
+	account := rate.NewLimiter(plenty, plenty)
+	budget := router.Guard(func(router.Caller) error {
+		if !account.Allow() {
+			return router.Errorf(router.TooManyRequests, "spent")
+		}
+		return nil
 	})
-	guarded := must(transport.NewHandler(ourRouter(product), transport.HTTPOptions{Auth: app, CallsPerMinute: config.Limits.CallsPerMinute}))
+	guarded := must(transport.NewHandler(ourRouter(role, budget), transport.HTTPOptions{Auth: app, CallsPerMinute: plenty}))
 	race(b, overLoopback("without", "any", openDoors()), overLoopback("with", created.Key, guarded))
 }
 

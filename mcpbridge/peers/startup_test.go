@@ -52,34 +52,32 @@ func idleMiB(b *testing.B, command []string) float64 {
 	return kib / 1024
 }
 
-// BenchmarkStartUp times the real binary from exec to its first tools/list, with its store already made.
+// BenchmarkStartUp times the real binary from exec to its first tools/list, with
+// its store already made. It takes turns with a server of one tool.
 func BenchmarkStartUp(b *testing.B) {
-	var yardTime, yardMemory float64
-	for i, server := range []struct {
-		name    string
-		command []string
-	}{
-		{"one-tool", []string{compile(b, ".", "./onetool")}},
-		{"ours", []string{compile(b, "../..", "./cmd/sourcemod-mcp"), newConfig(b)}},
-	} {
-		b.Run(server.name, func(b *testing.B) {
-			_, stop := launch(b, server.command)
-			stop()
-			memory := idleMiB(b, server.command)
-			for b.Loop() {
-				_, stop := launch(b, server.command)
-				b.StopTimer()
-				stop()
-				b.StartTimer()
-			}
-			b.ReportMetric(memory, "idle-MiB")
-			if perStart := b.Elapsed().Seconds() / float64(b.N); i == 0 {
-				yardTime, yardMemory = perStart, memory
-			} else if yardMemory > 0 {
-				b.ReportMetric(perStart/yardTime, "x-time")
-				b.ReportMetric(memory/yardMemory, "x-memory")
-			}
-		})
+	oneTool, ours := []string{compile(b, ".", "./onetool")}, []string{compile(b, "../..", "./cmd/sourcemod-mcp"), newConfig(b)}
+	timeStart := func(command []string) time.Duration {
+		start := time.Now()
+		_, stop := launch(b, command)
+		defer stop()
+		return time.Since(start)
+	}
+	timeStart(ours)
+	oneToolMiB, ourMiB := idleMiB(b, oneTool), idleMiB(b, ours)
+
+	var oneToolTime, ourTime time.Duration
+	for b.Loop() {
+		oneToolTime += timeStart(oneTool)
+		ourTime += timeStart(ours)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(oneToolTime.Seconds()*1000/float64(b.N), "one-tool-ms")
+	b.ReportMetric(ourTime.Seconds()*1000/float64(b.N), "ours-ms")
+	b.ReportMetric(float64(ourTime)/float64(oneToolTime), "time-x")
+	if oneToolMiB > 0 {
+		b.ReportMetric(oneToolMiB, "one-tool-MiB")
+		b.ReportMetric(ourMiB, "ours-MiB")
+		b.ReportMetric(ourMiB/oneToolMiB, "memory-x")
 	}
 }
 
