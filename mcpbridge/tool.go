@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -26,10 +27,20 @@ type tool struct {
 func walk(r *router.Router) (map[string]tool, error) {
 	procedures := slices.DeleteFunc(r.Procedures(), func(p *router.Procedure) bool { return !p.IsTool() })
 	listings, errs := make([]*mcp.Tool, len(procedures)), make([]error, len(procedures))
-	// Making the schemas is most of a server's start-up.
+	// Making the schemas is most of a server's start-up. It recurses deeply, so a
+	// goroutine for each tool would spend much of its time growing its stack.
+	queue := make(chan int, len(procedures))
+	for i := range procedures {
+		queue <- i
+	}
+	close(queue)
 	var describing sync.WaitGroup
-	for i, p := range procedures {
-		describing.Go(func() { listings[i], errs[i] = describe(p) })
+	for range runtime.GOMAXPROCS(0) {
+		describing.Go(func() {
+			for i := range queue {
+				listings[i], errs[i] = describe(procedures[i])
+			}
+		})
 	}
 	describing.Wait()
 

@@ -45,18 +45,30 @@ func SessionID(caller router.Caller) string {
 	return ""
 }
 
+// selectKeyHolder runs for every call of an agent, so it reads no more than a caller needs.
+const selectKeyHolder = `
+	SELECT k.id, k.role, k.servers, k.used_at, a.id, a.name, a.role
+	FROM api_keys k JOIN accounts a ON a.id = k.account_id WHERE k.hash = ? AND (k.expires_at IS NULL OR k.expires_at > ?)`
+
 // KeyCaller returns a key's account, with the lesser of their two roles.
 func (d *Directory) KeyCaller(ctx context.Context, secret string) (router.Caller, error) {
+	var (
+		caller                            router.Caller
+		id, keyRole, servers, accountRole string
+		lastUsed                          time.Time
+	)
 	// The lookup is quicker than the goroutines that would watch ctx during it.
-	key, err := scanKey(d.findKey.QueryRowContext(context.WithoutCancel(ctx), digest(secret)))
-	if errors.Is(err, sql.ErrNoRows) || key.Expired {
+	err := d.findKey.QueryRowContext(context.WithoutCancel(ctx), digest(secret), time.Now().UnixMilli()).
+		Scan(&id, &keyRole, &servers, instant{&lastUsed}, &caller.ID, &caller.Name, &accountRole)
+	if errors.Is(err, sql.ErrNoRows) {
 		return router.Caller{}, errBadKey
 	}
 	if err != nil {
 		return router.Caller{}, err
 	}
-	d.touch(ctx, keyDevice, `UPDATE api_keys SET used_at = ? WHERE id = ?`, key.ID, key.LastUsedAt)
-	return router.Caller{ID: key.accountID, Name: key.Account, Role: string(key.Role), Device: keyDevice + key.ID, Scopes: key.Servers}, nil
+	d.touch(ctx, keyDevice, `UPDATE api_keys SET used_at = ? WHERE id = ?`, id, lastUsed)
+	caller.Role, caller.Device, caller.Scopes = string(Role(keyRole).cappedAt(Role(accountRole))), keyDevice+id, splitServers(servers)
+	return caller, nil
 }
 
 // SessionCaller returns the account that is signed in with token.

@@ -22,7 +22,7 @@ type Directory struct {
 
 // NewDirectory returns the directory kept in db. It lasts until db is closed.
 func NewDirectory(ctx context.Context, db *store.DB) (*Directory, error) {
-	findKey, err := db.Read.PrepareContext(ctx, selectKeys+`WHERE k.hash = ?`)
+	findKey, err := db.Read.PrepareContext(ctx, selectKeyHolder)
 	if err != nil {
 		return nil, err
 	}

@@ -37,12 +37,10 @@ type Key struct {
 	ExpiresAt  time.Time `json:"expiresAt,omitzero"`
 	Expired    bool      `json:"expired"`
 	LastUsedAt time.Time `json:"lastUsedAt,omitzero"`
-
-	accountID string
 }
 
 const selectKeys = `
-	SELECT k.id, k.name, k.prefix, k.role, k.servers, k.created_at, k.expires_at, k.used_at, a.id, a.name, a.role
+	SELECT k.id, k.name, k.prefix, k.role, k.servers, k.created_at, k.expires_at, k.used_at, a.name, a.role
 	FROM api_keys k JOIN accounts a ON a.id = k.account_id `
 
 func scanKey(row scanner) (Key, error) {
@@ -52,13 +50,18 @@ func scanKey(row scanner) (Key, error) {
 		accountRole Role
 	)
 	err := row.Scan(&k.ID, &k.Name, &k.Prefix, &k.Role, &servers,
-		instant{&k.CreatedAt}, instant{&k.ExpiresAt}, instant{&k.LastUsedAt}, &k.accountID, &k.Account, &accountRole)
+		instant{&k.CreatedAt}, instant{&k.ExpiresAt}, instant{&k.LastUsedAt}, &k.Account, &accountRole)
 	k.Role = k.Role.cappedAt(accountRole)
 	k.Expired = !k.ExpiresAt.IsZero() && !time.Now().Before(k.ExpiresAt)
-	if servers != "" {
-		k.Servers = strings.Split(servers, ",")
-	}
+	k.Servers = splitServers(servers)
 	return k, err
+}
+
+func splitServers(stored string) []string {
+	if stored == "" {
+		return nil
+	}
+	return strings.Split(stored, ",")
 }
 
 // A KeyRequest is what a new key is to be.
