@@ -17,8 +17,8 @@ tasks:
   bench:
     desc: Run the benchmarks (docs/performance.md)
     cmds:
-      - go test -p 1 -timeout 1h -run '^$' -bench . ./... {{.CLI_ARGS}}
-      - go test -C mcpbridge/peers -timeout 1h -run '^$' -bench . ./... {{.CLI_ARGS}}
+      - go test -p 1 -timeout 1h -run '^$' -bench . -benchtime 3s ./... {{.CLI_ARGS}}
+      - go test -C mcpbridge/peers -timeout 1h -run '^$' -bench . -benchtime 3s ./... {{.CLI_ARGS}}
 
   generate:
     desc: Rewrite docs/tools.md and the snapshots of the tools and the Go API
