@@ -192,8 +192,19 @@ func BenchmarkGetErrorsOnAHugeLog(b *testing.B) {
 				appendErrorLog(b, config.Paths.GameRoot, megabyte)
 			}
 			appendErrorLog(b, config.Paths.GameRoot, exceptionText("b", "last"))
+			runtime.GC()
 			app := startApp(b, config)
 			app.expectErrors(args{"plugin": "b"}, "last×1")
+
+			var peak uint64
+			start := time.Now()
+			eventually(b, "the whole log is read", func() bool {
+				var memory runtime.MemStats
+				runtime.ReadMemStats(&memory)
+				peak = max(peak, memory.HeapInuse)
+				return call[errorList](app, "get_errors", nil).Note == ""
+			})
+			readAll := time.Since(start)
 
 			for b.Loop() {
 				b.StopTimer()
@@ -205,16 +216,7 @@ func BenchmarkGetErrorsOnAHugeLog(b *testing.B) {
 				app.expectErrors(args{"plugin": "b"}, "last×1")
 			}
 
-			var peak uint64
-			runtime.GC()
-			start := time.Now()
-			eventually(b, "the whole log is read", func() bool {
-				var memory runtime.MemStats
-				runtime.ReadMemStats(&memory)
-				peak = max(peak, memory.HeapInuse)
-				return call[errorList](app, "get_errors", nil).Note == ""
-			})
-			b.ReportMetric(time.Since(start).Seconds(), "s-to-read-all")
+			b.ReportMetric(readAll.Seconds(), "s-to-read-all")
 			b.ReportMetric(float64(peak)/(1<<20), "peak-heap-MiB")
 		})
 	}
