@@ -49,7 +49,7 @@ linters:
               desc: see the layout in docs/development.md
         mcpbridge:
           list-mode: lax
-          files: ["${base-path}/mcpbridge/**"]
+          files: ["${base-path}/mcpbridge/**", "!${base-path}/mcpbridge/peers/**"] # a module of its own
           allow:
             - github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge
             - github.com/sourcemod-mcp/sourcemod-mcp/router

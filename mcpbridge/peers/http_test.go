@@ -43,7 +43,10 @@ func overLoopback(name, key string, handler http.Handler) contender {
 		return func(input string) []byte {
 			req := must(http.NewRequest(http.MethodPost, server.URL+"/api/mcp", bytes.NewReader(toolCall(1, input))))
 			req.Header = header
-			response := must(server.Client().Do(req))
+			response, err := server.Client().Do(req)
+			if err != nil {
+				b.Fatal(err)
+			}
 			defer response.Body.Close()
 			return must(io.ReadAll(response.Body))
 		}
