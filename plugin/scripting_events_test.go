@@ -30,8 +30,8 @@ func TestLiveBridgeReportsGameEvents(t *testing.T) {
 		b.wantEvent("round_active", "{}")
 		b.wantEvent("round_end", `{"winner":3}`)
 
-		b.Console("changelevel pl_upward")
-		b.wantEvent("map_start", `{"map":"pl_upward"}`)
+		b.Console("changelevel cp_badlands")
+		b.wantEvent("map_start", `{"map":"cp_badlands"}`)
 		b.Console(fmt.Sprint("kickid ", id, " bye"))
 		b.wantEvent("player_disconnect", `{`+player+`,"bot":false,"reason":"Kicked by Console : bye"}`)
 	})
