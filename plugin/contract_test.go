@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -180,7 +181,7 @@ func contractPlayers(t *testing.T, r *rig) {
 	for _, name := range awkwardNames {
 		userID := r.Join(7, 2, name)
 		var state plugin.State
-		until(t, "Steam confirms the player", func() bool {
+		testkit.Eventually(t, "Steam confirms the player", func() bool {
 			state = got(r.link.State(t.Context()))(t)
 			return len(state.Players) == 1 && state.Players[0].SteamID != ""
 		})
@@ -195,7 +196,7 @@ func contractPlayers(t *testing.T, r *rig) {
 			t.Errorf("the team is %d, %q", p.Team, p.TeamName)
 		}
 		got(r.link.Console(t.Context(), fmt.Sprintf("sm_kick #%d %s", userID, got(plugin.Quote("bye; sv_gravity 1"))(t))))(t)
-		until(t, "the player is gone", func() bool { return got(r.link.State(t.Context()))(t).Humans == 0 })
+		testkit.Eventually(t, "the player is gone", func() bool { return got(r.link.State(t.Context()))(t).Humans == 0 })
 	}
 	wantWords(t, r.Console("sv_gravity"), `= "800"`)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -21,7 +22,7 @@ func TestLiveEvents(t *testing.T) { runSuite(t, unwatched, liveRig, socketOnly, 
 
 func (r *rig) flush() {
 	r.t.Helper()
-	if err := r.link.Flush(within(r.t, linkPatience)); err != nil {
+	if err := r.link.Flush(within(r.t, testkit.Patience)); err != nil {
 		r.t.Fatal(err)
 	}
 }

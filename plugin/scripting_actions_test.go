@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
 
@@ -52,13 +53,13 @@ func TestLiveBridgePingShowsThatFramesStopped(t *testing.T) {
 		Hibernating          bool
 	}
 	ping := func() pong { return replyData[pong](t, b.call("ping", "{}")) }
-	until(t, "a frame has run", func() bool { return ping().Frames > 0 })
+	testkit.Eventually(t, "a frame has run", func() bool { return ping().Frames > 0 })
 	if ping().Hibernating {
 		t.Error("a waking server is reported as hibernating")
 	}
 	b.Console("mock_frames 0")
 	stopped := ping()
-	until(t, "the gap shows", func() bool { return ping().SinceFrameMs > 200 })
+	testkit.Eventually(t, "the gap shows", func() bool { return ping().SinceFrameMs > 200 })
 	if later := ping(); later.Frames != stopped.Frames || later.Hibernating {
 		t.Errorf("got %+v after %+v", later, stopped)
 	}
@@ -76,7 +77,7 @@ func TestLiveBridgeListsPlayers(t *testing.T) {
 		b.Console(fmt.Sprint("sm_gag #", first))
 
 		var state plugin.State
-		until(t, "Steam confirms the id", func() bool {
+		testkit.Eventually(t, "Steam confirms the id", func() bool {
 			state = replyData[plugin.State](t, b.call("query_state", "{}"))
 			return state.Players[1].SteamID != ""
 		})

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
 
@@ -56,7 +57,7 @@ func TestLiveBrokenBuildIsRolledBack(t *testing.T) {
 			t.Errorf("a first build that fails: %+v", got)
 		}
 		app.apply(versioned("1", ""), args{"name": "sub/shop"})
-		good := fileText(t, smx)
+		good := testkit.FileText(t, smx)
 
 		for source, reason := range map[string]string{
 			missingNative: `Native "Nope" was not found`,
@@ -67,7 +68,7 @@ func TestLiveBrokenBuildIsRolledBack(t *testing.T) {
 			if got.OK || !got.RolledBack || got.Plugin != "sub/shop.smx" || !strings.Contains(got.Error, reason) || !strings.Contains(got.Rollback, "running again") {
 				t.Errorf("%+v, want %q", got, reason)
 			}
-			if fileText(t, smx) != good {
+			if testkit.FileText(t, smx) != good {
 				t.Error("the file is not the previous one")
 			}
 			app.expectRunning("sub/shop.smx", "1")
@@ -80,7 +81,7 @@ func TestLiveBrokenBuildIsRolledBack(t *testing.T) {
 		app = app.restart()
 		app.awaitCarrier(via)
 		app.Stop() // finishes any rollback that is pending
-		if fileText(t, smx) == good {
+		if testkit.FileText(t, smx) == good {
 			t.Error("a later run took back a build that was accepted")
 		}
 	})
@@ -91,8 +92,8 @@ func TestLiveRollbackLeavesAnUnloadedPluginUnloaded(t *testing.T) {
 	app, game := liveApp(t, plugin.ViaRCON)
 	game.Install("shop", versioned("1", ""))
 	smx := filepath.Join(app.paths.Plugins, "shop.smx")
-	previous := fileText(t, smx)
-	if got := app.apply(failsAtStart, args{}); !got.RolledBack || fileText(t, smx) != previous || app.listed("shop.smx").Status != "" {
+	previous := testkit.FileText(t, smx)
+	if got := app.apply(failsAtStart, args{}); !got.RolledBack || testkit.FileText(t, smx) != previous || app.listed("shop.smx").Status != "" {
 		t.Errorf("%+v", got)
 	}
 }
@@ -101,7 +102,7 @@ func TestLiveBuildThatTakesTheGameDownIsTakenBack(t *testing.T) {
 	t.Parallel()
 	app, game := liveApp(t, plugin.ViaRCON)
 	good := app.apply(versioned("1", ""), args{})
-	previous := fileText(t, good.Compile.SMXPath)
+	previous := testkit.FileText(t, good.Compile.SMXPath)
 
 	app.putSource("shop.sp", versioned("2", `PrintToServer("hanging"); for (;;) {}`))
 	failed := make(chan error)
@@ -111,7 +112,7 @@ func TestLiveBuildThatTakesTheGameDownIsTakenBack(t *testing.T) {
 	}()
 	game.WaitForOutput("hanging")
 	game.Kill()
-	if err := <-failed; err == nil || !strings.Contains(err.Error(), "taken back") || fileText(t, good.Compile.SMXPath) != previous {
+	if err := <-failed; err == nil || !strings.Contains(err.Error(), "taken back") || testkit.FileText(t, good.Compile.SMXPath) != previous {
 		t.Errorf("the error is %v, or the file is not the previous one", err)
 	}
 	game.Restart()
@@ -121,7 +122,7 @@ func TestLiveBuildThatTakesTheGameDownIsTakenBack(t *testing.T) {
 func TestLiveBridgeUpdatesItself(t *testing.T) {
 	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
 		app, game := liveApp(t, via)
-		original := fileText(t, filepath.Join(app.paths.Scripting, "mcp_bridge.sp"))
+		original := testkit.FileText(t, filepath.Join(app.paths.Scripting, "mcp_bridge.sp"))
 		applyWith := func(addition string) appliedPlugin {
 			app.putSource("mcp_bridge.sp", original+addition)
 			return call[appliedPlugin](app, "apply_plugin", args{"source": "mcp_bridge.sp"})
@@ -205,7 +206,7 @@ func TestLiveChangesToAPluginTakeTurns(t *testing.T) {
 		// An unload during the watch must not pass for a failure of the build, and be undone by a rollback.
 		app.putSource("shop.sp", versioned("3", ""))
 		start("apply_plugin", args{"source": "shop.sp", "watchMs": 1500})
-		eventually(t, "the build runs", func() bool { return strings.Contains(game.Console("sm plugins info shop.smx"), "Version: 3") })
+		testkit.Eventually(t, "the build runs", func() bool { return strings.Contains(game.Console("sm plugins info shop.smx"), "Version: 3") })
 		start("unload_plugin", args{"name": "shop"})
 		calls.Wait()
 		if app.runs("shop.smx") {

@@ -8,12 +8,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 func loadConfigText(t *testing.T, dir, text string) (Config, error) {
 	t.Helper()
 	path := filepath.Join(dir, "config.json")
-	putFile(t, path, text)
+	testkit.PutFile(t, path, text)
 	return LoadConfig(path)
 }
 
@@ -139,13 +141,13 @@ func TestWhereTheConfigIsFound(t *testing.T) {
 		return config
 	}
 
-	putFile(t, filepath.Join(work, "config.json"), `{"retentionDays": 1}`)
+	testkit.PutFile(t, filepath.Join(work, "config.json"), `{"retentionDays": 1}`)
 	if config := wantDays("", 30); filepath.Dir(config.DataDir) != userDir || filepath.Dir(config.Paths.ScratchDir) != userDir {
 		t.Errorf("with no file, the folders are %s and %s", config.DataDir, config.Paths.ScratchDir)
 	}
-	putFile(t, filepath.Join(userDir, "config.json"), `{"retentionDays": 2}`)
+	testkit.PutFile(t, filepath.Join(userDir, "config.json"), `{"retentionDays": 2}`)
 	wantDays("", 2)
-	putFile(t, filepath.Join(home, "named.json"), `{"retentionDays": 3}`)
+	testkit.PutFile(t, filepath.Join(home, "named.json"), `{"retentionDays": 3}`)
 	t.Setenv(configVariable, filepath.Join(home, "named.json"))
 	wantDays("", 3)
 	wantDays("config.json", 1)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/store"
 )
@@ -53,13 +54,13 @@ func writeReleasedDatabase(t *testing.T, path string) {
 	if err := app.Close(); err != nil {
 		t.Fatal(err)
 	}
-	putFile(t, path, fileText(t, filepath.Join(app.config.DataDir, store.FileName)))
+	testkit.PutFile(t, path, testkit.FileText(t, filepath.Join(app.config.DataDir, store.FileName)))
 }
 
 func checkReleasedDatabase(t *testing.T, path string) {
 	config := testConfig(t)
 	config.DataDir, config.RetentionDays = t.TempDir(), 36500
-	putFile(t, filepath.Join(config.DataDir, store.FileName), fileText(t, path))
+	testkit.PutFile(t, filepath.Join(config.DataDir, store.FileName), testkit.FileText(t, path))
 	app := startApp(t, config)
 
 	const schema = `SELECT group_concat(sql ORDER BY name) FROM sqlite_schema`

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -147,7 +148,7 @@ func TestErrorsShowEachRoleItsShare(t *testing.T) {
 	t.Parallel()
 	app := offlineApp(t)
 	token := app.config.Socket.ServerToken
-	putFile(t, filepath.Join(app.paths.Scripting, "a.sp"), "void Tick()\n{\n\tThrowError(lineOfSource);\n}\n")
+	testkit.PutFile(t, filepath.Join(app.paths.Scripting, "a.sp"), "void Tick()\n{\n\tThrowError(lineOfSource);\n}\n")
 	app.logException("a", "203.0.113.9:27005 sent "+token)
 	app.logException("disabled/mcp_scratch_1", "echoOfScratch")
 
@@ -198,7 +199,7 @@ func BenchmarkGetErrorsOnAHugeLog(b *testing.B) {
 
 			var peak uint64
 			start := time.Now()
-			eventually(b, "the whole log is read", func() bool {
+			testkit.Eventually(b, "the whole log is read", func() bool {
 				var memory runtime.MemStats
 				runtime.ReadMemStats(&memory)
 				peak = max(peak, memory.HeapInuse)

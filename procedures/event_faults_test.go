@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -31,7 +32,7 @@ func TestKillDuringAnEventBurst(t *testing.T) {
 			kill := startCollector(t, app.config)
 			// The burst goes on until the child is seen to be in the middle of it.
 			target, end := said+1+random.IntN(burst/2), said+burst
-			eventually(t, "the child stores the burst", func() bool {
+			testkit.Eventually(t, "the child stores the burst", func() bool {
 				stored := app.storedChat()
 				for range min(150, end-said) {
 					said++
@@ -150,7 +151,7 @@ func (fault storeFault) test(t *testing.T, via plugin.Carrier) {
 	game.Emit("sm_error", args{"plugin": "b.smx", "message": "reported"})
 	app.logException("a", "logged")
 	app.expectErrors(nil, "logged×1")
-	eventually(t, "reads tell of the fault", func() bool {
+	testkit.Eventually(t, "reads tell of the fault", func() bool {
 		return strings.Contains(app.expectLoggedChat(args{}, "before").Note, fault.message)
 	})
 	if got := call[moderateResult](app, "moderate", args{"action": "say", "message": "still here"}); !got.OK {
@@ -193,7 +194,7 @@ func TestSilenceIsToldFromADeadGame(t *testing.T) {
 			call[recentEvents](app, "get_recent_events", args{"actions": []string{"player_say"}}).Note,
 		}
 	}
-	eventually(t, "a quiet game gives no note", func() bool { return strings.Join(notes(), "") == "" })
+	testkit.Eventually(t, "a quiet game gives no note", func() bool { return strings.Join(notes(), "") == "" })
 	game.Kill()
 	for _, note := range notes() {
 		if !strings.Contains(note, "bridge_status") {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/events"
@@ -25,7 +26,7 @@ func say(game *plugintest.Simulator, lines ...string) {
 // awaitChat waits until the latest line of chat is the given one.
 func (a *testApp) awaitChat(line string) {
 	a.t.Helper()
-	eventually(a.t, line+" is said", func() bool {
+	testkit.Eventually(a.t, line+" is said", func() bool {
 		return eventTexts(call[recentEvents](a, "get_recent_events", args{"actions": onlyChat, "limit": 1}).Events, "text") == line
 	})
 }
@@ -129,7 +130,7 @@ func TestOldEventsArePrunedAtTheStart(t *testing.T) {
 		t.Fatal(err)
 	}
 	app = app.restart()
-	eventually(t, "only the younger event is left", func() bool {
+	testkit.Eventually(t, "only the younger event is left", func() bool {
 		return eventTexts(call[eventLog](app, "get_event_log", args{"actions": onlyChat}).Entries, "text") == "29"
 	})
 }
@@ -206,7 +207,7 @@ func TestTrendCountsPlayers(t *testing.T) {
 	game.Join(7, 2, "Ann")
 	game.Join(0, 3, "Bot")
 	app = app.restart()
-	eventually(t, "one human is charted", func() bool {
+	testkit.Eventually(t, "one human is charted", func() bool {
 		points := call[trend](app, "events.trend", args{"hours": 1}).Points
 		return len(points) == 60 && points[0].Players == nil &&
 			slices.ContainsFunc(points, func(p events.Point) bool { return p.Players != nil && *p.Players == 1 })

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -73,7 +74,7 @@ func TestEveryChangeCanBeUndoneAndRedone(t *testing.T) {
 		{"delete_file", "FFPS\x00\xFF", args{}},
 	} {
 		if c.input["path"] = path; c.before != absent {
-			putFile(t, path, c.before)
+			testkit.PutFile(t, path, c.before)
 		}
 		call[any](a, c.tool, c.input)
 		after, change := state(), a.lastChange()
@@ -97,7 +98,7 @@ func TestUndoRefusesAFileThatHasChangedSince(t *testing.T) {
 		func() { call[any](a, "delete_file", args{"path": path}) },
 	} {
 		change()
-		putFile(t, path, "by hand")
+		testkit.PutFile(t, path, "by hand")
 		entry := a.lastChange()
 		if entry.CanUndo {
 			t.Errorf("the entry offers an undo: %+v", entry)
@@ -132,7 +133,7 @@ func TestScratchFilesLeaveNoTraceInTheStore(t *testing.T) {
 		t.Fatal("there is no database to look in")
 	}
 	for _, file := range stored {
-		if strings.Contains(fileText(t, file), marker) {
+		if strings.Contains(testkit.FileText(t, file), marker) {
 			t.Errorf("%s holds the scratch source", file)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 func TestFindPaths(t *testing.T) {
@@ -23,7 +25,7 @@ func TestFindPaths(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		whole.Spcomp += ".exe"
 	}
-	putFile(t, whole.Spcomp, "")
+	testkit.PutFile(t, whole.Spcomp, "")
 
 	for name, test := range map[string]struct {
 		set  func(*ServerConfig)

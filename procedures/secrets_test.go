@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -23,7 +24,7 @@ func (a *testApp) wantUntold(errs []error, secrets ...string) {
 	}
 	err := filepath.WalkDir(a.config.DataDir, func(path string, file fs.DirEntry, err error) error {
 		if err == nil && file.Type().IsRegular() {
-			places[path] = fileText(a.t, path)
+			places[path] = testkit.FileText(a.t, path)
 		}
 		return err
 	})

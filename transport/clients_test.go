@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
 )
@@ -23,7 +24,7 @@ func TestTypeScriptSnapshot(t *testing.T) {
 	path := filepath.Join(clientsDir, "board.d.ts")
 	got := transport.TypeScript(newBoard("a").router())
 	if *update {
-		writeFile(t, path, got)
+		testkit.PutFile(t, path, got)
 	}
 	if diff := cmp.Diff(string(must(os.ReadFile(path))), got); diff != "" {
 		t.Errorf("run the test with -update if this change is meant:\n%s", diff)

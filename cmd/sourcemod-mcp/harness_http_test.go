@@ -17,6 +17,8 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 const ownerPassword = "correct horse battery"
@@ -51,10 +53,10 @@ func startSite(t testing.TB, cmd *exec.Cmd) *site {
 	t.Cleanup(func() {
 		s.kill()
 		if t.Failed() {
-			t.Logf("%s printed:\n%s", cmd.Args[1], fileText(t, s.output))
+			t.Logf("%s printed:\n%s", cmd.Args[1], testkit.FileText(t, s.output))
 		}
 	})
-	eventually(t, "it prints its address", func() bool {
+	testkit.Eventually(t, "it prints its address", func() bool {
 		s.url = s.printed(`(http://127\.0\.0\.1:\d+)/`)
 		return s.url != ""
 	})
@@ -66,7 +68,7 @@ func startSite(t testing.TB, cmd *exec.Cmd) *site {
 
 // printed returns the pattern's first group in the output, or "".
 func (s *site) printed(pattern string) string {
-	if match := regexp.MustCompile(pattern).FindStringSubmatch(fileText(s.t, s.output)); match != nil {
+	if match := regexp.MustCompile(pattern).FindStringSubmatch(testkit.FileText(s.t, s.output)); match != nil {
 		return match[1]
 	}
 	return ""
@@ -97,7 +99,7 @@ func open(t testing.TB, client *http.Client, method, address string, body any) *
 	if body != nil {
 		content = bytes.NewReader(encode(t, body))
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testkit.Patience)
 	t.Cleanup(cancel)
 	request, err := http.NewRequestWithContext(ctx, method, address, content)
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 // inspect checks the page as it stands at both widths and in both themes,
@@ -45,7 +47,7 @@ func (b *tab) photograph(name string) {
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	putFile(b.t, filepath.Join(folder, name+".png"), string(picture))
+	testkit.PutFile(b.t, filepath.Join(folder, name+".png"), string(picture))
 }
 
 // wantNamedControls reads the tree that a screen reader is given.

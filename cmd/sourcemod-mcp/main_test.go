@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 func TestUsage(t *testing.T) {
@@ -18,7 +20,7 @@ func TestUsage(t *testing.T) {
 func TestBadConfigKeepsStdoutClean(t *testing.T) {
 	t.Parallel()
 	config := filepath.Join(t.TempDir(), "config.json")
-	putFile(t, config, `{"rcon": {"pasword": "x"}}`)
+	testkit.PutFile(t, config, `{"rcon": {"pasword": "x"}}`)
 	if got := runProgram(t, config).want(t, exitFailure, "rcon.pasword"); got.stdout != "" {
 		t.Errorf("stdout holds %q, which is not protocol", got.stdout)
 	}

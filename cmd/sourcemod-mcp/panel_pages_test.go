@@ -7,6 +7,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 func TestPanelModerates(t *testing.T) {
@@ -63,7 +65,7 @@ func TestPanelSwitchesServersAndAdvises(t *testing.T) {
 	t.Parallel()
 	b := openTab(t)
 	game, _, config := simulatedGame(t)
-	config["servers"] = object{"spare": object{"socket": object{"port": freePort(t)}}}
+	config["servers"] = object{"spare": object{"socket": object{"port": testkit.FreePort(t)}}}
 	game.Join(1, 2, "Ann")
 	b.enter(writeConfig(t, config))
 	b.sees("Ann")
@@ -133,7 +135,7 @@ func TestPanelConsoleByKeyboard(t *testing.T) {
 	b.press(kb.ArrowUp + kb.Enter)
 	b.focused("Cancel")
 	b.press(kb.Tab + kb.Enter)
-	eventually(t, "the confirmed command is sent", sent)
+	testkit.Eventually(t, "the confirmed command is sent", sent)
 
 	b.focused("Command")
 	b.press("sv_")

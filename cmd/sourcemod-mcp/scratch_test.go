@@ -13,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
 
@@ -89,7 +90,7 @@ func (w workshop) killDuring(session *mcp.ClientSession, program *exec.Cmd, tool
 	if err := <-ended; err == nil {
 		w.t.Fatal("the call ended before the kill")
 	}
-	putFile(w.t, filepath.Join(w.game.GameDir, "resume"), "")
+	testkit.PutFile(w.t, filepath.Join(w.game.GameDir, "resume"), "")
 }
 
 func TestLiveShutdownSweeps(t *testing.T) {
@@ -136,7 +137,7 @@ func TestLiveTakeoverKeepsScriptsAndDropsAHalfStartedOne(t *testing.T) {
 	finished := len(w.traces())
 
 	w.killDuring(leader, program, "run_scratch", script(heldAtStart))
-	eventually(t, "the half-started script is gone", func() bool { return len(w.traces()) == finished })
+	testkit.Eventually(t, "the half-started script is gone", func() bool { return len(w.traces()) == finished })
 	if list := w.game.Console("sm plugins list"); strings.Count(list, "mcp_scratch_") != 1 {
 		t.Errorf("one script should be loaded:\n%s", list)
 	}
@@ -150,7 +151,7 @@ func TestLiveKillDuringApplyIsRolledBack(t *testing.T) {
 	sourceMod := filepath.Join(w.game.GameDir, "addons", "sourcemod")
 	source, smx := filepath.Join(sourceMod, "scripting", "shop.sp"), filepath.Join(sourceMod, "plugins", "shop.smx")
 	build := func(title, statements string) object {
-		putFile(t, source, `public Plugin myinfo = { name = "`+title+`" };`+"\n"+script(statements)["source"].(string))
+		testkit.PutFile(t, source, `public Plugin myinfo = { name = "`+title+`" };`+"\n"+script(statements)["source"].(string))
 		return object{"source": source}
 	}
 	runs := func(title string) bool {
@@ -159,15 +160,15 @@ func TestLiveKillDuringApplyIsRolledBack(t *testing.T) {
 
 	session, program := connectStdio(t, w.config)
 	callTool(t, session, "apply_plugin", build("Old", ""))
-	old := fileText(t, smx)
+	old := testkit.FileText(t, smx)
 	w.killDuring(session, program, "apply_plugin", build("New", heldAtStart))
 	if !runs("New") {
 		t.Fatal("the kill left nothing to take back")
 	}
 
 	connectStdio(t, w.config)
-	eventually(t, "the old build runs again", func() bool { return runs("Old") })
-	if fileText(t, smx) != old {
+	testkit.Eventually(t, "the old build runs again", func() bool { return runs("Old") })
+	if testkit.FileText(t, smx) != old {
 		t.Error("the file is not the old one")
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -24,7 +25,7 @@ func dialingGame(t *testing.T) (game *plugintest.Simulator, config string) {
 		t.Fatal(err)
 	}
 	t.Cleanup(game.Close)
-	port, tokens := freePort(t), plugin.NewTokens()
+	port, tokens := testkit.FreePort(t), plugin.NewTokens()
 	game.Dial(net.JoinHostPort(loopback, strconv.Itoa(port)), tokens)
 	return game, writeConfig(t, object{"socket": object{"port": port, "pluginToken": tokens.Plugin, "serverToken": tokens.Server}})
 }
@@ -50,7 +51,7 @@ func joinAs(t *testing.T, door, config string, key bearer) member {
 
 func (m member) wantGame(t *testing.T) {
 	t.Helper()
-	eventually(t, "the game answers", func() bool { return callTool(t, m.agent, "bridge_status", nil)["responsive"] == true })
+	testkit.Eventually(t, "the game answers", func() bool { return callTool(t, m.agent, "bridge_status", nil)["responsive"] == true })
 	result := callTool(t, m.agent, "send_intent", object{"action": "console", "payload": object{"command": "echo hello"}})
 	if result["ok"] != true || !strings.Contains(fmt.Sprint(result["data"]), "output:hello") {
 		t.Errorf("the console answers %v", result)
@@ -90,11 +91,11 @@ func TestConfigsInOneFolderShareALeaderOnlyForOneGame(t *testing.T) {
 	joinAs(t, "stdio", config, "").wantGame(t)
 
 	narrow := filepath.Join(filepath.Dir(config), "narrow.json")
-	putFile(t, narrow, strings.Replace(fileText(t, config), "{", `{"tools": {"readOnly": true},`, 1))
+	testkit.PutFile(t, narrow, strings.Replace(testkit.FileText(t, config), "{", `{"tools": {"readOnly": true},`, 1))
 	runProgram(t, "call", "get_live_state", "--config", narrow).want(t, 0)
 
 	other := filepath.Join(filepath.Dir(config), "other.json")
-	putFile(t, other, fileText(t, writeConfig(t, nil)))
+	testkit.PutFile(t, other, testkit.FileText(t, writeConfig(t, nil)))
 	runProgram(t, "call", "cfg_write", `{"path": "a.cfg", "content": ""}`, "--config", other).want(t, exitFailure, "settings mismatch", "sourcemod-mcp-data")
 }
 
@@ -175,7 +176,7 @@ func TestAMutationCutByATakeoverIsNotRepeated(t *testing.T) {
 		}
 		answer <- result.Content[0].(*mcp.TextContent).Text
 	}()
-	eventually(t, "the intent reaches the game", func() bool { return slices.Contains(game.Actions(), "slow") })
+	testkit.Eventually(t, "the intent reaches the game", func() bool { return slices.Contains(game.Actions(), "slow") })
 	leader.kill()
 	if text := <-answer; !strings.Contains(text, "unknown") {
 		t.Errorf("the follower's agent is told: %s", text)
@@ -185,7 +186,7 @@ func TestAMutationCutByATakeoverIsNotRepeated(t *testing.T) {
 		t.Errorf("the game got %v", actions)
 	}
 	owner := startServe(t, config).setUp()
-	eventually(t, "the cut call is audited", func() bool {
+	testkit.Eventually(t, "the cut call is audited", func() bool {
 		return len(owner.query("activity.list", object{"procedure": "send_intent", "outcome": "unknown"})["entries"].([]any)) == 1
 	})
 }
