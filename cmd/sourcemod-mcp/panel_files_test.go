@@ -257,6 +257,7 @@ public void OnPluginStart() { SetFailState("the database is missing"); }`)
 	b.sees("Reloaded leaky.smx")
 	b.click("Unload leaky.smx", "Keep it off, by moving it to plugins/disabled", "Unload")
 	b.sees("disabled/leaky.smx turned off")
+	b.lacks("leaky.smx running") // a refresh that spans the unload shows both rows until the next one
 	b.click("Enable disabled/leaky.smx")
 	b.sees("leaky.smx running")
 	if _, err := os.Stat(filepath.Join(game.GameDir, "addons/sourcemod/plugins/leaky.smx")); err != nil {
