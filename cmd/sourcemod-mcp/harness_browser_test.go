@@ -139,9 +139,20 @@ func (b *tab) visit(path string) {
 func (b *tab) click(names ...string) {
 	b.t.Helper()
 	for _, name := range names {
-		point := await[[2]float64](b, "probe.aim(%s)", name)
-		b.do(chromedp.MouseClickXY(point[0], point[1]))
+		for tries := 1; !b.hits(name); tries++ {
+			if tries == 5 {
+				b.t.Fatalf("%d clicks missed %q", tries, name)
+			}
+		}
 	}
+}
+
+// hits clicks where a control is, and reports whether it was still there.
+func (b *tab) hits(name string) bool {
+	b.t.Helper()
+	point := await[[2]float64](b, "probe.aim(%s)", name)
+	b.do(chromedp.MouseClickXY(point[0], point[1]))
+	return await[string](b, "probe.aimed ? 'missed' : 'hit'") == "hit"
 }
 
 func (b *tab) fill(label, text string) {

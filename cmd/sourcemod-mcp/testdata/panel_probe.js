@@ -16,7 +16,22 @@ globalThis.fetch = async (address, options) => {
   return response;
 };
 
+// The page can move between aiming and clicking. A click that misses does nothing, and leaves probe.aimed set.
+addEventListener(
+  "click",
+  (event) => {
+    if (!probe.aimed || probe.aimed.contains(event.target)) {
+      probe.aimed = undefined;
+    } else {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+  },
+  { capture: true },
+);
+
 globalThis.probe = {
+  aimed: undefined,
   held: undefined,
   streams: [],
   openStreams: () => probe.streams.filter((stream) => stream.readyState === EventSource.OPEN).length,
@@ -53,7 +68,9 @@ globalThis.probe = {
     control.scrollIntoView({ block: "center" });
     const { x, y, width, height } = control.getBoundingClientRect();
     const point = [x + width / 2, y + height / 2];
-    return control.contains(document.elementFromPoint(...point)) ? point : null;
+    if (!control.contains(document.elementFromPoint(...point))) return null;
+    probe.aimed = control;
+    return point;
   },
 
   select(name) {
