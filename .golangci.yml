@@ -58,7 +58,6 @@ linters:
           list-mode: lax
           files: ["${base-path}/transport/**"]
           allow:
-            - github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit
             - github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge
             - github.com/sourcemod-mcp/sourcemod-mcp/router
             - github.com/sourcemod-mcp/sourcemod-mcp/transport$
@@ -68,7 +67,6 @@ linters:
           list-mode: lax
           files: ["${base-path}/procedures/**"]
           allow:
-            - github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit
             - github.com/sourcemod-mcp/sourcemod-mcp/plugin
             - github.com/sourcemod-mcp/sourcemod-mcp/procedures
             - github.com/sourcemod-mcp/sourcemod-mcp/router
@@ -76,13 +74,5 @@ linters:
         plugin:
           list-mode: lax
           files: ["${base-path}/plugin/**"]
-          allow:
-            - github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit
-            - github.com/sourcemod-mcp/sourcemod-mcp/plugin
+          allow: [github.com/sourcemod-mcp/sourcemod-mcp/plugin]
           deny: *ours
-        product:
-          list-mode: lax
-          files: ["!$test"]
-          deny:
-            - pkg: github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit
-              desc: it is for tests

@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -181,7 +180,7 @@ func contractPlayers(t *testing.T, r *rig) {
 	for _, name := range awkwardNames {
 		userID := r.Join(7, 2, name)
 		var state plugin.State
-		testkit.Eventually(t, "Steam confirms the player", func() bool {
+		until(t, "Steam confirms the player", func() bool {
 			state = got(r.link.State(t.Context()))(t)
 			return len(state.Players) == 1 && state.Players[0].SteamID != ""
 		})
@@ -196,7 +195,7 @@ func contractPlayers(t *testing.T, r *rig) {
 			t.Errorf("the team is %d, %q", p.Team, p.TeamName)
 		}
 		got(r.link.Console(t.Context(), fmt.Sprintf("sm_kick #%d %s", userID, got(plugin.Quote("bye; sv_gravity 1"))(t))))(t)
-		testkit.Eventually(t, "the player is gone", func() bool { return got(r.link.State(t.Context()))(t).Humans == 0 })
+		until(t, "the player is gone", func() bool { return got(r.link.State(t.Context()))(t).Humans == 0 })
 	}
 	wantWords(t, r.Console("sv_gravity"), `= "800"`)
 }

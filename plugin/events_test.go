@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -22,7 +21,7 @@ func TestLiveEvents(t *testing.T) { runSuite(t, unwatched, liveRig, socketOnly, 
 
 func (r *rig) flush() {
 	r.t.Helper()
-	if err := r.link.Flush(within(r.t, testkit.Patience)); err != nil {
+	if err := r.link.Flush(within(r.t, linkPatience)); err != nil {
 		r.t.Fatal(err)
 	}
 }

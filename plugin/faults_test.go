@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -79,7 +78,7 @@ func faultCrash(t *testing.T, r *rig) {
 func faultFreeze(t *testing.T, r *rig) {
 	thaw := r.Freeze()
 	var err error
-	testkit.Eventually(t, "the freeze takes hold", func() bool {
+	until(t, "the freeze takes hold", func() bool {
 		_, err = r.link.Console(within(t, 300*time.Millisecond), "echo probe")
 		return err != nil
 	})

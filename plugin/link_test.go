@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -79,7 +78,7 @@ func TestAnIntentIsNeverSentTwice(t *testing.T) {
 			_, err := r.link.Send(ctx, "reproduce", nil)
 			failed <- err
 		}()
-		testkit.Eventually(t, "the intent arrives", func() bool { return len(r.sim.Actions()) > 0 })
+		until(t, "the intent arrives", func() bool { return len(r.sim.Actions()) > 0 })
 		timeOut()
 		wantError(t, <-failed, plugin.ErrOutcomeUnknown, "outcome unknown")
 		r.wantResumed()
@@ -141,7 +140,7 @@ func TestNothingListensAndNothingAnswersDiffer(t *testing.T) {
 	mute := got(net.Listen("tcp", "127.0.0.1:0"))(t)
 	defer mute.Close()
 	link, _ = runLink(t, plugin.Config{RCONAddress: mute.Addr().String(), RCONPassword: "x"})
-	testkit.Eventually(t, "the error names the silence", func() bool {
+	until(t, "the error names the silence", func() bool {
 		_, err = link.RCON(within(t, 100*time.Millisecond), "status")
 		return strings.Contains(err.Error(), "did not answer")
 	})
@@ -234,7 +233,7 @@ var withoutBridge = map[string]func(*testing.T, *rig){"no bridge": func(t *testi
 	if s := r.link.Status(t.Context()); s.Via != plugin.ViaRCON || s.Responsive || len(s.Problems) != 1 || s.Problems[0].Code != "no_plugin" {
 		t.Errorf("the status is %+v", s)
 	}
-	_, err := r.link.Send(within(t, testkit.Patience), "ping", nil)
+	_, err := r.link.Send(within(t, linkPatience), "ping", nil)
 	wantError(t, err, plugin.ErrUnreachable, "sm plugins load mcp_bridge")
 
 	for i, name := range awkwardNames {

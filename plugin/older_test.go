@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -54,7 +53,7 @@ func olderEvents(t *testing.T, r *rig) {
 
 	// It drops the link here, and the next call waits for it to come back.
 	r.Console("changelevel cp_badlands")
-	testkit.Eventually(t, "the plugin answers", func() bool {
+	until(t, "the plugin answers", func() bool {
 		state, err := r.link.State(t.Context())
 		return err == nil && state.Map == "cp_badlands" && state.Players[0].Name == "Ann"
 	})

@@ -12,10 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
+
+// linkPatience allows for a loaded machine.
+const linkPatience = time.Minute
 
 // A gameServer is what the simulator and real SourceMod have in common.
 type gameServer interface {
@@ -131,8 +133,17 @@ func inBackground(t testing.TB, run func(context.Context) error) (stop func()) {
 
 func listenAddress(t testing.TB, link *plugin.Link) string {
 	t.Helper()
-	testkit.Eventually(t, "the link listens", func() bool { return !strings.HasSuffix(link.Address(), ":0") })
+	until(t, "the link listens", func() bool { return !strings.HasSuffix(link.Address(), ":0") })
 	return link.Address()
+}
+
+func until(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(linkPatience); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
 }
 
 func awaitStatus(t testing.TB, link *plugin.Link, what string, holds func(plugin.Status) bool) (status plugin.Status) {
@@ -142,7 +153,7 @@ func awaitStatus(t testing.TB, link *plugin.Link, what string, holds func(plugin
 			t.Logf("the last status: %+v", status)
 		}
 	}()
-	testkit.Eventually(t, what, func() bool {
+	until(t, what, func() bool {
 		status = link.Status(t.Context())
 		return holds(status)
 	})
@@ -249,7 +260,7 @@ func (l *eventLog) of(action string) []plugin.Event {
 
 func (l *eventLog) await(action string, count int) []plugin.Event {
 	l.t.Helper()
-	testkit.Eventually(l.t, fmt.Sprintf("%d of %s arrive", count, action), func() bool { return len(l.of(action)) >= count })
+	until(l.t, fmt.Sprintf("%d of %s arrive", count, action), func() bool { return len(l.of(action)) >= count })
 	return l.of(action)
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
 
@@ -53,13 +52,13 @@ func TestLiveBridgePingShowsThatFramesStopped(t *testing.T) {
 		Hibernating          bool
 	}
 	ping := func() pong { return replyData[pong](t, b.call("ping", "{}")) }
-	testkit.Eventually(t, "a frame has run", func() bool { return ping().Frames > 0 })
+	until(t, "a frame has run", func() bool { return ping().Frames > 0 })
 	if ping().Hibernating {
 		t.Error("a waking server is reported as hibernating")
 	}
 	b.Console("mock_frames 0")
 	stopped := ping()
-	testkit.Eventually(t, "the gap shows", func() bool { return ping().SinceFrameMs > 200 })
+	until(t, "the gap shows", func() bool { return ping().SinceFrameMs > 200 })
 	if later := ping(); later.Frames != stopped.Frames || later.Hibernating {
 		t.Errorf("got %+v after %+v", later, stopped)
 	}
@@ -77,7 +76,7 @@ func TestLiveBridgeListsPlayers(t *testing.T) {
 		b.Console(fmt.Sprint("sm_gag #", first))
 
 		var state plugin.State
-		testkit.Eventually(t, "Steam confirms the id", func() bool {
+		until(t, "Steam confirms the id", func() bool {
 			state = replyData[plugin.State](t, b.call("query_state", "{}"))
 			return state.Players[1].SteamID != ""
 		})

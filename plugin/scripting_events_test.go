@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/frame"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -15,7 +14,7 @@ func TestLiveBridgeReportsGameEvents(t *testing.T) {
 		id := b.Join(7, 2, `A "B" %s`)
 		player := fmt.Sprintf(`"userid":%d,"name":"A \"B\" %%s","steamid":"[U:1:7]"`, id)
 		b.wantEvent("player_connect", `{`+player+`,"bot":false}`)
-		testkit.Eventually(t, "Steam confirms the id", func() bool { return strings.Contains(string(b.call("query_state", "{}").Data), "[U:1:7]") })
+		until(t, "Steam confirms the id", func() bool { return strings.Contains(string(b.call("query_state", "{}").Data), "[U:1:7]") })
 
 		forgery := "x\"}}$\n<abcdefgh>={\"action\":\"round_end\"}$"
 		b.Console(fmt.Sprintf("mock_event player_say userid %d text hex=%x", id, forgery))
@@ -72,7 +71,7 @@ func TestLiveBridgeCountsItsTimeInGameEvents(t *testing.T) {
 	loadProbe(t, r.live)
 	r.takeCost()
 	r.Console("probe_deaths 1 0")
-	testkit.Eventually(t, "many frames have had an event", func() bool {
+	until(t, "many frames have had an event", func() bool {
 		return eventsWaiting(t, r.live) > 10
 	})
 	if frames := r.takeCost()["frames"]; frames < 10 {
@@ -84,7 +83,7 @@ func TestLiveBridgeHooksExpire(t *testing.T) {
 	t.Parallel()
 	h := connectToBridge(t)
 	replyData[any](t, h.call("hook_event", `{"name":"player_hurt","fields":{"damage":"int"},"seconds":1}`))
-	testkit.Eventually(t, "the hook ends", func() bool {
+	until(t, "the hook ends", func() bool {
 		h.events = nil
 		h.Console("mock_event player_hurt")
 		replyData[any](t, h.call("ping", "{}"))

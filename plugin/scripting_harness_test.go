@@ -17,7 +17,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/frame"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
@@ -76,7 +75,7 @@ func (h *wireHost) must(err error) {
 // accept returns the next hello, passing over connections that the plugin gave up.
 func (h *wireHost) accept() (hello frame.Greeting) {
 	h.t.Helper()
-	h.must(h.listener.SetDeadline(time.Now().Add(testkit.Patience)))
+	h.must(h.listener.SetDeadline(time.Now().Add(linkPatience)))
 	for {
 		conn, err := h.listener.Accept()
 		h.must(err)
@@ -107,7 +106,7 @@ func (h *wireHost) write(data []byte) {
 // tryRead is stricter than frame.Read, which mends bad UTF-8.
 func (h *wireHost) tryRead() (message frame.Message, err error) {
 	h.t.Helper()
-	h.must(h.conn.SetReadDeadline(time.Now().Add(testkit.Patience)))
+	h.must(h.conn.SetReadDeadline(time.Now().Add(linkPatience)))
 	var size uint32
 	if err := binary.Read(h.reader, binary.BigEndian, &size); err != nil {
 		return message, err
@@ -200,14 +199,14 @@ func linkToBridge(t *testing.T, c carriers) *linkedBridge {
 
 func (b *linkedBridge) call(action, payload string) plugin.Reply {
 	b.t.Helper()
-	return got(b.link.Send(within(b.t, testkit.Patience), action, json.RawMessage(payload)))(b.t)
+	return got(b.link.Send(within(b.t, linkPatience), action, json.RawMessage(payload)))(b.t)
 }
 
 // wantEvent checks the very next event.
 func (b *linkedBridge) wantEvent(action, payload string) {
 	b.t.Helper()
 	var event plugin.Event
-	testkit.Eventually(b.t, action+" arrives", func() bool {
+	until(b.t, action+" arrives", func() bool {
 		b.log.mu.Lock()
 		defer b.log.mu.Unlock()
 		if b.seen < len(b.log.events) {

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 // bridgeHandles counts the handles that the bridge owns.
@@ -83,7 +81,7 @@ func TestLiveBridgeLeaksNoHandle(t *testing.T) {
 	if answers != batches*perBatch {
 		t.Fatalf("%d intents were answered", answers)
 	}
-	testkit.Eventually(t, "no exchange is unfinished", func() bool {
+	until(t, "no exchange is unfinished", func() bool {
 		return strings.Contains(h.Console("mcp_bridge_more abcdefgh"), "No reply is waiting")
 	})
 	h.Console("mock_frames 1")

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -119,10 +118,10 @@ func TestLiveBridgePutsOffIntentsPastTheBudget(t *testing.T) {
 	live.Load("driver")
 	live.Console("mock_frames 1")
 	command := rpcCommands("abcdefgh", intentText("1", "ping", "{}"))[0]
-	testkit.Eventually(t, "the last of many pings in one frame is put off", func() bool {
+	until(t, "the last of many pings in one frame is put off", func() bool {
 		return strings.HasSuffix(live.Console(fmt.Sprintf("drive 200 %q", command)), "<abcdefgh>.more$\n")
 	})
-	testkit.Eventually(t, "it is answered", func() bool { return strings.Contains(live.Console("mcp_bridge_more abcdefgh"), `"pong":true`) })
+	until(t, "it is answered", func() bool { return strings.Contains(live.Console("mcp_bridge_more abcdefgh"), `"pong":true`) })
 }
 
 func TestLiveBridgeSkipsOnlyWhatItHasNotBegun(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/frame"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
@@ -102,7 +101,7 @@ func TestLiveBridgeReadsTokensAsPeopleSaveThem(t *testing.T) {
 
 	// Not loopback by its name, yet it would lead to this test's own listener.
 	h.Console("mcp_bridge_host 0.0.0.0")
-	testkit.Eventually(t, "the bridge refuses", func() bool {
+	until(t, "the bridge refuses", func() bool {
 		return strings.Contains(h.Console("mcp_bridge_status"), "Only a loopback address")
 	})
 }
@@ -189,7 +188,7 @@ func TestLiveBridgeOutlivesTheSocketExtension(t *testing.T) {
 	number := regexp.MustCompile(`\[(\d+)\] Socket`).FindStringSubmatch(h.Console("sm exts list"))[1]
 	wantWords(t, h.Console("sm exts unload "+number), "is now unloaded")
 	h.awaitHangUp()
-	testkit.Eventually(t, "the bridge notices", func() bool {
+	until(t, "the bridge notices", func() bool {
 		return strings.Contains(h.Console("mcp_bridge_status"), "no socket extension")
 	})
 	if output := h.Output(); strings.Contains(output, "Exception") {

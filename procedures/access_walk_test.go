@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -41,7 +40,7 @@ func (a *testApp) readEverything() map[string]string {
 
 func (a *testApp) readStream(path, input, until string) (told string) {
 	a.t.Helper()
-	ctx, cancel := context.WithTimeout(router.WithCaller(a.t.Context(), a.caller), testkit.Patience)
+	ctx, cancel := context.WithTimeout(router.WithCaller(a.t.Context(), a.caller), patience)
 	defer cancel()
 	updates, err := a.Router().Subscribe(ctx, path, json.RawMessage(input))
 	if err != nil {
@@ -65,7 +64,7 @@ func TestEachRoleIsToldOnlyItsShare(t *testing.T) {
 	call[args](app, "rcon_exec", args{"command": "echo " + fileLine})
 	game.Emit("custom", args{"plugin": "a.smx", "text": emitted})
 	app.logException("a", "cannot serve "+address+" with "+game.RCONPassword)
-	testkit.PutFile(t, filepath.Join(app.paths.Plugins, "b.smx"), "")
+	putFile(t, filepath.Join(app.paths.Plugins, "b.smx"), "")
 	game.FailLoad("b.smx", "cannot serve "+address+" with "+game.RCONPassword)
 	game.Console("changelevel cp_badlands")
 	call[args](app, "get_errors", nil)

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/audit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -24,7 +23,7 @@ func (a *testApp) lastAudited() audit.Entry {
 // watchAudit subscribes, and returns a function that waits for the next entry.
 func (a *testApp) watchAudit(lastEventID string) func() (id string, entry audit.Entry) {
 	a.t.Helper()
-	ctx, cancel := context.WithTimeout(router.WithCaller(a.t.Context(), a.caller), testkit.Patience)
+	ctx, cancel := context.WithTimeout(router.WithCaller(a.t.Context(), a.caller), patience)
 	a.t.Cleanup(cancel)
 	updates, err := a.Router().Subscribe(ctx, "activity.watch", json.RawMessage(`{"lastEventId":"`+lastEventID+`"}`))
 	if err != nil {
@@ -96,7 +95,7 @@ func TestAnEntryLeadsToTheUndoOfItsWrite(t *testing.T) {
 	t.Parallel()
 	app := offlineApp(t)
 	file := filepath.Join(app.paths.Cfg, "a.cfg")
-	testkit.PutFile(t, file, "sv_gravity 800\n")
+	putFile(t, file, "sv_gravity 800\n")
 	call[args](app, "cfg.set_cvar", args{"path": "a.cfg", "cvar": "sv_gravity", "value": "100"})
 
 	entry := app.lastAudited()
@@ -104,7 +103,7 @@ func TestAnEntryLeadsToTheUndoOfItsWrite(t *testing.T) {
 		t.Fatalf("audited as %+v", entry)
 	}
 	call[args](app, "history.undo", args{"id": entry.Changes[0].HistoryID})
-	if text := testkit.FileText(t, file); text != "sv_gravity 800\n" {
+	if text := fileText(t, file); text != "sv_gravity 800\n" {
 		t.Errorf("the file holds %q", text)
 	}
 }

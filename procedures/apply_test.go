@@ -6,7 +6,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
 
@@ -57,7 +56,7 @@ func TestLiveBrokenBuildIsRolledBack(t *testing.T) {
 			t.Errorf("a first build that fails: %+v", got)
 		}
 		app.apply(versioned("1", ""), args{"name": "sub/shop"})
-		good := testkit.FileText(t, smx)
+		good := fileText(t, smx)
 
 		for source, reason := range map[string]string{
 			missingNative: `Native "Nope" was not found`,
@@ -68,7 +67,7 @@ func TestLiveBrokenBuildIsRolledBack(t *testing.T) {
 			if got.OK || !got.RolledBack || got.Plugin != "sub/shop.smx" || !strings.Contains(got.Error, reason) || !strings.Contains(got.Rollback, "running again") {
 				t.Errorf("%+v, want %q", got, reason)
 			}
-			if testkit.FileText(t, smx) != good {
+			if fileText(t, smx) != good {
 				t.Error("the file is not the previous one")
 			}
 			app.expectRunning("sub/shop.smx", "1")
@@ -81,7 +80,7 @@ func TestLiveBrokenBuildIsRolledBack(t *testing.T) {
 		app = app.restart()
 		app.awaitCarrier(via)
 		app.Stop() // finishes any rollback that is pending
-		if testkit.FileText(t, smx) == good {
+		if fileText(t, smx) == good {
 			t.Error("a later run took back a build that was accepted")
 		}
 	})
@@ -92,8 +91,8 @@ func TestLiveRollbackLeavesAnUnloadedPluginUnloaded(t *testing.T) {
 	app, game := liveApp(t, plugin.ViaRCON)
 	game.Install("shop", versioned("1", ""))
 	smx := filepath.Join(app.paths.Plugins, "shop.smx")
-	previous := testkit.FileText(t, smx)
-	if got := app.apply(failsAtStart, args{}); !got.RolledBack || testkit.FileText(t, smx) != previous || app.listed("shop.smx").Status != "" {
+	previous := fileText(t, smx)
+	if got := app.apply(failsAtStart, args{}); !got.RolledBack || fileText(t, smx) != previous || app.listed("shop.smx").Status != "" {
 		t.Errorf("%+v", got)
 	}
 }
@@ -102,7 +101,7 @@ func TestLiveBuildThatTakesTheGameDownIsTakenBack(t *testing.T) {
 	t.Parallel()
 	app, game := liveApp(t, plugin.ViaRCON)
 	good := app.apply(versioned("1", ""), args{})
-	previous := testkit.FileText(t, good.Compile.SMXPath)
+	previous := fileText(t, good.Compile.SMXPath)
 
 	app.putSource("shop.sp", versioned("2", `PrintToServer("hanging"); for (;;) {}`))
 	failed := make(chan error)
@@ -112,7 +111,7 @@ func TestLiveBuildThatTakesTheGameDownIsTakenBack(t *testing.T) {
 	}()
 	game.WaitForOutput("hanging")
 	game.Kill()
-	if err := <-failed; err == nil || !strings.Contains(err.Error(), "taken back") || testkit.FileText(t, good.Compile.SMXPath) != previous {
+	if err := <-failed; err == nil || !strings.Contains(err.Error(), "taken back") || fileText(t, good.Compile.SMXPath) != previous {
 		t.Errorf("the error is %v, or the file is not the previous one", err)
 	}
 	game.Restart()
@@ -122,7 +121,7 @@ func TestLiveBuildThatTakesTheGameDownIsTakenBack(t *testing.T) {
 func TestLiveBridgeUpdatesItself(t *testing.T) {
 	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
 		app, game := liveApp(t, via)
-		original := testkit.FileText(t, filepath.Join(app.paths.Scripting, "mcp_bridge.sp"))
+		original := fileText(t, filepath.Join(app.paths.Scripting, "mcp_bridge.sp"))
 		applyWith := func(addition string) appliedPlugin {
 			app.putSource("mcp_bridge.sp", original+addition)
 			return call[appliedPlugin](app, "apply_plugin", args{"source": "mcp_bridge.sp"})
@@ -206,7 +205,7 @@ func TestLiveChangesToAPluginTakeTurns(t *testing.T) {
 		// An unload during the watch must not pass for a failure of the build, and be undone by a rollback.
 		app.putSource("shop.sp", versioned("3", ""))
 		start("apply_plugin", args{"source": "shop.sp", "watchMs": 1500})
-		testkit.Eventually(t, "the build runs", func() bool { return strings.Contains(game.Console("sm plugins info shop.smx"), "Version: 3") })
+		eventually(t, "the build runs", func() bool { return strings.Contains(game.Console("sm plugins info shop.smx"), "Version: 3") })
 		start("unload_plugin", args{"name": "shop"})
 		calls.Wait()
 		if app.runs("shop.smx") {

@@ -6,7 +6,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -47,7 +46,7 @@ func TestGoingOverTheBudgetIsNamedAndAudited(t *testing.T) {
 	config.Limits.CallsPerMinute = 1
 	app := startApp(t, config)
 	guest := app.as("viewer")
-	testkit.Eventually(t, "a call is refused", func() bool {
+	eventually(t, "a call is refused", func() bool {
 		_, err := guest.try("keys.list", nil)
 		return err != nil
 	})

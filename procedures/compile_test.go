@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -30,7 +29,7 @@ func compilerApp(t testing.TB) *testApp {
 func (a *testApp) putSource(name, text string) (path string) {
 	a.t.Helper()
 	path = filepath.Join(a.paths.Scripting, name)
-	testkit.PutFile(a.t, path, text)
+	putFile(a.t, path, text)
 	return path
 }
 
@@ -49,7 +48,7 @@ func TestLiveCompileAndDeploy(t *testing.T) {
 	}
 	for destName, want := range map[string]string{"": "my plugin.smx", "sub/other": "sub/other.smx", "v1.2.smx": "v1.2.smx"} {
 		got := call[deployedPlugin](app, "deploy", args{"smxPath": build.SMXPath, "destName": destName})
-		if got.Deployed != filepath.Join(app.paths.Plugins, want) || testkit.FileText(t, got.Deployed) != testkit.FileText(t, build.SMXPath) {
+		if got.Deployed != filepath.Join(app.paths.Plugins, want) || fileText(t, got.Deployed) != fileText(t, build.SMXPath) {
 			t.Errorf("destName %q: %+v", destName, got)
 		}
 	}
@@ -63,7 +62,7 @@ func TestLiveFailedCompileNamesNoPlugin(t *testing.T) {
 	app.putSource("a.sp", onStart(`PrintToSever("x");`))
 
 	build := call[spcomp.Build](app, "compile", args{"source": "a.sp"})
-	if build.OK || build.SMXPath != "" || len(build.Errors) != 1 || testkit.FileText(t, old) != "an old build" {
+	if build.OK || build.SMXPath != "" || len(build.Errors) != 1 || fileText(t, old) != "an old build" {
 		t.Fatalf("%+v", build)
 	}
 	if e := build.Errors[0]; e.Line != 3 || e.Code != "017" || slices.Index(e.Suggestions, "PrintToServer") != 0 {
@@ -79,7 +78,7 @@ func TestLiveNoToolShowsAnIncludedSecret(t *testing.T) {
 	app := compilerApp(t)
 	outside := filepath.Join(t.TempDir(), "outside.inc")
 	for _, path := range []string{outside, app.config.File, filepath.Join(app.paths.Cfg, "server.cfg")} {
-		testkit.PutFile(t, path, "rcon_password hunter2\n")
+		putFile(t, path, "rcon_password hunter2\n")
 	}
 	for _, name := range []string{"../../../cfg/server.cfg", outside, app.config.File} {
 		text := fmt.Sprintf("#include \"%s\"\n", name)
@@ -103,7 +102,7 @@ func TestBuildPathsStayInTheRoots(t *testing.T) {
 	app, outside := offlineApp(t), t.TempDir()
 	app.putSource("a.sp", onStart(""))
 	app.putSource("a.smx", "a build")
-	testkit.PutFile(t, filepath.Join(outside, "b.sp"), onStart(""))
+	putFile(t, filepath.Join(outside, "b.sp"), onStart(""))
 	for _, dir := range []string{app.paths.Scripting, app.paths.Plugins} {
 		if err := os.Symlink(outside, filepath.Join(dir, "link")); err != nil {
 			t.Skip("no symlinks here:", err)
@@ -168,7 +167,7 @@ func TestNoToolChangesACompiler(t *testing.T) {
 	config.Servers = map[string]ServerConfig{"other": other}
 	app := startApp(t, config)
 	for _, compiler := range []string{app.paths.Spcomp, other.Compiler.SpcompBin} {
-		testkit.PutFile(t, compiler, "the compiler")
+		putFile(t, compiler, "the compiler")
 		for tool, input := range map[string]args{
 			"write_file":  {"content": "#!/bin/sh"},
 			"edit_file":   {"old": "the compiler", "new": "#!/bin/sh"},

@@ -8,14 +8,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 func loadConfigText(t *testing.T, dir, text string) (Config, error) {
 	t.Helper()
 	path := filepath.Join(dir, "config.json")
-	testkit.PutFile(t, path, text)
+	putFile(t, path, text)
 	return LoadConfig(path)
 }
 
@@ -141,13 +139,13 @@ func TestWhereTheConfigIsFound(t *testing.T) {
 		return config
 	}
 
-	testkit.PutFile(t, filepath.Join(work, "config.json"), `{"retentionDays": 1}`)
+	putFile(t, filepath.Join(work, "config.json"), `{"retentionDays": 1}`)
 	if config := wantDays("", 30); filepath.Dir(config.DataDir) != userDir || filepath.Dir(config.Paths.ScratchDir) != userDir {
 		t.Errorf("with no file, the folders are %s and %s", config.DataDir, config.Paths.ScratchDir)
 	}
-	testkit.PutFile(t, filepath.Join(userDir, "config.json"), `{"retentionDays": 2}`)
+	putFile(t, filepath.Join(userDir, "config.json"), `{"retentionDays": 2}`)
 	wantDays("", 2)
-	testkit.PutFile(t, filepath.Join(home, "named.json"), `{"retentionDays": 3}`)
+	putFile(t, filepath.Join(home, "named.json"), `{"retentionDays": 3}`)
 	t.Setenv(configVariable, filepath.Join(home, "named.json"))
 	wantDays("", 3)
 	wantDays("config.json", 1)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/cfgfile"
@@ -48,7 +47,7 @@ func TestLiveAnOverwrittenCvarIsTracedToItsFileAndLine(t *testing.T) {
 
 		inspectAfterMapChange := func(value string) (report cvarReport) {
 			game.Console("changelevel cp_badlands")
-			testkit.Eventually(t, "heal_rate is "+value, func() bool {
+			eventually(t, "heal_rate is "+value, func() bool {
 				report = call[cvarReport](a, "cvar.inspect", args{"name": "heal_rate"})
 				return report.Found && report.Live.Value == value
 			})
@@ -73,9 +72,9 @@ func TestLiveWinnerIsAConfigThatTheGameRuns(t *testing.T) {
 		t.Helper()
 		game.Console("sv_gravity 1; changelevel cp_badlands")
 		var report cvarReport
-		testkit.Eventually(t, "the configs have run", func() bool {
+		eventually(t, "the configs have run", func() bool {
 			report = call[cvarReport](a, "cvar.inspect", args{"name": "sv_gravity"})
-			return report.Live.Value == strings.Fields(testkit.FileText(t, file))[1]
+			return report.Live.Value == strings.Fields(fileText(t, file))[1]
 		})
 		if report.Winner.Path != file {
 			t.Errorf("the winner is %+v, want %s", report.Winner, file)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/store"
 )
@@ -54,13 +53,13 @@ func writeReleasedDatabase(t *testing.T, path string) {
 	if err := app.Close(); err != nil {
 		t.Fatal(err)
 	}
-	testkit.PutFile(t, path, testkit.FileText(t, filepath.Join(app.config.DataDir, store.FileName)))
+	putFile(t, path, fileText(t, filepath.Join(app.config.DataDir, store.FileName)))
 }
 
 func checkReleasedDatabase(t *testing.T, path string) {
 	config := testConfig(t)
 	config.DataDir, config.RetentionDays = t.TempDir(), 36500
-	testkit.PutFile(t, filepath.Join(config.DataDir, store.FileName), testkit.FileText(t, path))
+	putFile(t, filepath.Join(config.DataDir, store.FileName), fileText(t, path))
 	app := startApp(t, config)
 
 	const schema = `SELECT group_concat(sql ORDER BY name) FROM sqlite_schema`

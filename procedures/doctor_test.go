@@ -5,15 +5,13 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 func TestDoctorSaysWhenItChecksAnOldConfig(t *testing.T) {
 	t.Parallel()
 	config := testConfig(t)
-	config.Paths.GameRoot, config.RCON.Port, config.RCON.Password = "", testkit.FreePort(t), "nothing listens"
-	testkit.PutFile(t, config.File, "{}")
+	config.Paths.GameRoot, config.RCON.Port, config.RCON.Password = "", freePort(t), "nothing listens"
+	putFile(t, config.File, "{}")
 	app := startApp(t, config)
 	isStale := func() bool {
 		return strings.Contains(call[diagnosis](app, "doctor", nil).Checks[0].Detail, "has changed")

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -148,7 +147,7 @@ func TestErrorsShowEachRoleItsShare(t *testing.T) {
 	t.Parallel()
 	app := offlineApp(t)
 	token := app.config.Socket.ServerToken
-	testkit.PutFile(t, filepath.Join(app.paths.Scripting, "a.sp"), "void Tick()\n{\n\tThrowError(lineOfSource);\n}\n")
+	putFile(t, filepath.Join(app.paths.Scripting, "a.sp"), "void Tick()\n{\n\tThrowError(lineOfSource);\n}\n")
 	app.logException("a", "203.0.113.9:27005 sent "+token)
 	app.logException("disabled/mcp_scratch_1", "echoOfScratch")
 
@@ -199,7 +198,7 @@ func BenchmarkGetErrorsOnAHugeLog(b *testing.B) {
 
 			var peak uint64
 			start := time.Now()
-			testkit.Eventually(b, "the whole log is read", func() bool {
+			eventually(b, "the whole log is read", func() bool {
 				var memory runtime.MemStats
 				runtime.ReadMemStats(&memory)
 				peak = max(peak, memory.HeapInuse)

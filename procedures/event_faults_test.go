@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -32,7 +31,7 @@ func TestKillDuringAnEventBurst(t *testing.T) {
 			kill := startCollector(t, app.config)
 			// The burst goes on until the child is seen to be in the middle of it.
 			target, end := said+1+random.IntN(burst/2), said+burst
-			testkit.Eventually(t, "the child stores the burst", func() bool {
+			eventually(t, "the child stores the burst", func() bool {
 				stored := app.storedChat()
 				for range min(150, end-said) {
 					said++
@@ -151,7 +150,7 @@ func (fault storeFault) test(t *testing.T, via plugin.Carrier) {
 	game.Emit("sm_error", args{"plugin": "b.smx", "message": "reported"})
 	app.logException("a", "logged")
 	app.expectErrors(nil, "logged×1")
-	testkit.Eventually(t, "reads tell of the fault", func() bool {
+	eventually(t, "reads tell of the fault", func() bool {
 		return strings.Contains(app.expectLoggedChat(args{}, "before").Note, fault.message)
 	})
 	if got := call[moderateResult](app, "moderate", args{"action": "say", "message": "still here"}); !got.OK {
@@ -194,7 +193,7 @@ func TestSilenceIsToldFromADeadGame(t *testing.T) {
 			call[recentEvents](app, "get_recent_events", args{"actions": []string{"player_say"}}).Note,
 		}
 	}
-	testkit.Eventually(t, "a quiet game gives no note", func() bool { return strings.Join(notes(), "") == "" })
+	eventually(t, "a quiet game gives no note", func() bool { return strings.Join(notes(), "") == "" })
 	game.Kill()
 	for _, note := range notes() {
 		if !strings.Contains(note, "bridge_status") {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -25,7 +24,7 @@ func eventTexts(events []gameEvent, field string) string {
 // awaitEvents waits for the actions after a cursor.
 func (a *testApp) awaitEvents(cursor int64, actions ...string) awaitedEvents {
 	a.t.Helper()
-	got := call[awaitedEvents](a, "wait_for_event", args{"actions": actions, "cursor": cursor, "timeoutMs": testkit.Patience.Milliseconds()})
+	got := call[awaitedEvents](a, "wait_for_event", args{"actions": actions, "cursor": cursor, "timeoutMs": patience.Milliseconds()})
 	if got.TimedOut {
 		a.t.Fatalf("no %v came: %+v", actions, got)
 	}
@@ -82,7 +81,7 @@ public void OnGameFrame() { ThrowError("frame %d", ++frame); }
 `)
 	game.Load("loud")
 	var list errorList
-	testkit.Eventually(t, "a hundred errors are counted", func() bool {
+	eventually(t, "a hundred errors are counted", func() bool {
 		list = call[errorList](app, "get_errors", args{"plugin": "loud"})
 		return list.Count > 0 && list.Errors[0].Count >= 100
 	})
@@ -207,7 +206,7 @@ func TestLiveWaitForAnyGameEvent(t *testing.T) {
 		// A viewer's wait hooks nothing, so only the restored hook can end it.
 		game.Console("sm plugins reload mcp_bridge.smx")
 		var again awaitedEvents
-		testkit.Eventually(t, "the hook is restored", func() bool {
+		eventually(t, "the hook is restored", func() bool {
 			game.Console(hurt)
 			again = call[awaitedEvents](app.as("viewer"), "wait_for_event", args{"actions": []string{"player_hurt"}, "cursor": first.Cursor, "timeoutMs": 300})
 			return !again.TimedOut

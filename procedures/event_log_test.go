@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/events"
@@ -26,7 +25,7 @@ func say(game *plugintest.Simulator, lines ...string) {
 // awaitChat waits until the latest line of chat is the given one.
 func (a *testApp) awaitChat(line string) {
 	a.t.Helper()
-	testkit.Eventually(a.t, line+" is said", func() bool {
+	eventually(a.t, line+" is said", func() bool {
 		return eventTexts(call[recentEvents](a, "get_recent_events", args{"actions": onlyChat, "limit": 1}).Events, "text") == line
 	})
 }
@@ -130,7 +129,7 @@ func TestOldEventsArePrunedAtTheStart(t *testing.T) {
 		t.Fatal(err)
 	}
 	app = app.restart()
-	testkit.Eventually(t, "only the younger event is left", func() bool {
+	eventually(t, "only the younger event is left", func() bool {
 		return eventTexts(call[eventLog](app, "get_event_log", args{"actions": onlyChat}).Entries, "text") == "29"
 	})
 }
@@ -207,7 +206,7 @@ func TestTrendCountsPlayers(t *testing.T) {
 	game.Join(7, 2, "Ann")
 	game.Join(0, 3, "Bot")
 	app = app.restart()
-	testkit.Eventually(t, "one human is charted", func() bool {
+	eventually(t, "one human is charted", func() bool {
 		points := call[trend](app, "events.trend", args{"hours": 1}).Points
 		return len(points) == 60 && points[0].Players == nil &&
 			slices.ContainsFunc(points, func(p events.Point) bool { return p.Players != nil && *p.Players == 1 })

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/events"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -42,7 +41,7 @@ type eventTab struct {
 
 func (a *testApp) openEventTab(input args) *eventTab {
 	a.t.Helper()
-	ctx, cancel := context.WithTimeout(a.t.Context(), testkit.Patience)
+	ctx, cancel := context.WithTimeout(a.t.Context(), patience)
 	a.t.Cleanup(cancel)
 	stream, err := a.streamEvents(ctx, input)
 	if err != nil {

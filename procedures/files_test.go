@@ -11,7 +11,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -20,13 +19,13 @@ import (
 func (a *testApp) plant(name, content string) string {
 	a.t.Helper()
 	path := filepath.Join(a.paths.GameRoot, name)
-	testkit.PutFile(a.t, path, content)
+	putFile(a.t, path, content)
 	return path
 }
 
 func (a *testApp) fileIs(path, want string) {
 	a.t.Helper()
-	if got := testkit.FileText(a.t, path); got != want {
+	if got := fileText(a.t, path); got != want {
 		a.t.Errorf("%s holds %q, want %q", path, got, want)
 	}
 }
@@ -80,7 +79,7 @@ func TestEveryFileToolStaysInReach(t *testing.T) {
 	t.Parallel()
 	config := testConfig(t)
 	config.File = filepath.Join(config.Paths.GameRoot, "cfg", "ours.cfg")
-	testkit.PutFile(t, config.File, "a 1")
+	putFile(t, config.File, "a 1")
 	a := startApp(t, config)
 	outside := a.plant("theirs.cfg", "a 1")
 	for path, cause := range map[string]string{outside: "outside", config.File: "private", filepath.Join(a.config.DataDir, "a.cfg"): "private"} {
@@ -146,7 +145,7 @@ func TestEditsAtOnceLoseNothing(t *testing.T) {
 		}
 	}
 	group.Wait()
-	if text := testkit.FileText(t, path); strings.Count(text, "\n") != 2*writers+1 {
+	if text := fileText(t, path); strings.Count(text, "\n") != 2*writers+1 {
 		t.Errorf("the file holds:\n%s", text)
 	}
 }
@@ -245,7 +244,7 @@ func TestStartRemovesWhatAKilledWriteLeft(t *testing.T) {
 	a := offlineApp(t)
 	left := a.plant("cfg/sub/.sourcemod-mcp-tmp-0123456789ABCDEF", "half a fi")
 	a.restart()
-	testkit.Eventually(t, "the temporary file is gone", func() bool {
+	eventually(t, "the temporary file is gone", func() bool {
 		_, err := os.Stat(left)
 		return os.IsNotExist(err)
 	})

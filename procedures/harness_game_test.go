@@ -3,7 +3,6 @@ package procedures
 import (
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -63,7 +62,7 @@ func liveApp(t testing.TB, via plugin.Carrier) (*testApp, *plugintest.Live) {
 
 func (a *testApp) awaitCarrier(via plugin.Carrier) {
 	a.t.Helper()
-	testkit.Eventually(a.t, "the plugin answers over "+string(via), func() bool {
+	eventually(a.t, "the plugin answers over "+string(via), func() bool {
 		status := a.servers.all[0].link.Status(a.t.Context())
 		return status.Via == via && status.Responsive
 	})

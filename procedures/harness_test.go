@@ -10,10 +10,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
+
+// patience bounds a wait for something that should take moments.
+const patience = 60 * time.Second
 
 // args is a procedure's input.
 type args = map[string]any
@@ -63,7 +66,7 @@ func testConfig(t testing.TB) Config {
 func testServerConfig(t testing.TB) ServerConfig {
 	t.Helper()
 	var server ServerConfig
-	server.Socket.Host, server.Socket.Port = defaultHost, testkit.FreePort(t)
+	server.Socket.Host, server.Socket.Port = defaultHost, freePort(t)
 	server.Socket.PluginToken, server.Socket.ServerToken = "plugin-token-of-a-test", "server-token-of-a-test"
 	server.Paths.GameRoot = filepath.Join(t.TempDir(), "tf")
 	for _, dir := range []string{"cfg", "addons/sourcemod/scripting", "addons/sourcemod/plugins", "addons/sourcemod/logs"} {
@@ -130,6 +133,45 @@ func (a *testApp) refuses(path string, input any, code router.Code, text string)
 	} else if got := router.AsError(err); got.Code != code || !strings.Contains(got.Message, text) {
 		a.t.Errorf("%s %v gave %s %q, want %s with %q", path, input, got.Code, got.Message, code, text)
 	}
+}
+
+func eventually(t testing.TB, what string, happened func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !happened(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// putFile writes a file and the folders above it.
+func putFile(t testing.TB, path, content string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func fileText(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func freePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
 }
 
 func (s *ServerConfig) useRCON(t testing.TB, address, password string) {

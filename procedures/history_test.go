@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -74,7 +73,7 @@ func TestEveryChangeCanBeUndoneAndRedone(t *testing.T) {
 		{"delete_file", "FFPS\x00\xFF", args{}},
 	} {
 		if c.input["path"] = path; c.before != absent {
-			testkit.PutFile(t, path, c.before)
+			putFile(t, path, c.before)
 		}
 		call[any](a, c.tool, c.input)
 		after, change := state(), a.lastChange()
@@ -98,7 +97,7 @@ func TestUndoRefusesAFileThatHasChangedSince(t *testing.T) {
 		func() { call[any](a, "delete_file", args{"path": path}) },
 	} {
 		change()
-		testkit.PutFile(t, path, "by hand")
+		putFile(t, path, "by hand")
 		entry := a.lastChange()
 		if entry.CanUndo {
 			t.Errorf("the entry offers an undo: %+v", entry)
@@ -133,7 +132,7 @@ func TestScratchFilesLeaveNoTraceInTheStore(t *testing.T) {
 		t.Fatal("there is no database to look in")
 	}
 	for _, file := range stored {
-		if strings.Contains(testkit.FileText(t, file), marker) {
+		if strings.Contains(fileText(t, file), marker) {
 			t.Errorf("%s holds the scratch source", file)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -69,7 +68,7 @@ func moderateAGame(t *testing.T, owner *testApp, game joinable) {
 	do(args{"action": "unmute", "userid": quoter})
 	do(args{"action": "say", "message": "gg; quit"})
 
-	testkit.Eventually(t, "Steam confirms the player", func() bool { return state().Players[0].SteamID != "" })
+	eventually(t, "Steam confirms the player", func() bool { return state().Players[0].SteamID != "" })
 	do(args{"action": "ban", "steamid": "STEAM_0:0:11101", "minutes": 30})
 	do(args{"action": "ban", "steamid": "[U:1:2220]", "minutes": 0})
 	if list := game.Console("listid"); state().Humans != 0 || !strings.Contains(list, "[U:1:22202]") {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -77,7 +76,7 @@ func TestLiveOlderPluginTakesBuilds(t *testing.T) {
 
 	app.apply(versioned("1", ""), args{})
 	good := app.apply(versioned("2", ""), args{})
-	previous := testkit.FileText(t, good.Compile.SMXPath)
+	previous := fileText(t, good.Compile.SMXPath)
 	game.FailLoad("shop.smx", "no database")
 	got := app.apply(versioned("3", ""), args{})
 	if got.OK || got.RolledBack || got.Error != "no database" || !strings.Contains(got.Rollback, "does not run either") {

@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 func TestFindPaths(t *testing.T) {
@@ -25,7 +23,7 @@ func TestFindPaths(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		whole.Spcomp += ".exe"
 	}
-	testkit.PutFile(t, whole.Spcomp, "")
+	putFile(t, whole.Spcomp, "")
 
 	for name, test := range map[string]struct {
 		set  func(*ServerConfig)

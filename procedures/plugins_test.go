@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/handles"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/rollout"
@@ -52,7 +51,7 @@ func TestLiveLoadTellsTheTruth(t *testing.T) {
 		game.Install("nonative", missingNative)
 		game.Install("failstart", failsAtStart)
 		script := app.runScript(onStart(""))
-		testkit.PutFile(t, filepath.Join(app.paths.Plugins, "toonew.smx"), forNewerSourceMod(t, testkit.FileText(t, script.Compile.SMXPath)))
+		putFile(t, filepath.Join(app.paths.Plugins, "toonew.smx"), forNewerSourceMod(t, fileText(t, script.Compile.SMXPath)))
 
 		for name, reason := range map[string]string{
 			"absent":    "Unable to open file",
@@ -94,7 +93,7 @@ func TestLiveDisabledPluginStaysOff(t *testing.T) {
 
 		game.Install("broken", missingNative)
 		game.Console("changelevel cp_badlands")
-		testkit.Eventually(t, "the map change has loaded the folder", func() bool { return strings.Contains(game.Console("sm plugins list"), "broken.smx") })
+		eventually(t, "the map change has loaded the folder", func() bool { return strings.Contains(game.Console("sm plugins list"), "broken.smx") })
 		if got := app.listed("noisy.smx"); got.Status != "" {
 			t.Errorf("after a map change: %+v", got)
 		}
@@ -116,12 +115,12 @@ func TestPluginIsDisabledWhileTheGameIsDown(t *testing.T) {
 	t.Parallel()
 	app := offlineApp(t)
 	active := filepath.Join(app.paths.Plugins, "sub", "crashes.smx")
-	testkit.PutFile(t, active, "old")
+	putFile(t, active, "old")
 	got := call[pluginChange](app, "unload_plugin", args{"name": active, "disable": true})
-	if got.OK || got.Via != plugin.ViaNone || got.Error == "" || exists(active) || testkit.FileText(t, got.MovedTo) != "old" {
+	if got.OK || got.Via != plugin.ViaNone || got.Error == "" || exists(active) || fileText(t, got.MovedTo) != "old" {
 		t.Errorf("%+v", got)
 	}
-	testkit.PutFile(t, active, "new")
+	putFile(t, active, "new")
 	app.refuses("load_plugin", args{"name": "sub/crashes", "enable": true}, router.Conflict, "would replace")
 	app.refuses("unload_plugin", args{"name": "absent", "disable": true}, router.NotFound, "does not exist")
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
 
@@ -27,7 +26,7 @@ func TestSweepRemovesOurFilesAndOnlyOurs(t *testing.T) {
 		filepath.Join(app.paths.Plugins, "disabled", "my_mcp_scratch_.smx"):   true,
 	}
 	for path := range survives {
-		testkit.PutFile(t, path, "x")
+		putFile(t, path, "x")
 	}
 	app.Sweep()
 	for path, want := range survives {
@@ -67,12 +66,12 @@ func TestLiveOrphansAreUnloadedInALaterRun(t *testing.T) {
 		app, game := liveApp(t, via)
 		run := app.runScript(onStart(""))
 		nodeLeftover := filepath.Join(app.paths.Plugins, "mcp_scratch_node.smx")
-		testkit.PutFile(t, nodeLeftover, testkit.FileText(t, run.Compile.SMXPath))
+		putFile(t, nodeLeftover, fileText(t, run.Compile.SMXPath))
 		game.Load("mcp_scratch_node")
 		app.Stop()
 
 		cutOff := app.config
-		cutOff.RCON.Password, cutOff.Socket.Port = "", testkit.FreePort(t)
+		cutOff.RCON.Password, cutOff.Socket.Port = "", freePort(t)
 		startApp(t, cutOff).Stop()
 		if exists(run.Compile.SMXPath) || exists(nodeLeftover) {
 			t.Error("the files wait for the game")

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -63,7 +62,7 @@ func (a *testApp) expectNoTrace(game *plugintest.Live) {
 
 func (a *testApp) awaitNoTrace(game *plugintest.Live) {
 	a.t.Helper()
-	testkit.Eventually(a.t, "no scratch file is left", func() bool { return a.scratchFiles() == nil })
+	eventually(a.t, "no scratch file is left", func() bool { return a.scratchFiles() == nil })
 	a.expectNoTrace(game)
 }
 
@@ -127,7 +126,7 @@ func TestLiveScratchReportsLaterOutputAndKeepsNoSource(t *testing.T) {
 			ThrowError("late"); // ` + marker + "\n}")
 
 		var scripts []scratchReport
-		testkit.Eventually(t, "the timer has printed and thrown", func() bool {
+		eventually(t, "the timer has printed and thrown", func() bool {
 			scripts = call[scratchList](app, "list_scratch", nil).Scripts
 			return len(scripts[1].Output) > 0 && len(scripts[1].Errors) > 0
 		})
@@ -160,11 +159,11 @@ func TestLivePromoteScratch(t *testing.T) {
 	for _, name := range []string{"../cfg/x", "a;b", "..", "mcp_scratch_x"} {
 		app.refuses("promote_scratch", args{"id": run.ID, "name": name}, router.BadRequest, "name:")
 	}
-	if testkit.FileText(t, taken) != "someone's work" || !app.runs(run.Info.File) {
+	if fileText(t, taken) != "someone's work" || !app.runs(run.Info.File) {
 		t.Fatal("a refusal changed something")
 	}
 	got := call[promotedScript](app, "promote_scratch", args{"id": run.ID, "name": "taken.sp", "overwrite": true})
-	if !got.OK || got.SourcePath != taken || testkit.FileText(t, taken) != source {
+	if !got.OK || got.SourcePath != taken || fileText(t, taken) != source {
 		t.Errorf("%+v", got)
 	}
 	app.expectNoTrace(game)
@@ -175,7 +174,7 @@ func TestLiveScratchWhileTheGameIsDown(t *testing.T) {
 	app, game := liveApp(t, plugin.ViaRCON)
 	first, _ := app.runScript(onStart("")), app.runScript(onStart(""))
 	game.Kill()
-	testkit.Eventually(t, "the link knows", func() bool { return call[scratchList](app, "list_scratch", nil).Scripts[0].Status == "unknown" })
+	eventually(t, "the link knows", func() bool { return call[scratchList](app, "list_scratch", nil).Scripts[0].Status == "unknown" })
 
 	if run := app.tryScript(onStart("")); run.OK || !run.Compile.OK || run.Error == "" {
 		t.Errorf("%+v", run)
@@ -204,7 +203,7 @@ func TestLiveConfigThatSourceModMakesForAScriptGoesWithIt(t *testing.T) {
 		app, game := liveApp(t, via)
 		const statements = `CreateConVar("tried_out", "1"); AutoExecConfig();`
 		run := app.runScript(onStart(statements))
-		testkit.Eventually(t, "SourceMod has made the config", func() bool {
+		eventually(t, "SourceMod has made the config", func() bool {
 			return exists(filepath.Join(app.paths.Cfg, "sourcemod", "plugin."+run.Info.PluginName+".cfg"))
 		})
 		call[killedScript](app, "kill_scratch", args{"id": run.ID})

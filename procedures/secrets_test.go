@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -24,7 +23,7 @@ func (a *testApp) wantUntold(errs []error, secrets ...string) {
 	}
 	err := filepath.WalkDir(a.config.DataDir, func(path string, file fs.DirEntry, err error) error {
 		if err == nil && file.Type().IsRegular() {
-			places[path] = testkit.FileText(a.t, path)
+			places[path] = fileText(a.t, path)
 		}
 		return err
 	})

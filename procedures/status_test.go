@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -51,7 +50,7 @@ func TestLiveBridgeStatus(t *testing.T) {
 
 		plugintest.RequireMock(t)
 		game.Console("mock_hibernate 1")
-		testkit.Eventually(t, "the status says why there are no frames", func() bool {
+		eventually(t, "the status says why there are no frames", func() bool {
 			status := call[bridgeStatus](app, "bridge_status", nil)
 			return status.Hibernating && status.NoFrames && strings.Contains(status.Problems[0].Remedy, "tf_allow_server_hibernation")
 		})
@@ -74,7 +73,7 @@ func TestLiveStateWithAndWithoutThePlugin(t *testing.T) {
 		return state.Players[0], state
 	}
 
-	testkit.Eventually(t, "Steam confirms the player", func() bool { p, _ := player(); return p.SteamID != "" })
+	eventually(t, "Steam confirms the player", func() bool { p, _ := player(); return p.SteamID != "" })
 	if p, state := player(); p.UserID != userID || p.Name != name || p.SteamID != "[U:1:22202]" || p.TeamName != "BLU" || p.Ping == 0 || state.FromStatus {
 		t.Errorf("the plugin gives %+v", state)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
 )
@@ -24,7 +23,7 @@ func TestTypeScriptSnapshot(t *testing.T) {
 	path := filepath.Join(clientsDir, "board.d.ts")
 	got := transport.TypeScript(newBoard("a").router())
 	if *update {
-		testkit.PutFile(t, path, got)
+		writeFile(t, path, got)
 	}
 	if diff := cmp.Diff(string(must(os.ReadFile(path))), got); diff != "" {
 		t.Errorf("run the test with -update if this change is meant:\n%s", diff)

@@ -14,7 +14,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -25,7 +24,7 @@ func TestALeaderThatLeavesLosesNoCall(t *testing.T) {
 	close(b.release)
 	stream := make(chan string)
 	go func() { stream <- b.stream(ctx, "") }()
-	testkit.Eventually(t, "the stream is open", func() bool { return !a.idle() })
+	eventually(t, "the stream is open", func() bool { return !a.idle() })
 	own, forwarded, query := a.callLater(ctx, "hold.write"), b.callLater(ctx, "hold.write"), b.callLater(ctx, "hold.read")
 	for range 3 {
 		<-a.held
@@ -54,7 +53,7 @@ func TestAFollowersHangUpCancelsItsCall(t *testing.T) {
 	hangUp()
 	expect(t, <-query, "CLIENT_CLOSED_REQUEST")
 	expect(t, <-mutation, "CLIENT_CLOSED_REQUEST outcome unknown")
-	testkit.Eventually(t, "the leader has let go", a.idle)
+	eventually(t, "the leader has let go", a.idle)
 }
 
 func TestChurnRunsEachMutationOnce(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
 )
@@ -162,7 +161,7 @@ func TestOnlyTheFirstAndTheLastSweep(t *testing.T) {
 	a, b, c := join(t, dir, "a"), join(t, dir, "b"), join(t, dir, "c")
 	c.Leave()
 	a.Leave()
-	testkit.Eventually(t, "b takes over with no call to prompt it", func() bool { return b.history() == "start" })
+	eventually(t, "b takes over with no call to prompt it", func() bool { return b.history() == "start" })
 	d := join(t, dir, "d")
 	b.Leave()
 	d.Leave()

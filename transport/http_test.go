@@ -10,7 +10,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
 )
 
@@ -172,7 +171,7 @@ func TestShutdownEndsStreamsAndFinishesCalls(t *testing.T) {
 	url, stop := serve(t, b.handler(transport.HTTPOptions{}))
 	stream, call := make(chan string), make(chan string)
 	go func() { stream <- fetch(t.Context(), http.MethodGet, url+"/api/trpc/notes.watch") }()
-	testkit.Eventually(t, "the stream is open", func() bool { return !b.idle() })
+	eventually(t, "the stream is open", func() bool { return !b.idle() })
 	go func() { call <- fetch(t.Context(), http.MethodPost, url+"/api/trpc/hold.write") }()
 	<-b.held
 
@@ -193,8 +192,8 @@ func TestHangingUpReleasesQueriesAndStreams(t *testing.T) {
 	for _, path := range []string{"hold.read", "notes.watch"} {
 		ctx, hangUp := context.WithCancel(t.Context())
 		go fetch(ctx, http.MethodGet, url+"/api/trpc/"+path)
-		testkit.Eventually(t, path+" runs", func() bool { return !b.idle() })
+		eventually(t, path+" runs", func() bool { return !b.idle() })
 		hangUp()
-		testkit.Eventually(t, path+" has ended", b.idle)
+		eventually(t, path+" has ended", b.idle)
 	}
 }

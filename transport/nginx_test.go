@@ -19,7 +19,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
 )
 
@@ -46,11 +45,18 @@ func borrowCertificate(t *testing.T, dir string) *x509.CertPool {
 		"fullchain.pem": {Type: "CERTIFICATE", Bytes: lender.Certificate().Raw},
 		"privkey.pem":   {Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey))},
 	} {
-		testkit.PutFile(t, filepath.Join(dir, name), string(pem.EncodeToMemory(block)))
+		writeFile(t, filepath.Join(dir, name), string(pem.EncodeToMemory(block)))
 	}
 	roots := x509.NewCertPool()
 	roots.AddCert(lender.Certificate())
 	return roots
+}
+
+func writeFile(t *testing.T, path, content string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // startNginx returns a client whose every connection goes to an nginx on loopback, in front of upstream.
@@ -62,8 +68,10 @@ func startNginx(t *testing.T, upstream string) *http.Client {
 	}
 	dir := t.TempDir()
 	roots := borrowCertificate(t, dir)
-	address := fmt.Sprint("127.0.0.1:", testkit.FreePort(t))
-	testkit.PutFile(t, filepath.Join(dir, "nginx.conf"), fmt.Sprintf(`daemon off; master_process off; pid nginx.pid; events {}
+	free := must(net.Listen("tcp", "127.0.0.1:0"))
+	address := free.Addr().String()
+	free.Close()
+	writeFile(t, filepath.Join(dir, "nginx.conf"), fmt.Sprintf(`daemon off; master_process off; pid nginx.pid; events {}
 		http { access_log off; client_body_temp_path body; proxy_temp_path proxy;
 		fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi; %s }`, documentedProxy(t, address, upstream, dir)))
 	cmd := exec.CommandContext(t.Context(), nginx, "-p", dir, "-c", "nginx.conf", "-e", "stderr")
@@ -73,7 +81,7 @@ func startNginx(t *testing.T, upstream string) *http.Client {
 	}
 	t.Cleanup(func() { _ = cmd.Wait() })
 	dial := func(context.Context, string, string) (net.Conn, error) { return net.Dial("tcp", address) }
-	testkit.Eventually(t, "nginx listens", func() bool {
+	eventually(t, "nginx listens", func() bool {
 		conn, err := dial(t.Context(), "", "")
 		return err == nil && conn.Close() == nil
 	})

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 const clientsDir = "../../transport/testdata/clients"
@@ -23,7 +21,7 @@ func TestThirdPartyClients(t *testing.T) {
 	key := string(createKey(t, config, "agent", "admin"))
 	self := command(t)
 	types := filepath.Join(t.TempDir(), "router.d.ts")
-	testkit.PutFile(t, types, runProgram(t, "types").want(t, 0, `"bridge_status"`).stdout)
+	putFile(t, types, runProgram(t, "types").want(t, 0, `"bridge_status"`).stdout)
 
 	for name, args := range map[string][]string{
 		"MCP SDK over stdio": {"mcp-sdk.js", "stdio", self.Path, writeConfig(t, nil)},

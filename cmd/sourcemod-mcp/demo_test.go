@@ -9,7 +9,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
 
@@ -94,7 +93,7 @@ func TestLiveDemoSampleGreetsAPlayer(t *testing.T) {
 	t.Parallel()
 	plugintest.RequireMock(t)
 	game := plugintest.StartLive(t, plugintest.LiveOptions{})
-	game.Install("welcome", testkit.FileText(t, demoFolder+"/addons/sourcemod/scripting/welcome.sp"))
+	game.Install("welcome", fileText(t, demoFolder+"/addons/sourcemod/scripting/welcome.sp"))
 	game.Load("welcome")
 	game.Join(1, 2, "Scout")
 	game.WaitForOutput("[Welcome] Greeted Scout.")

@@ -16,8 +16,6 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 //go:embed testdata/panel_probe.js
@@ -53,7 +51,7 @@ func findChromium(t *testing.T) string {
 func openTab(t *testing.T) *tab {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(testkit.Patience))
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(patience))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // it will not start as root otherwise
 	}
@@ -95,7 +93,7 @@ func devtools[Params, Result any](b *tab, method cdp.Command[Params, Result], pa
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, testkit.Patience)
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	if err := chromedp.Do(ctx, steps...); err != nil {
 		b.t.Fatal(err)
@@ -110,9 +108,9 @@ func await[T any](b *tab, script string, arguments ...any) T {
 		literals[i] = encode(b.t, argument)
 	}
 	script = fmt.Sprintf(script, literals...)
-	ctx, cancel := context.WithTimeout(b.ctx, 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(b.ctx, 2*patience)
 	defer cancel()
-	for deadline := time.Now().Add(testkit.Patience); ; time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
 		// An error is usually a page in the middle of loading.
 		found, err := chromedp.Run(ctx, chromedp.Evaluate[[]T]("[("+script+")].filter(Boolean)"))
 		if len(found) > 0 {

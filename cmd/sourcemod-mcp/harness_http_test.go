@@ -17,8 +17,6 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 const ownerPassword = "correct horse battery"
@@ -53,10 +51,10 @@ func startSite(t testing.TB, cmd *exec.Cmd) *site {
 	t.Cleanup(func() {
 		s.kill()
 		if t.Failed() {
-			t.Logf("%s printed:\n%s", cmd.Args[1], testkit.FileText(t, s.output))
+			t.Logf("%s printed:\n%s", cmd.Args[1], fileText(t, s.output))
 		}
 	})
-	testkit.Eventually(t, "it prints its address", func() bool {
+	eventually(t, "it prints its address", func() bool {
 		s.url = s.printed(`(http://127\.0\.0\.1:\d+)/`)
 		return s.url != ""
 	})
@@ -68,7 +66,7 @@ func startSite(t testing.TB, cmd *exec.Cmd) *site {
 
 // printed returns the pattern's first group in the output, or "".
 func (s *site) printed(pattern string) string {
-	if match := regexp.MustCompile(pattern).FindStringSubmatch(testkit.FileText(s.t, s.output)); match != nil {
+	if match := regexp.MustCompile(pattern).FindStringSubmatch(fileText(s.t, s.output)); match != nil {
 		return match[1]
 	}
 	return ""
@@ -99,7 +97,7 @@ func open(t testing.TB, client *http.Client, method, address string, body any) *
 	if body != nil {
 		content = bytes.NewReader(encode(t, body))
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), testkit.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	request, err := http.NewRequestWithContext(ctx, method, address, content)
 	if err != nil {

@@ -11,8 +11,6 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 // inspect checks the page as it stands at both widths and in both themes,
@@ -47,7 +45,7 @@ func (b *tab) photograph(name string) {
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	testkit.PutFile(b.t, filepath.Join(folder, name+".png"), string(picture))
+	putFile(b.t, filepath.Join(folder, name+".png"), string(picture))
 }
 
 // wantNamedControls reads the tree that a screen reader is given.

@@ -11,15 +11,18 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
 
 // asProgram makes the test binary run as the program itself.
 const asProgram = "SM_MCP_TEST_AS_PROGRAM"
+
+// patience bounds a wait for something that should take moments.
+const patience = 60 * time.Second
 
 type object = map[string]any
 
@@ -91,7 +94,7 @@ func connectStdio(t testing.TB, config string) (*mcp.ClientSession, *exec.Cmd) {
 	cmd := command(t, config)
 	cmd.Stderr = t.Output()
 	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "0"}, nil)
-	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: cmd, TerminateDuration: testkit.Patience}, nil)
+	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: cmd, TerminateDuration: patience}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,8 +120,8 @@ func callTool(t testing.TB, session *mcp.ClientSession, name string, arguments o
 func writeConfig(t testing.TB, config object) string {
 	t.Helper()
 	whole := object{
-		"socket": object{"port": testkit.FreePort(t)},
-		"http":   object{"port": testkit.FreePort(t)},
+		"socket": object{"port": freePort(t)},
+		"http":   object{"port": freePort(t)},
 		"paths":  object{"gameRoot": emptyGame(t)},
 	}
 	maps.Copy(whole, config)
@@ -127,7 +130,7 @@ func writeConfig(t testing.TB, config object) string {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "config.json")
-	testkit.PutFile(t, path, string(text))
+	putFile(t, path, string(text))
 	return path
 }
 
@@ -150,9 +153,44 @@ func initLive(t testing.TB, game *plugintest.Live) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	testkit.PutFile(t, filepath.Join(game.GameDir, "cfg", "server.cfg"), `rcon_password "`+game.RCONPassword+`"`)
+	putFile(t, filepath.Join(game.GameDir, "cfg", "server.cfg"), `rcon_password "`+game.RCONPassword+`"`)
 	config := filepath.Join(t.TempDir(), "config.json")
-	runProgram(t, "init", game.GameDir, config, "--rcon-port", rconPort, "--socket-port", strconv.Itoa(testkit.FreePort(t))).want(t, 0)
+	runProgram(t, "init", game.GameDir, config, "--rcon-port", rconPort, "--socket-port", strconv.Itoa(freePort(t))).want(t, 0)
 	game.Load("mcp_bridge")
 	return config
+}
+
+func putFile(t testing.TB, path, content string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func fileText(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func freePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+func eventually(t testing.TB, what string, happened func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !happened(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 )
@@ -17,13 +16,13 @@ import (
 func TestInitWritesAPrivateConfigAndKeepsIt(t *testing.T) {
 	t.Parallel()
 	game := emptyGame(t)
-	testkit.PutFile(t, filepath.Join(game, "cfg", "server.cfg"), "\ufeffrcon_password old\r\n// rcon_password no\r\nexec secrets\r\nhostport 27020\r\n")
-	testkit.PutFile(t, filepath.Join(game, "cfg", "secrets.cfg"), `RCON_password "a;b // c"`)
+	putFile(t, filepath.Join(game, "cfg", "server.cfg"), "\ufeffrcon_password old\r\n// rcon_password no\r\nexec secrets\r\nhostport 27020\r\n")
+	putFile(t, filepath.Join(game, "cfg", "secrets.cfg"), `RCON_password "a;b // c"`)
 	file := filepath.Join(t.TempDir(), "mes réglages", "config.json")
 
 	// Without a compiler the config is still written, so that a second run can finish the job.
 	runProgram(t, "init", filepath.Dir(game), file).want(t, exitFailure, "Wrote "+file, "spcomp", "sourcemod.net")
-	first := testkit.FileText(t, file)
+	first := fileText(t, file)
 	var config procedures.Config
 	if err := json.Unmarshal([]byte(first), &config); err != nil {
 		t.Fatal(err)
@@ -37,16 +36,16 @@ func TestInitWritesAPrivateConfigAndKeepsIt(t *testing.T) {
 
 	runProgram(t, "init", game, file).want(t, exitFailure, "Kept "+file)
 	runProgram(t, "init", emptyGame(t), file).want(t, exitFailure, "is not for", "--force")
-	if testkit.FileText(t, file) != first {
+	if fileText(t, file) != first {
 		t.Error("init changed the config unasked")
 	}
 	runProgram(t, "init", game, file, "--force").want(t, exitFailure, "Wrote "+file)
-	if testkit.FileText(t, file) == first || testkit.FileText(t, file+".bak") != first {
+	if fileText(t, file) == first || fileText(t, file+".bak") != first {
 		t.Error("--force must write new tokens and keep the old config")
 	}
-	second := testkit.FileText(t, file)
+	second := fileText(t, file)
 	runProgram(t, "init", game, file, "--force").want(t, exitFailure, "config.json.bak2")
-	if testkit.FileText(t, file+".bak") != first || testkit.FileText(t, file+".bak2") != second {
+	if fileText(t, file+".bak") != first || fileText(t, file+".bak2") != second {
 		t.Error("--force twice must keep both old configs")
 	}
 	runProgram(t, "init", game, file, "--rcon-port", "27021").want(t, exitFailure, "Kept", "set rcon.port")
@@ -81,18 +80,18 @@ func TestLiveInitLosesNoEdit(t *testing.T) {
 	config := initLive(t, game)
 	settings := filepath.Join(game.GameDir, "cfg/sourcemod/mcp_bridge.cfg")
 	source := filepath.Join(game.GameDir, "addons/sourcemod/scripting/mcp_bridge/events.sp")
-	edited := "// through the tunnel\r\n" + strings.Replace(testkit.FileText(t, settings), "127.0.0.1", "localhost", 1) + "sm_mine 1\r\n"
-	testkit.PutFile(t, settings, edited)
-	testkit.PutFile(t, source, "// my own events\n")
+	edited := "// through the tunnel\r\n" + strings.Replace(fileText(t, settings), "127.0.0.1", "localhost", 1) + "sm_mine 1\r\n"
+	putFile(t, settings, edited)
+	putFile(t, source, "// my own events\n")
 
 	runProgram(t, "doctor", config).want(t, 0, "WARN  bridge plugin", "mcp_bridge/events.sp")
 	runProgram(t, "init", game.GameDir, config).want(t, 0, "history_undo")
-	if got := testkit.FileText(t, settings); got != edited {
+	if got := fileText(t, settings); got != edited {
 		t.Errorf("mcp_bridge.cfg became %q", got)
 	}
 	runProgram(t, "doctor", config).want(t, 0, "OK    bridge plugin")
 	runProgram(t, "call", "history_undo", `{"id": 1}`, "--config", config).want(t, 0, "events.sp")
-	if got := testkit.FileText(t, source); got != "// my own events\n" {
+	if got := fileText(t, source); got != "// my own events\n" {
 		t.Errorf("undo gives %q", got)
 	}
 }
@@ -110,7 +109,7 @@ func TestNoCarrierIsExplainedEverywhere(t *testing.T) {
 	t.Parallel()
 	const line = `rcon_password "A-LONG-SECRET" to server.cfg`
 	config := filepath.Join(t.TempDir(), "config.json")
-	runProgram(t, "init", emptyGame(t), config, "--socket-port", strconv.Itoa(testkit.FreePort(t))).want(t, exitFailure, "socket extension", line)
+	runProgram(t, "init", emptyGame(t), config, "--socket-port", strconv.Itoa(freePort(t))).want(t, exitFailure, "socket extension", line)
 	runProgram(t, "doctor", config).want(t, exitFailure, "FAIL  carriers", line, "FAIL  compiler", "FAIL  bridge plugin", "OK    cfg folder")
 	runProgram(t, "call", "bridge_status", "--config", config).want(t, 0, `"connected": false`, "socket extension", strings.ReplaceAll(line, `"`, `\"`))
 }
@@ -130,7 +129,7 @@ func TestLiveInitThenDoctor(t *testing.T) {
 				return
 			}
 
-			testkit.PutFile(t, filepath.Join(game.GameDir, "addons/sourcemod/data/mcp_bridge.tokens"), "plugin a\nserver b\n")
+			putFile(t, filepath.Join(game.GameDir, "addons/sourcemod/data/mcp_bridge.tokens"), "plugin a\nserver b\n")
 			runProgram(t, "doctor", config).want(t, exitFailure, "FAIL  link tokens", "sourcemod-mcp init")
 			mended := runProgram(t, "init", game.GameDir, config).want(t, 0, "Kept")
 			runProgram(t, "doctor", config).want(t, 0, "OK    link tokens")
@@ -149,8 +148,8 @@ func TestLiveInitThenDoctor(t *testing.T) {
 func TestCallReadsAFileAsWindowsSavesIt(t *testing.T) {
 	t.Parallel()
 	game, config := emptyGame(t), filepath.Join(t.TempDir(), "config.json")
-	runProgram(t, "init", game, config, "--socket-port", strconv.Itoa(testkit.FreePort(t)))
-	testkit.PutFile(t, filepath.Join(game, "cfg", "a.cfg"), "sv_x 1")
+	runProgram(t, "init", game, config, "--socket-port", strconv.Itoa(freePort(t)))
+	putFile(t, filepath.Join(game, "cfg", "a.cfg"), "sv_x 1")
 	cmd := command(t, "call", "cfg_read", "-", "--config", config)
 	cmd.Stdin = strings.NewReader("\uFEFF{\"path\": \"a.cfg\"}\r\n")
 	finish(t, cmd).want(t, 0, "sv_x 1")

@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 func TestKeyCommands(t *testing.T) {
@@ -56,7 +54,7 @@ func TestAKeyDeletedOnTheCommandLineIsRefusedAtOnce(t *testing.T) {
 	if entry := activity.next(); entry["outcome"] != "refused" || entry["address"] != "127.0.0.1" {
 		t.Errorf("the refusal is audited as %v", entry)
 	}
-	if output := testkit.FileText(t, s.output); strings.Contains(output, string(key)) || strings.Contains(output, ownerPassword) {
+	if output := fileText(t, s.output); strings.Contains(output, string(key)) || strings.Contains(output, ownerPassword) {
 		t.Error("serve printed a secret")
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 func TestUsage(t *testing.T) {
@@ -20,7 +18,7 @@ func TestUsage(t *testing.T) {
 func TestBadConfigKeepsStdoutClean(t *testing.T) {
 	t.Parallel()
 	config := filepath.Join(t.TempDir(), "config.json")
-	testkit.PutFile(t, config, `{"rcon": {"pasword": "x"}}`)
+	putFile(t, config, `{"rcon": {"pasword": "x"}}`)
 	if got := runProgram(t, config).want(t, exitFailure, "rcon.pasword"); got.stdout != "" {
 		t.Errorf("stdout holds %q, which is not protocol", got.stdout)
 	}

@@ -6,8 +6,6 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 func TestPanelShowsEachRoleItsOwn(t *testing.T) {
@@ -61,7 +59,7 @@ func TestPanelShowsEachRoleItsOwn(t *testing.T) {
 func TestPanelGivesAndEndsAccess(t *testing.T) {
 	t.Parallel()
 	b := openTab(t)
-	s := b.enter(writeConfig(t, object{"servers": object{"spare": object{"socket": object{"port": testkit.FreePort(t)}}}}))
+	s := b.enter(writeConfig(t, object{"servers": object{"spare": object{"socket": object{"port": freePort(t)}}}}))
 
 	b.click("Settings", "New key…")
 	b.fill("Name", "spare-bot")
@@ -89,7 +87,7 @@ func TestPanelGivesAndEndsAccess(t *testing.T) {
 	}
 
 	b.click("Sign out guest at 127.0.0.1")
-	testkit.Eventually(t, "the guest is signed out", func() bool { return guest.query("auth.status", object{})["account"] == nil })
+	eventually(t, "the guest is signed out", func() bool { return guest.query("auth.status", object{})["account"] == nil })
 	b.lacks("Sign out")
 }
 

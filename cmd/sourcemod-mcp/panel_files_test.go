@@ -10,7 +10,6 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
 
@@ -19,13 +18,13 @@ func TestPanelEditsAConfig(t *testing.T) {
 	b := openTab(t)
 	game, dir, sections := simulatedGame(t)
 	cfg := filepath.Join(dir, "cfg", "fun.cfg")
-	testkit.PutFile(t, cfg, "\ufeffsv_gravity 800\r\n")
+	putFile(t, cfg, "\ufeffsv_gravity 800\r\n")
 	config := writeConfig(t, sections)
 	b.enter(config)
 	agent, _ := connectStdio(t, config)
 	wantFile := func(want string) {
 		t.Helper()
-		testkit.Eventually(t, "the file is "+want, func() bool { return testkit.FileText(t, cfg) == want })
+		eventually(t, "the file is "+want, func() bool { return fileText(t, cfg) == want })
 	}
 
 	b.click("Files")
@@ -100,7 +99,7 @@ func TestPanelOpensALongFileAtALine(t *testing.T) {
 	for line := 2; line <= 5000; line++ {
 		fmt.Fprintf(&source, "this is line %d\n", line)
 	}
-	testkit.PutFile(t, filepath.Join(dir, "addons/sourcemod/scripting/long.sp"), "/*\n"+source.String())
+	putFile(t, filepath.Join(dir, "addons/sourcemod/scripting/long.sp"), "/*\n"+source.String())
 	b.enter(writeConfig(t, config))
 
 	b.visit("/files?path=long.sp&line=4000")
@@ -122,10 +121,10 @@ func enterLive(t *testing.T) (*tab, *plugintest.Live) {
 	b := openTab(t)
 	game := plugintest.StartLive(t, plugintest.LiveOptions{})
 	var config object
-	if err := json.Unmarshal([]byte(testkit.FileText(t, initLive(t, game))), &config); err != nil {
+	if err := json.Unmarshal([]byte(fileText(t, initLive(t, game))), &config); err != nil {
 		t.Fatal(err)
 	}
-	config["http"] = object{"port": testkit.FreePort(t)}
+	config["http"] = object{"port": freePort(t)}
 	b.enter(writeConfig(t, config))
 	return b, game
 }
@@ -143,7 +142,7 @@ func TestLivePanelFiles(t *testing.T) {
 	t.Parallel()
 	b, game := enterLive(t)
 	source := filepath.Join(game.GameDir, "addons/sourcemod/scripting/greeter.sp")
-	testkit.PutFile(t, source, greeterSource)
+	putFile(t, source, greeterSource)
 
 	b.click("Files", "greeter.sp")
 	b.fill("Text of greeter.sp", strings.Replace(greeterSource, "PrintToServer", "PrintToSever", 1))
@@ -160,12 +159,12 @@ func TestLivePanelFiles(t *testing.T) {
 
 	theirs := strings.Replace(greeterSource, "1)", "3)", 1)
 	b.fill("Text of greeter.sp", greeterSource)
-	testkit.PutFile(t, source, theirs)
+	putFile(t, source, theirs)
 	b.press(kb.Enter, kb.ModifierCtrl)
 	b.sees("Not saved", `- PrintToServer("hello from build %d", 3);`, `+ PrintToServer("hello from build %d", 1);`)
 	b.click("Cancel", "Discard my edits")
 	b.holds("Text of greeter.sp", theirs)
-	if got := testkit.FileText(t, source); got != theirs || strings.Contains(game.Output(), "hello from build 1") {
+	if got := fileText(t, source); got != theirs || strings.Contains(game.Output(), "hello from build 1") {
 		t.Errorf("the refused save went through; the file is:\n%s", got)
 	}
 }
@@ -176,7 +175,7 @@ func TestLivePanelSaysWhatABuildStopped(t *testing.T) {
 	const provider = `#include <sourcemod>
 public APLRes AskPluginLoad2(Handle self, bool late, char[] error, int size) { CreateNative("Answer", Give); return APLRes_Success; }
 any Give(Handle caller, int count) { return 42; }`
-	testkit.PutFile(t, filepath.Join(game.GameDir, "addons/sourcemod/scripting/provider.sp"), provider)
+	putFile(t, filepath.Join(game.GameDir, "addons/sourcemod/scripting/provider.sp"), provider)
 	game.Install("provider", provider)
 	game.Install("user", `#include <sourcemod>
 native int Answer();

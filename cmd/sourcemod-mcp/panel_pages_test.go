@@ -7,8 +7,6 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 )
 
 func TestPanelModerates(t *testing.T) {
@@ -65,7 +63,7 @@ func TestPanelSwitchesServersAndAdvises(t *testing.T) {
 	t.Parallel()
 	b := openTab(t)
 	game, _, config := simulatedGame(t)
-	config["servers"] = object{"spare": object{"socket": object{"port": testkit.FreePort(t)}}}
+	config["servers"] = object{"spare": object{"socket": object{"port": freePort(t)}}}
 	game.Join(1, 2, "Ann")
 	b.enter(writeConfig(t, config))
 	b.sees("Ann")
@@ -135,7 +133,7 @@ func TestPanelConsoleByKeyboard(t *testing.T) {
 	b.press(kb.ArrowUp + kb.Enter)
 	b.focused("Cancel")
 	b.press(kb.Tab + kb.Enter)
-	testkit.Eventually(t, "the confirmed command is sent", sent)
+	eventually(t, "the confirmed command is sent", sent)
 
 	b.focused("Command")
 	b.press("sv_")

@@ -13,7 +13,6 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
 
@@ -46,8 +45,8 @@ func logError(t *testing.T, game, message string) {
 	} {
 		fmt.Fprintf(&text, "L %s: [SM] %s\n", now.Format("01/02/2006 - 15:04:05"), line)
 	}
-	testkit.PutFile(t, filepath.Join(game, "addons/sourcemod/scripting/greeter.sp"), "void Greet(int client)\n{\n\tGetClientName(client, name, 32);\n}\n")
-	testkit.PutFile(t, filepath.Join(game, "addons/sourcemod/logs", now.Format("errors_20060102.log")), text.String())
+	putFile(t, filepath.Join(game, "addons/sourcemod/scripting/greeter.sp"), "void Greet(int client)\n{\n\tGetClientName(client, name, 32);\n}\n")
+	putFile(t, filepath.Join(game, "addons/sourcemod/logs", now.Format("errors_20060102.log")), text.String())
 }
 
 func TestPanelWatchesAndUndoesAnAgent(t *testing.T) {
@@ -55,7 +54,7 @@ func TestPanelWatchesAndUndoesAnAgent(t *testing.T) {
 	b := openTab(t)
 	_, dir, config := simulatedGame(t)
 	cfg, original := filepath.Join(dir, "cfg", "server.cfg"), "hostname \"Test\"\nsv_gravity 800 // the default\n"
-	testkit.PutFile(t, cfg, original)
+	putFile(t, cfg, original)
 	s := b.enter(writeConfig(t, config))
 
 	b.click("Settings", "New key…")
@@ -94,7 +93,7 @@ func TestPanelWatchesAndUndoesAnAgent(t *testing.T) {
 	b.focused("Undo the change to server.cfg")
 	b.press(kb.Enter)
 	b.sees("Restored server.cfg", "owner history.undo ok", "The file has changed since")
-	if got := testkit.FileText(t, cfg); got != original {
+	if got := fileText(t, cfg); got != original {
 		t.Errorf("after the undo the file is %q", got)
 	}
 	b.choose("Procedure", "history.undo")

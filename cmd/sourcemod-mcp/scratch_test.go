@@ -13,7 +13,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
 
@@ -90,7 +89,7 @@ func (w workshop) killDuring(session *mcp.ClientSession, program *exec.Cmd, tool
 	if err := <-ended; err == nil {
 		w.t.Fatal("the call ended before the kill")
 	}
-	testkit.PutFile(w.t, filepath.Join(w.game.GameDir, "resume"), "")
+	putFile(w.t, filepath.Join(w.game.GameDir, "resume"), "")
 }
 
 func TestLiveShutdownSweeps(t *testing.T) {
@@ -137,7 +136,7 @@ func TestLiveTakeoverKeepsScriptsAndDropsAHalfStartedOne(t *testing.T) {
 	finished := len(w.traces())
 
 	w.killDuring(leader, program, "run_scratch", script(heldAtStart))
-	testkit.Eventually(t, "the half-started script is gone", func() bool { return len(w.traces()) == finished })
+	eventually(t, "the half-started script is gone", func() bool { return len(w.traces()) == finished })
 	if list := w.game.Console("sm plugins list"); strings.Count(list, "mcp_scratch_") != 1 {
 		t.Errorf("one script should be loaded:\n%s", list)
 	}
@@ -151,7 +150,7 @@ func TestLiveKillDuringApplyIsRolledBack(t *testing.T) {
 	sourceMod := filepath.Join(w.game.GameDir, "addons", "sourcemod")
 	source, smx := filepath.Join(sourceMod, "scripting", "shop.sp"), filepath.Join(sourceMod, "plugins", "shop.smx")
 	build := func(title, statements string) object {
-		testkit.PutFile(t, source, `public Plugin myinfo = { name = "`+title+`" };`+"\n"+script(statements)["source"].(string))
+		putFile(t, source, `public Plugin myinfo = { name = "`+title+`" };`+"\n"+script(statements)["source"].(string))
 		return object{"source": source}
 	}
 	runs := func(title string) bool {
@@ -160,15 +159,15 @@ func TestLiveKillDuringApplyIsRolledBack(t *testing.T) {
 
 	session, program := connectStdio(t, w.config)
 	callTool(t, session, "apply_plugin", build("Old", ""))
-	old := testkit.FileText(t, smx)
+	old := fileText(t, smx)
 	w.killDuring(session, program, "apply_plugin", build("New", heldAtStart))
 	if !runs("New") {
 		t.Fatal("the kill left nothing to take back")
 	}
 
 	connectStdio(t, w.config)
-	testkit.Eventually(t, "the old build runs again", func() bool { return runs("Old") })
-	if testkit.FileText(t, smx) != old {
+	eventually(t, "the old build runs again", func() bool { return runs("Old") })
+	if fileText(t, smx) != old {
 		t.Error("the file is not the old one")
 	}
 }

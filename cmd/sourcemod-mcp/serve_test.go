@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 )
 
@@ -159,8 +158,8 @@ func TestAKeyOverItsBudgetCanStillBeDeleted(t *testing.T) {
 	s := startServe(t, config)
 	owner := s.setUp()
 	agent := &http.Client{Transport: createKey(t, config, "bot", "viewer")}
-	testkit.Eventually(t, "the key is over its budget", func() bool { return s.knock(agent) == http.StatusTooManyRequests })
-	testkit.Eventually(t, "its account is too", func() bool {
+	eventually(t, "the key is over its budget", func() bool { return s.knock(agent) == http.StatusTooManyRequests })
+	eventually(t, "its account is too", func() bool {
 		status, _ := send(t, owner.client, http.MethodGet, owner.address("keys.list", nil), nil)
 		return status == http.StatusTooManyRequests
 	})

@@ -11,7 +11,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
@@ -25,7 +24,7 @@ func dialingGame(t *testing.T) (game *plugintest.Simulator, config string) {
 		t.Fatal(err)
 	}
 	t.Cleanup(game.Close)
-	port, tokens := testkit.FreePort(t), plugin.NewTokens()
+	port, tokens := freePort(t), plugin.NewTokens()
 	game.Dial(net.JoinHostPort(loopback, strconv.Itoa(port)), tokens)
 	return game, writeConfig(t, object{"socket": object{"port": port, "pluginToken": tokens.Plugin, "serverToken": tokens.Server}})
 }
@@ -51,7 +50,7 @@ func joinAs(t *testing.T, door, config string, key bearer) member {
 
 func (m member) wantGame(t *testing.T) {
 	t.Helper()
-	testkit.Eventually(t, "the game answers", func() bool { return callTool(t, m.agent, "bridge_status", nil)["responsive"] == true })
+	eventually(t, "the game answers", func() bool { return callTool(t, m.agent, "bridge_status", nil)["responsive"] == true })
 	result := callTool(t, m.agent, "send_intent", object{"action": "console", "payload": object{"command": "echo hello"}})
 	if result["ok"] != true || !strings.Contains(fmt.Sprint(result["data"]), "output:hello") {
 		t.Errorf("the console answers %v", result)
@@ -91,11 +90,11 @@ func TestConfigsInOneFolderShareALeaderOnlyForOneGame(t *testing.T) {
 	joinAs(t, "stdio", config, "").wantGame(t)
 
 	narrow := filepath.Join(filepath.Dir(config), "narrow.json")
-	testkit.PutFile(t, narrow, strings.Replace(testkit.FileText(t, config), "{", `{"tools": {"readOnly": true},`, 1))
+	putFile(t, narrow, strings.Replace(fileText(t, config), "{", `{"tools": {"readOnly": true},`, 1))
 	runProgram(t, "call", "get_live_state", "--config", narrow).want(t, 0)
 
 	other := filepath.Join(filepath.Dir(config), "other.json")
-	testkit.PutFile(t, other, testkit.FileText(t, writeConfig(t, nil)))
+	putFile(t, other, fileText(t, writeConfig(t, nil)))
 	runProgram(t, "call", "cfg_write", `{"path": "a.cfg", "content": ""}`, "--config", other).want(t, exitFailure, "settings mismatch", "sourcemod-mcp-data")
 }
 
@@ -176,7 +175,7 @@ func TestAMutationCutByATakeoverIsNotRepeated(t *testing.T) {
 		}
 		answer <- result.Content[0].(*mcp.TextContent).Text
 	}()
-	testkit.Eventually(t, "the intent reaches the game", func() bool { return slices.Contains(game.Actions(), "slow") })
+	eventually(t, "the intent reaches the game", func() bool { return slices.Contains(game.Actions(), "slow") })
 	leader.kill()
 	if text := <-answer; !strings.Contains(text, "unknown") {
 		t.Errorf("the follower's agent is told: %s", text)
@@ -186,7 +185,7 @@ func TestAMutationCutByATakeoverIsNotRepeated(t *testing.T) {
 		t.Errorf("the game got %v", actions)
 	}
 	owner := startServe(t, config).setUp()
-	testkit.Eventually(t, "the cut call is audited", func() bool {
+	eventually(t, "the cut call is audited", func() bool {
 		return len(owner.query("activity.list", object{"procedure": "send_intent", "outcome": "unknown"})["entries"].([]any)) == 1
 	})
 }

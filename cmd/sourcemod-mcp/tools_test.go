@@ -14,7 +14,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/internal/testkit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -63,7 +62,7 @@ func listTools(t *testing.T, app *procedures.App) []*mcp.Tool {
 func matchSnapshot(t *testing.T, path, got string) {
 	t.Helper()
 	if *update {
-		testkit.PutFile(t, path, got)
+		putFile(t, path, got)
 	}
 	want, err := os.ReadFile(path)
 	if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
