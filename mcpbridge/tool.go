@@ -16,7 +16,7 @@ import (
 )
 
 // ToolName returns the name that agents call p by: its path, with underscores for dots.
-func ToolName(p *router.Procedure) string { return strings.ReplaceAll(p.Path(), ".", "_") }
+func ToolName(p *router.Procedure) string { return p.ToolName() }
 
 type tool struct {
 	procedure *router.Procedure

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync"
 )
 
@@ -29,10 +30,14 @@ func Mutation[In, Out any](fn func(context.Context, In) (Out, error), opts ...Op
 	return define[In, Out](KindMutation, fn, opts)
 }
 
-// An Option is a [Guard] or the result of [MCP].
+// An Option is a [Guard], or the result of [MCP], [Meta], [NonDestructive] or [Idempotent].
 type Option interface {
 	apply(*definition)
 }
+
+type option func(*definition)
+
+func (o option) apply(d *definition) { o(d) }
 
 // A Guard decides whether a caller may run a procedure. It sees no input, so
 // it can be asked without making a call. An error that is not an [*Error]
@@ -42,20 +47,21 @@ type Guard func(Caller) error
 func (g Guard) apply(d *definition) { d.guards = append(d.guards, g) }
 
 // MCP offers a query or mutation to agents, as a tool with this description.
-func MCP(description string) Option { return toolMeta(description) }
-
-type toolMeta string
-
-func (m toolMeta) apply(d *definition) { d.tool, d.description = true, string(m) }
+func MCP(description string) Option {
+	return option(func(d *definition) { d.tool, d.description = true, description })
+}
 
 // A definition is a procedure that has no path yet.
 type definition struct {
-	kind        Kind
-	in, out     reflect.Type
-	guards      []Guard
-	tool        bool
-	description string
-	invoke      func(ctx context.Context, input any) (any, error)
+	kind           Kind
+	in, out        reflect.Type
+	guards         []Guard
+	tool           bool
+	description    string
+	meta           []any
+	nonDestructive bool
+	idempotent     bool
+	invoke         func(ctx context.Context, input any) (any, error)
 }
 
 func define[In, Out, Result any](kind Kind, fn func(context.Context, In) (Result, error), opts []Option) *definition {
@@ -125,6 +131,9 @@ func (p *Procedure) Kind() Kind { return p.def.kind }
 
 // IsTool reports whether the procedure was given [MCP].
 func (p *Procedure) IsTool() bool { return p.def.tool }
+
+// ToolName returns the name that agents call the procedure by: its path, with underscores for dots.
+func (p *Procedure) ToolName() string { return strings.ReplaceAll(p.path, ".", "_") }
 
 // Description returns the text given to [MCP], if any.
 func (p *Procedure) Description() string { return p.def.description }
