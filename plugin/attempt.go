@@ -75,7 +75,7 @@ func (a *attempt) withdraw(ctx context.Context, requests []*request) bool {
 		_ = a.await(ctx, requests[0])
 		cancel()
 	}()
-	reply, err := a.fallback.send(ctx, newIntent("withdraw", mustMarshal(withdrawal)))
+	reply, err := a.fallback.send(ctx, newIntent(frame.Withdraw, mustMarshal(withdrawal)))
 	return err == nil && reply.OK
 }
 

@@ -4,17 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"path"
-	"strings"
 )
 
-const (
-	bridgeFile = "mcp_bridge.smx"
-	// maxPluginFileBytes is the size of SourceMod's buffer for the name.
-	maxPluginFileBytes = 255
-
-	opLoad, opUnload, opReload = "load", "unload", "reload"
-)
+const opLoad, opUnload, opReload = "load", "unload", "reload"
 
 // A PluginChange is the outcome of loading, unloading or reloading a plugin, as
 // read back from the server.
@@ -34,7 +26,8 @@ type PluginChange struct { //nolint:revive // plugin.Change would not say of wha
 	Via       Carrier
 }
 
-// Load loads a plugin. name is its file under plugins/, with or without .smx.
+// Load loads a plugin. name is its file under plugins/, with .smx, .sp or
+// neither; [ParseName] reads other spellings.
 // A plugin that does not load is a result, not an error.
 func (l *Link) Load(ctx context.Context, name string) (PluginChange, error) {
 	return l.changeOnce(ctx, name, opLoad)
@@ -68,13 +61,13 @@ func (l *Link) changeOnce(ctx context.Context, name, op string) (PluginChange, e
 }
 
 func (l *Link) change(ctx context.Context, name string, ops ...string) ([]PluginChange, error) {
-	file, err := pluginFile(name)
+	file, err := nameOfFile(name)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := withDefaultTimeout(ctx)
 	defer cancel()
-	endsBridge := file == bridgeFile && ops[len(ops)-1] != opLoad
+	endsBridge := file == BridgeFile && ops[len(ops)-1] != opLoad
 	if endsBridge {
 		l.rescueEvents(ctx)
 	}
@@ -94,34 +87,12 @@ func (l *Link) change(ctx context.Context, name string, ops ...string) ([]Plugin
 	})
 }
 
-// pluginFile refuses a semicolon although quotes would tame it, because the older
-// plugin adds none.
-func pluginFile(name string) (string, error) {
-	if _, err := Quote(name); err != nil {
-		return "", invalidf("the plugin's name is refused: %w", err)
-	}
-	file := path.Clean(withSlashes(name))
-	if !strings.HasSuffix(file, ".smx") {
-		file += ".smx"
-	}
-	switch {
-	case strings.TrimSpace(name) == "":
-		return "", invalidf("the plugin's name is empty")
-	case strings.Contains(name, ";"):
-		return "", invalidf("a plugin's name cannot hold a semicolon")
-	case len(file) > maxPluginFileBytes:
-		return "", invalidf("the plugin's name is %d bytes long, and SourceMod's limit is %d bytes", len(file), maxPluginFileBytes)
-	}
-	return file, nil
+func pluginsCommand(op string, file Name) string {
+	return "sm plugins " + op + ` "` + string(file) + `"`
 }
 
-// withSlashes undoes what SourceMod does to a path on Windows.
-func withSlashes(file string) string { return strings.ReplaceAll(file, `\`, "/") }
-
-func pluginsCommand(op, file string) string { return "sm plugins " + op + ` "` + file + `"` }
-
 // change puts each op between two looks at the plugin.
-func (r *remote) change(ctx context.Context, file string, ops []string) ([]PluginChange, error) {
+func (r *remote) change(ctx context.Context, file Name, ops []string) ([]PluginChange, error) {
 	commands := []string{pluginsCommand("info", file)}
 	for _, op := range ops {
 		commands = append(commands, pluginsCommand(op, file), commands[0])
@@ -146,7 +117,11 @@ func (l *Link) sendPlugins(ctx context.Context, payload json.RawMessage) (Reply,
 	if err != nil {
 		return Reply{}, err
 	}
-	change, err := l.changeOnce(ctx, name, op)
+	file, err := ParseName(name)
+	if err != nil {
+		return Reply{}, err
+	}
+	change, err := l.changeOnce(ctx, string(file), op)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -10,7 +10,8 @@ import (
 // judge decides by what `sm plugins info` said before and after. The op's own
 // output only supplies the reason: a plugin can print anything there, and
 // SourceMod itself prints "reloaded successfully" after a reload that failed.
-func judge(op, file, infoBefore string, output Output, infoAfter string) PluginChange {
+func judge(op string, name Name, infoBefore string, output Output, infoAfter string) PluginChange {
+	file := string(name)
 	before, after := parsePluginInfo(infoBefore), parsePluginInfo(infoAfter)
 	change := PluginChange{
 		File: file, Loaded: after.File != "", Running: after.Status == "running",

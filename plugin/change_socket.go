@@ -14,7 +14,7 @@ const unloadInterval = 15 * time.Millisecond
 
 var errBridgeUnloaded = errors.New("the bridge plugin was unloaded")
 
-func (s *socket) change(ctx context.Context, a *attempt, file string, ops []string) ([]PluginChange, error) {
+func (s *socket) change(ctx context.Context, a *attempt, file Name, ops []string) ([]PluginChange, error) {
 	info, err := a.pluginInfo(ctx, file)
 	if errors.Is(err, ErrOutcomeUnknown) { // of a mere look; nothing has been changed
 		err = unreachablef("%s was left as it is, because the bridge plugin stopped answering", file)
@@ -24,7 +24,7 @@ func (s *socket) change(ctx context.Context, a *attempt, file string, ops []stri
 	}
 	changes := make([]PluginChange, len(ops))
 	for i, op := range ops {
-		if file == bridgeFile && op != opLoad {
+		if file == BridgeFile && op != opLoad {
 			changes[i], err = s.changeBridge(ctx, a, op, info)
 		} else {
 			changes[i], info, err = a.change(ctx, op, file, info)
@@ -39,7 +39,7 @@ func (s *socket) change(ctx context.Context, a *attempt, file string, ops []stri
 	return changes, nil
 }
 
-func (a *attempt) change(ctx context.Context, op, file, infoBefore string) (_ PluginChange, infoAfter string, _ error) {
+func (a *attempt) change(ctx context.Context, op string, file Name, infoBefore string) (_ PluginChange, infoAfter string, _ error) {
 	steps := []string{op}
 	if op == opReload && parsePluginInfo(infoBefore).File != "" {
 		// SourceMod's own reload would run in the next frame, where nothing
@@ -62,8 +62,8 @@ func (a *attempt) change(ctx context.Context, op, file, infoBefore string) (_ Pl
 }
 
 // plugins returns only the output: the older plugin's ok says nothing.
-func (a *attempt) plugins(ctx context.Context, op, file string) (Output, error) {
-	reply, err := first(a.send(ctx, newIntent("plugins", mustMarshal(map[string]string{"op": op, "name": file}))))
+func (a *attempt) plugins(ctx context.Context, op string, file Name) (Output, error) {
+	reply, err := first(a.send(ctx, newIntent(ActionPlugins, mustMarshal(map[string]string{"op": op, "name": string(file)}))))
 	a.changed = a.changed || !errors.Is(err, ErrUnreachable)
 	if err != nil {
 		return Output{}, err
@@ -73,13 +73,13 @@ func (a *attempt) plugins(ctx context.Context, op, file string) (Output, error) 
 	return a.output(data), nil
 }
 
-func (a *attempt) pluginInfo(ctx context.Context, file string) (string, error) {
+func (a *attempt) pluginInfo(ctx context.Context, file Name) (string, error) {
 	output, err := first(a.console(ctx, pluginsCommand("info", file)))
 	return output.Text, err
 }
 
 // settledInfo looks at a plugin once an unload that was put off has happened.
-func (a *attempt) settledInfo(ctx context.Context, op, file string) (string, error) {
+func (a *attempt) settledInfo(ctx context.Context, op string, file Name) (string, error) {
 	for {
 		info, err := a.pluginInfo(ctx, file)
 		if err != nil || op != opUnload || parsePluginInfo(info).File == "" {
@@ -94,7 +94,7 @@ func (a *attempt) settledInfo(ctx context.Context, op, file string) (string, err
 // changeBridge reads the outcome from the connection: it ends when the bridge
 // goes, and a new one comes if the new build runs.
 func (s *socket) changeBridge(ctx context.Context, a *attempt, op, infoBefore string) (PluginChange, error) {
-	output, err := a.plugins(ctx, op, bridgeFile)
+	output, err := a.plugins(ctx, op, BridgeFile)
 	if err != nil && (a.ctx.Err() == nil || errors.Is(err, ErrUnreachable)) {
 		return PluginChange{}, err
 	}
@@ -104,15 +104,15 @@ func (s *socket) changeBridge(ctx context.Context, a *attempt, op, infoBefore st
 		return PluginChange{}, fmt.Errorf("the bridge plugin is still connected (%w)", ctx.Err())
 	}
 	if op == opUnload {
-		return PluginChange{OK: true, File: bridgeFile, Output: output.Text, Via: ViaSocket}, nil
+		return PluginChange{OK: true, File: BridgeFile, Output: output.Text, Via: ViaSocket}, nil
 	}
 
 	next := s.await(ctx)
 	if next == nil {
-		return PluginChange{File: bridgeFile, Output: output.Text, Via: ViaSocket,
+		return PluginChange{File: BridgeFile, Output: output.Text, Via: ViaSocket,
 			Reason: "the bridge plugin did not connect again after the reload; the server's console says why, and `sm plugins load mcp_bridge` there brings it back"}, nil
 	}
-	infoAfter, err := (&attempt{peer: next}).pluginInfo(ctx, bridgeFile)
+	infoAfter, err := (&attempt{peer: next}).pluginInfo(ctx, BridgeFile)
 	output.Via = ViaSocket
-	return judge(op, bridgeFile, infoBefore, output, infoAfter), err
+	return judge(op, BridgeFile, infoBefore, output, infoAfter), err
 }

@@ -65,7 +65,7 @@ type consoleData struct {
 func (a *attempt) console(ctx context.Context, lines ...string) ([]Output, error) {
 	intents := make([]intent, len(lines))
 	for i, line := range lines {
-		intents[i] = newIntent("console", mustMarshal(map[string]string{"command": line}))
+		intents[i] = newIntent(ActionConsole, mustMarshal(map[string]string{"command": line}))
 	}
 	replies, err := a.send(ctx, intents...)
 	if err != nil {

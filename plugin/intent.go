@@ -46,9 +46,9 @@ func (l *Link) Send(ctx context.Context, action string, payload any) (Reply, err
 	switch action {
 	case "":
 		err = invalidf("the action is empty")
-	case "console":
+	case ActionConsole:
 		reply, err = l.sendConsole(ctx, raw)
-	case "plugins":
+	case ActionPlugins:
 		reply, err = l.sendPlugins(ctx, raw)
 	default:
 		reply, err = l.sendIntent(ctx, action, raw)
@@ -91,7 +91,7 @@ func newIntent(action string, payload json.RawMessage) intent {
 	return intent{id, mustMarshal(frame.Message{ID: id, Type: frame.Intent, Action: action, Payload: payload})}
 }
 
-func pingIntent() intent { return newIntent("ping", json.RawMessage("{}")) }
+func pingIntent() intent { return newIntent(ActionPing, json.RawMessage("{}")) }
 
 // mustMarshal is for our own values, which hold nothing that JSON cannot.
 func mustMarshal(v any) json.RawMessage {

@@ -42,7 +42,7 @@ type Player struct {
 // State asks the plugin for the live state, or reads it from the status command
 // on a server that has only RCON.
 func (l *Link) State(ctx context.Context) (State, error) {
-	in := newIntent("query_state", json.RawMessage("{}"))
+	in := newIntent(ActionQueryState, json.RawMessage("{}"))
 	return carry(ctx, l, job[State]{
 		overSocket: func(ctx context.Context, a *attempt) (State, error) { return decodeState(first(a.send(ctx, in))) },
 		overRCON: func(ctx context.Context, r *remote) (State, error) {

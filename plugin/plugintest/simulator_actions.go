@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/frame"
 )
 
@@ -19,8 +20,11 @@ const (
 )
 
 var (
-	olderActions = []string{"ping", "console", "query_state", "plugins", "capture_errors", "record_events", "reproduce", "dump_plugin_state"}
-	gameEvents   = []string{
+	olderActions = []string{
+		plugin.ActionPing, plugin.ActionConsole, plugin.ActionQueryState, plugin.ActionPlugins,
+		plugin.ActionCaptureErrors, plugin.ActionRecordEvents, plugin.ActionReproduce, plugin.ActionDumpState,
+	}
+	gameEvents = []string{
 		"arena_round_start", "player_builtobject", "player_changeclass", "player_changename", "player_connect", "player_death", "player_disconnect",
 		"player_hurt", "player_say", "player_spawn", "player_team", "teamplay_flag_event", "teamplay_point_captured", "teamplay_round_start", "teamplay_round_win",
 	}
@@ -39,7 +43,7 @@ type arguments struct {
 
 // answer returns an intent's result, or nil if the intent is ignored.
 func (s *Simulator) answer(intent frame.Message, onSocket bool) []byte {
-	if intent.Action != "ping" && intent.Action != "withdraw" {
+	if intent.Action != plugin.ActionPing && intent.Action != frame.Withdraw {
 		record(&s.actions, intent.Action)
 	}
 	if s.ignored[intent.Action] {
@@ -57,22 +61,22 @@ func (s *Simulator) answer(intent frame.Message, onSocket bool) []byte {
 
 func (s *Simulator) act(intent frame.Message, onSocket bool) (any, error) {
 	actions := map[string]func(arguments) (any, error){
-		"ping":           s.ping,
-		"withdraw":       s.bridge.withdraw,
-		"query_state":    s.queryState,
-		"list_plugins":   func(arguments) (any, error) { return object{"plugins": s.plugins}, nil },
-		"cvar_info":      s.cvarInfo,
-		"complete":       s.complete,
-		"hook_event":     s.hookEvent,
-		"reproduce":      s.reproduce,
-		"capture_errors": func(in arguments) (any, error) { return object{"capturing": in.Enabled}, nil },
-		"record_events":  func(in arguments) (any, error) { return object{"recording": in.Enabled}, nil },
-		"dump_plugin_state": func(in arguments) (any, error) {
+		plugin.ActionPing:          s.ping,
+		frame.Withdraw:             s.bridge.withdraw,
+		plugin.ActionQueryState:    s.queryState,
+		plugin.ActionListPlugins:   func(arguments) (any, error) { return object{"plugins": s.plugins}, nil },
+		plugin.ActionCvarInfo:      s.cvarInfo,
+		plugin.ActionComplete:      s.complete,
+		plugin.ActionHookEvent:     s.hookEvent,
+		plugin.ActionReproduce:     s.reproduce,
+		plugin.ActionCaptureErrors: func(in arguments) (any, error) { return object{"capturing": in.Enabled}, nil },
+		plugin.ActionRecordEvents:  func(in arguments) (any, error) { return object{"recording": in.Enabled}, nil },
+		plugin.ActionDumpState: func(in arguments) (any, error) {
 			return nil, fmt.Errorf("%s exposes no state: the simulator runs no SourcePawn", in.Plugin)
 		},
 	}
 	if onSocket {
-		actions["console"], actions["plugins"] = s.consoleAction, s.pluginsAction
+		actions[plugin.ActionConsole], actions[plugin.ActionPlugins] = s.consoleAction, s.pluginsAction
 	}
 	action := actions[intent.Action]
 	if action == nil || s.options.Older && !slices.Contains(olderActions, intent.Action) {
@@ -133,7 +137,7 @@ func (s *Simulator) pluginsAction(in arguments) (any, error) {
 	file := withSuffix(in.Name)
 	record(&s.commands, fmt.Sprintf(`sm plugins %s "%s"`, in.Op, file))
 	data := object{"op": in.Op, "name": in.Name}
-	if in.Op != "load" && s.findPlugin(file) != nil && (s.options.Older || file == bridgeFile) {
+	if in.Op != "load" && s.findPlugin(file) != nil && (s.options.Older || file == plugin.BridgeFile) {
 		s.afterFrame(func() { s.pluginsOp(in.Op, file) })
 		data["output"] = fmt.Sprintf("[SM] Plugin %s will be %sed on the next frame.\n", file, in.Op)
 	} else {

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
 
 const (
@@ -60,8 +62,8 @@ func (a activity) step() {
 	case roll < 13:
 		a.drop(pick(a.random, a.players), "Disconnect by user.")
 	case roll < 15:
-		a.emit("round_end", object{"winner": 2 + a.random.IntN(2)})
-		a.emit("round_start", object{})
+		a.emit(plugin.EventRoundEnd, object{"winner": 2 + a.random.IntN(2)})
+		a.emit(plugin.EventRoundStart, object{})
 	case roll < 40:
 		if p := pick(a.random, a.players); !p.Bot {
 			a.say(p, pick(a.random, chatLines))
@@ -86,7 +88,7 @@ func (a activity) fight(attacker, victim *player) {
 	}
 	attacker.Score++
 	victim.Alive = false
-	a.emit("player_death", object{
+	a.emit(plugin.EventPlayerDeath, object{
 		"victim_userid": victim.UserID, "victim_name": victim.Name, "victim_steamid": victim.SteamID,
 		"attacker_userid": attacker.UserID, "attacker_name": attacker.Name, "attacker_steamid": attacker.SteamID,
 		"weapon": pick(a.random, weapons),

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/frame"
 )
 
@@ -77,7 +78,7 @@ func (s *Simulator) emit(action string, payload any) {
 		event.Boot, event.Seq = b.boot, b.lastSeq
 		b.backlog = append(b.backlog[max(0, len(b.backlog)-backlogEvents+1):], heldEvent{event, time.Now()})
 	case b.conn != nil:
-		event.Action = strings.Replace(action, "player_say", "player_chat", 1)
+		event.Action = strings.Replace(action, plugin.EventPlayerSay, plugin.EventPlayerChat, 1)
 		b.outbox = frame.Append(b.outbox, encode(event))
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
 
 // cvar has the shape of the bridge's cvar_info.
@@ -45,7 +47,7 @@ func (s *Simulator) setCvar(c *cvar, value string) {
 	number, _ := strconv.ParseFloat(value, 64)
 	switch {
 	case c.Name == "mp_restartgame" && number > 0:
-		s.emit("round_start", object{})
+		s.emit(plugin.EventRoundStart, object{})
 	case c.Min != nil && number < *c.Min:
 		c.Value = fmt.Sprintf("%f", *c.Min)
 	case c.Max != nil && number > *c.Max:

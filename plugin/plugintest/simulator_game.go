@@ -82,7 +82,7 @@ func (s *Simulator) join(account uint32, team int, name string) *player {
 	p.UserID = s.lastUserID
 	s.players = append(s.players, p)
 	s.hibernating = s.hibernating && p.Bot
-	s.emit("player_connect", object{"name": p.Name, "userid": p.UserID, "steamid": p.SteamID, "bot": p.Bot})
+	s.emit(plugin.EventPlayerConnect, object{"name": p.Name, "userid": p.UserID, "steamid": p.SteamID, "bot": p.Bot})
 	return p
 }
 
@@ -97,13 +97,13 @@ func (s *Simulator) addBots(count int) (bots []object) {
 
 func (s *Simulator) drop(p *player, reason string) string {
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
-	s.emit("player_disconnect", object{"name": p.Name, "userid": p.UserID, "steamid": p.SteamID, "bot": p.Bot, "reason": reason})
+	s.emit(plugin.EventPlayerDisconnect, object{"name": p.Name, "userid": p.UserID, "steamid": p.SteamID, "bot": p.Bot, "reason": reason})
 	return fmt.Sprintf("Dropped %s from server (%s)\n", p.Name, reason)
 }
 
 func (s *Simulator) say(p *player, text string) {
 	if !p.Gagged {
-		s.emit("player_say", object{"userid": p.UserID, "name": p.Name, "steamid": p.SteamID, "text": text})
+		s.emit(plugin.EventPlayerSay, object{"userid": p.UserID, "name": p.Name, "steamid": p.SteamID, "text": text})
 	}
 }
 
@@ -133,7 +133,7 @@ func (s *Simulator) changeMap(name string) {
 		s.bridge.hangUpOnceWritten = s.bridge.conn != nil
 		return
 	}
-	s.emit("map_start", object{"map": name})
+	s.emit(plugin.EventMapStart, object{"map": name})
 }
 
 // afterFrame does what SourceMod puts off until the next game frame.

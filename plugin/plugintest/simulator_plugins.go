@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	bridgeFile       = bridgeName + ".smx"
 	simulatedVersion = "simulated"
 	pluginsFolder    = "addons/sourcemod/plugins"
 )
@@ -20,7 +19,7 @@ const (
 var stockPlugins = map[string]string{
 	"basebans.smx": "Basic Ban Commands", "basechat.smx": "Basic Chat",
 	"basecomm.smx": "Basic Comm Control", "basecommands.smx": "Basic Commands",
-	bridgeFile: "MCP Bridge",
+	plugin.BridgeFile: "MCP Bridge",
 }
 
 type loadedPlugin = plugin.PluginInfo
@@ -36,7 +35,7 @@ func (s *Simulator) FailLoad(file, reason string) {
 // and new files are loaded, except under disabled and optional.
 func (s *Simulator) loadPlugins() {
 	s.plugins = slices.DeleteFunc(s.plugins, func(p *loadedPlugin) bool { return !s.hasPluginFile(p.File) })
-	files := []string{"basebans.smx", "basechat.smx", "basecomm.smx", "basecommands.smx", bridgeFile}
+	files := []string{"basebans.smx", "basechat.smx", "basecomm.smx", "basecommands.smx", plugin.BridgeFile}
 	_ = fs.WalkDir(s.folder(pluginsFolder), ".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && (entry.Name() == "disabled" || entry.Name() == "optional") {
 			return fs.SkipDir
@@ -47,7 +46,7 @@ func (s *Simulator) loadPlugins() {
 		return nil
 	})
 	for _, file := range files {
-		if s.findPlugin(file) != nil || file == bridgeFile && s.options.NoBridge {
+		if s.findPlugin(file) != nil || file == plugin.BridgeFile && s.options.NoBridge {
 			continue
 		}
 		if reason := s.load(file); reason != "" {
@@ -78,7 +77,7 @@ func (s *Simulator) load(file string) (failure string) {
 		return "Unable to open file"
 	case s.loadFailures[file] != "":
 		return s.loadFailures[file]
-	case file == bridgeFile:
+	case file == plugin.BridgeFile:
 		s.loadBridge()
 	}
 	p := &loadedPlugin{File: file, Name: stockPlugins[file], Status: "running"}
@@ -91,7 +90,7 @@ func (s *Simulator) load(file string) (failure string) {
 
 func (s *Simulator) unload(file string) {
 	s.plugins = slices.DeleteFunc(s.plugins, func(p *loadedPlugin) bool { return p.File == file })
-	if file == bridgeFile {
+	if file == plugin.BridgeFile {
 		s.unloadBridge()
 	}
 }

@@ -61,6 +61,9 @@ type Cursor struct {
 	Seq  int64  `json:"seq"`
 }
 
+// Withdraw is the action whose payload is a [Withdrawal]. Only the link sends it.
+const Withdraw = "withdraw"
+
 // A Withdrawal names a run of the host's messages on one connection, counted from
 // 1 after the welcome. It is the payload of the action withdraw.
 type Withdrawal struct {
