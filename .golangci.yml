@@ -54,6 +54,23 @@ linters:
             - github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge
             - github.com/sourcemod-mcp/sourcemod-mcp/router
           deny: *ours
+        # No door imports another, but for trpc, which is served by web.
+        doors:
+          list-mode: lax
+          files: ["${base-path}/transport/internal/door/**", "${base-path}/transport/internal/group/**", "${base-path}/transport/internal/stdio/**", "${base-path}/transport/internal/tsgen/**", "${base-path}/transport/internal/web/**", "!$test"]
+          allow:
+            - github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge
+            - github.com/sourcemod-mcp/sourcemod-mcp/router
+            - github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/door$
+          deny: *ours
+        trpc:
+          list-mode: lax
+          files: ["${base-path}/transport/internal/trpc/**", "!$test"]
+          allow:
+            - github.com/sourcemod-mcp/sourcemod-mcp/router
+            - github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/door$
+            - github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/web
+          deny: *ours
         transport:
           list-mode: lax
           files: ["${base-path}/transport/**"]

@@ -2,33 +2,16 @@ package transport_test
 
 import (
 	"context"
-	"flag"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
+	"github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/doortest"
 )
 
 const clientsDir = "testdata/clients"
-
-var update = flag.Bool("update", false, "rewrite the snapshot of the TypeScript types")
-
-func TestTypeScriptSnapshot(t *testing.T) {
-	t.Parallel()
-	path := filepath.Join(clientsDir, "board.d.ts")
-	got := transport.TypeScript(newBoard("a").router())
-	if *update {
-		writeFile(t, path, got)
-	}
-	if diff := cmp.Diff(string(must(os.ReadFile(path))), got); diff != "" {
-		t.Errorf("run the test with -update if this change is meant:\n%s", diff)
-	}
-}
 
 // node runs a script of clientsDir, which fails the test by its exit code.
 func node(t *testing.T, args ...string) {
@@ -50,7 +33,7 @@ func TestTypesSatisfyTheTRPCClientAndJSDoc(t *testing.T) {
 
 func TestRealTRPCClient(t *testing.T) {
 	t.Parallel()
-	url, _ := serve(t, newBoard("a").handler(transport.HTTPOptions{}))
+	url, _ := doortest.Serve(t, doortest.NewBoard("a").Handler(transport.HTTPOptions{}))
 	node(t, "trpc-board.js", url)
 }
 
@@ -63,6 +46,6 @@ func TestConformanceOfToolCalls(t *testing.T) {
 			return "", router.Errorf(router.Conflict, "refused")
 		}, router.MCP("Fails.")),
 	}, nil))
-	url, _ := serve(t, must(transport.NewHandler(r, transport.HTTPOptions{Auth: newBoard("a")})))
+	url, _ := doortest.Serve(t, must(transport.NewHandler(r, transport.HTTPOptions{Auth: doortest.NewBoard("a")})))
 	node(t, "conformance.js", url, "key-member", "tools-call-simple-text", "tools-call-error")
 }

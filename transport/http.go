@@ -4,20 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"log/slog"
+	"net"
 	"net/http"
-
-	"github.com/labstack/echo/v4"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
-)
-
-const (
-	mcpPath  = "/api/mcp"
-	trpcPath = "/api/trpc"
+	"github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/trpc"
+	"github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/web"
 )
 
 // An Authenticator says who holds a secret. It is asked on every request, and
@@ -58,48 +53,21 @@ func NewHandler(r *router.Router, opts HTTPOptions) (http.Handler, error) {
 		return nil, errors.New("transport: HTTPOptions.Auth is required")
 	}
 	opts.Logger = cmp.Or(opts.Logger, slog.Default())
-	site, err := newSite(opts.PublicURL)
+	site, err := web.NewSite(opts.PublicURL)
 	if err != nil {
 		return nil, err
 	}
-	agents, err := newMCPDoor(r, site, opts)
+	agents, err := web.NewMCP(r, site, web.MCPOptions{KeyCaller: opts.Auth.KeyCaller, Bridge: opts.MCP, CallsPerMinute: opts.CallsPerMinute})
 	if err != nil {
 		return nil, err
 	}
-	browsers := &trpcDoor{router: r, site: site, auth: opts.Auth, log: opts.Logger}
-
-	e := echo.New()
-	e.HTTPErrorHandler = func(err error, c echo.Context) {
-		reportRefusal(c, err, site, opts.Refused)
-		writeError(c, err, opts.Logger)
-	}
-	e.Pre(site.protect)
-	// These are "not found" routes so that every method reaches the door, which answers in its own way.
-	e.RouteNotFound(mcpPath, agents.serve)
-	e.RouteNotFound(trpcPath+"/*", browsers.serve)
-	e.RouteNotFound("/api/*", func(echo.Context) error { return errNoPage })
-	e.RouteNotFound("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
-	e.RouteNotFound("/*", pages{opts.Pages}.serve)
-	return e, nil
+	browsers := trpc.New(r, site, trpc.Options{SessionCaller: opts.Auth.SessionCaller, Logger: opts.Logger})
+	return web.NewHandler(site, web.Options{APIs: []web.API{agents, browsers}, Pages: opts.Pages, Refused: opts.Refused, Logger: opts.Logger}), nil
 }
 
-// readBody returns a request's body, or refuses one past the limit.
-func readBody(c echo.Context) ([]byte, error) {
-	req := c.Request()
-	if req.ContentLength > maxMessageBytes {
-		return nil, errBodyTooLarge
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(c.Response().Writer, req.Body, maxMessageBytes))
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, errBodyTooLarge
-	}
-	if err != nil {
-		return nil, router.Errorf(router.BadRequest, "the request body was cut short")
-	}
-	return body, nil
+// Serve serves handler on listener, with timeouts, until ctx ends. It then
+// ends the open streams, gives the calls in flight some seconds to finish,
+// and returns nil.
+func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	return web.Serve(ctx, listener, handler)
 }
-
-var (
-	errBodyTooLarge  = router.Errorf(router.PayloadTooLarge, "the request body is larger than the limit of %d MiB", maxMessageBytes>>20)
-	errBatchTooLarge = router.Errorf(router.PayloadTooLarge, "the batch is larger than the limit of %d calls", maxBatchCalls)
-)

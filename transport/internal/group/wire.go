@@ -1,0 +1,60 @@
+package group
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// A connection to the leader carries JSON lines: its greeting, one
+// forwardedCall, and then its frames. Between those the leader sends empty
+// lines as a heartbeat, which a JSON decoder skips.
+
+// A greeting is the leader's promise to run the call that follows. A follower
+// sends nothing before it, and so knows which calls are safe to try again.
+// Every version must be able to read it.
+type greeting struct {
+	Version string `json:"version"`
+	Subject string `json:"subject"`
+	PID     int    `json:"pid"`
+}
+
+type forwardedCall struct {
+	Caller router.Caller `json:"caller"`
+	Path   string        `json:"path"`
+	// Input is bytes, not JSON, because only the leader's router judges it.
+	Input         []byte `json:"input"`
+	KeepsSessions bool   `json:"keepsSessions"`
+}
+
+// A frame is the result of a call. A subscription gives an empty one when it
+// has begun, one for each update, and one with End or Code set.
+type frame struct {
+	Data     json.RawMessage `json:"data,omitempty"`
+	ID       string          `json:"id,omitempty"`
+	Bookmark bool            `json:"bookmark,omitempty"`
+	End      bool            `json:"end,omitempty"`
+	Code     router.Code     `json:"code,omitempty"`
+	Message  string          `json:"message,omitempty"`
+	Session  *router.Session `json:"session,omitempty"`
+}
+
+func failed(err error) frame {
+	failure := router.AsError(err)
+	return frame{Code: failure.Code, Message: failure.Message}
+}
+
+func (f frame) err() error {
+	if f.Code == "" {
+		return nil
+	}
+	return &router.Error{Code: f.Code, Message: f.Message}
+}
+
+// newFrameEncoder returns an encoder that passes an output on byte for byte.
+func newFrameEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
