@@ -1,4 +1,4 @@
-package procedures
+package procedures_test
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -45,7 +47,7 @@ func managesAccess(p *router.Procedure) bool {
 func TestEveryProcedureHasARole(t *testing.T) {
 	t.Parallel()
 	waysIn := []string{"auth.check_link", "auth.set_password", "auth.sign_in", "auth.sign_out", "auth.status"}
-	if diff := cmp.Diff(waysIn, withoutRole(offlineApp(t).Router())); diff != "" {
+	if diff := cmp.Diff(waysIn, withoutRole(apptest.Offline(t).Router())); diff != "" {
 		t.Errorf("the procedures that need no role (-want +got):\n%s", diff)
 	}
 }
@@ -53,7 +55,7 @@ func TestEveryProcedureHasARole(t *testing.T) {
 func TestAProcedureWithoutARoleIsFound(t *testing.T) {
 	t.Parallel()
 	nothing := func(context.Context, struct{}) (string, error) { return "", nil }
-	r, err := router.New(router.Routes{"forgotten": router.Query(nothing), "guarded": router.Query(nothing, viewer)}, nil)
+	r, err := router.New(router.Routes{"forgotten": router.Query(nothing), "guarded": router.Query(nothing, procedures.Viewer)}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +71,7 @@ func TestWhatNeedsLessThanAnAdmin(t *testing.T) {
 		"get_recent_events": "viewer", "get_event_log": "viewer", "wait_for_event": "viewer", "get_errors": "viewer",
 		"moderate": "moderator",
 	}
-	for _, p := range offlineApp(t).Router().Procedures() {
+	for _, p := range apptest.Offline(t).Router().Procedures() {
 		want, listed := tools[p.Path()]
 		if !listed {
 			want = "admin"
@@ -82,7 +84,7 @@ func TestWhatNeedsLessThanAnAdmin(t *testing.T) {
 
 func TestNoToolManagesAccess(t *testing.T) {
 	t.Parallel()
-	r := offlineApp(t).Router()
+	r := apptest.Offline(t).Router()
 	if !slices.Contains(pathsWhere(r, managesAccess), "keys.create") {
 		t.Fatal("the procedures that manage access have moved")
 	}

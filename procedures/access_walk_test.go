@@ -1,4 +1,4 @@
-package procedures
+package procedures_test
 
 import (
 	"context"
@@ -9,14 +9,20 @@ import (
 	"testing"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/accounts"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/server"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
+
+type args = apptest.Args
 
 // lastWord is in the last event and the last audit entry of a walk.
 const lastWord = "the last word"
 
 // readEverything returns, by path, all that the queries and subscriptions tell the caller.
-func (a *testApp) readEverything() map[string]string {
+func readEverything(a *apptest.App) map[string]string {
 	inputs := map[string]string{
 		"wait_for_event": `{"actions": ["player_connect", "sm_error", "custom"], "cursor": 0}`,
 		"events.stream":  `{"lastEventId": "0"}`,
@@ -26,59 +32,59 @@ func (a *testApp) readEverything() map[string]string {
 	for _, p := range a.Router().Procedures() {
 		switch path := p.Path(); {
 		case p.Kind() == router.KindQuery:
-			result, err := a.try(path, inputs[path])
+			result, err := a.Try(path, inputs[path])
 			told[path] = fmt.Sprintf("%s %v", result, err)
 		case path == "activity.watch":
-			a.refuses("keys.delete", args{"name": lastWord}, router.NotFound, "")
-			told[path] = a.readStream(path, inputs[path], `"keys.delete"`)
+			a.Refuses("keys.delete", args{"name": lastWord}, router.NotFound, "")
+			told[path] = readStream(a, path, inputs[path], `"keys.delete"`)
 		case p.Kind() == router.KindSubscription:
-			told[path] = a.readStream(path, inputs[path], lastWord)
+			told[path] = readStream(a, path, inputs[path], lastWord)
 		}
 	}
 	return told
 }
 
-func (a *testApp) readStream(path, input, until string) (told string) {
-	a.t.Helper()
-	ctx, cancel := context.WithTimeout(router.WithCaller(a.t.Context(), a.caller), patience)
+func readStream(a *apptest.App, path, input, until string) (told string) {
+	a.T.Helper()
+	ctx, cancel := context.WithTimeout(router.WithCaller(a.T.Context(), a.Caller), apptest.Patience)
 	defer cancel()
 	updates, err := a.Router().Subscribe(ctx, path, json.RawMessage(input))
 	if err != nil {
-		a.t.Fatalf("%s: %v", path, err)
+		a.T.Fatalf("%s: %v", path, err)
 	}
 	for update, err := range updates {
 		if told += fmt.Sprintf("%s %v", update.Data, err); strings.Contains(told, until) {
 			return told
 		}
 	}
-	a.t.Fatalf("%s ended after %s", path, told)
+	a.T.Fatalf("%s ended after %s", path, told)
 	return ""
 }
 
 func TestEachRoleIsToldOnlyItsShare(t *testing.T) {
 	t.Parallel()
-	app, game := simulatedApp(t, plugin.ViaRCON)
+	app, game := apptest.Simulated(t, plugin.ViaRCON)
 	const address, fileLine, emitted = "198.51.100.2", "a line of a file", "what a plugin emits"
 	player := game.Join(1, 2, "Scout")
-	call[args](app, "cfg.write", args{"path": "a.cfg", "content": "// " + fileLine})
-	call[args](app, "rcon_exec", args{"command": "echo " + fileLine})
+	apptest.Call[args](app, "cfg.write", args{"path": "a.cfg", "content": "// " + fileLine})
+	apptest.Call[args](app, "rcon_exec", args{"command": "echo " + fileLine})
 	game.Emit("custom", args{"plugin": "a.smx", "text": emitted})
-	app.logException("a", "cannot serve "+address+" with "+game.RCONPassword)
-	putFile(t, filepath.Join(app.paths.Plugins, "b.smx"), "")
+	app.LogException("a", "cannot serve "+address+" with "+game.RCONPassword)
+	apptest.PutFile(t, filepath.Join(app.Paths.Plugins, "b.smx"), "")
 	game.FailLoad("b.smx", "cannot serve "+address+" with "+game.RCONPassword)
 	game.Console("changelevel cp_badlands")
-	call[args](app, "get_errors", nil)
+	apptest.Call[args](app, "get_errors", nil)
 	game.Say(player, lastWord)
-	app.awaitChat(lastWord)
+	app.AwaitChat(lastWord)
 
-	tokens := app.config.tokens()
+	tokens := apptest.Tokens(app.Config.ServerConfig)
 	secrets := []string{game.RCONPassword, tokens.Plugin, tokens.Server}
 	for role, share := range map[string]struct{ shown, hidden []string }{
 		"admin":     {shown: []string{address, fileLine, emitted}},
 		"moderator": {[]string{address}, append([]string{fileLine, emitted}, secrets...)},
 		"viewer":    {[]string{"Scout"}, append([]string{address, fileLine, emitted}, secrets...)},
 	} {
-		told := app.invite(role, role).now().readEverything()
+		told := readEverything(app.Invite(role, role).Now())
 		for _, shown := range share.shown {
 			if !strings.Contains(fmt.Sprint(told), shown) {
 				t.Errorf("nothing tells the %s of %q", role, shown)
@@ -96,23 +102,23 @@ func TestEachRoleIsToldOnlyItsShare(t *testing.T) {
 
 func TestALimitedKeyReachesNoOtherServer(t *testing.T) {
 	t.Parallel()
-	config := testConfig(t)
-	config.Servers = map[string]ServerConfig{"eu": testServerConfig(t)}
-	app := startApp(t, config)
-	key := call[createdKey](app, "keys.create", args{"name": "bot", "role": "moderator", "servers": []string{"eu"}}).Key
+	config := apptest.Config(t)
+	config.Servers = map[string]procedures.ServerConfig{"eu": apptest.ServerConfig(t)}
+	app := apptest.Start(t, config)
+	key := apptest.Call[accounts.CreatedKey](app, "keys.create", args{"name": "bot", "role": "moderator", "servers": []string{"eu"}}).Key
 	caller, err := app.KeyCaller(t.Context(), key)
 	if err != nil {
 		t.Fatal(err)
 	}
 	agent := *app
-	agent.caller = caller
+	agent.Caller = caller
 	required := map[string]string{"moderate": `, "action": "say", "message": "hi"`, "wait_for_event": `, "actions": ["a"]`}
 	for _, p := range app.Router().Procedures() {
-		if p.IsTool() && p.Allows(agent.caller) == nil && p.Path() != "servers_list" {
-			agent.refuses(p.Path(), `{"server": "default"`+required[p.Path()]+`}`, router.Forbidden, "limited to: eu")
+		if p.IsTool() && p.Allows(agent.Caller) == nil && p.Path() != "servers_list" {
+			agent.Refuses(p.Path(), `{"server": "default"`+required[p.Path()]+`}`, router.Forbidden, "limited to: eu")
 		}
 	}
-	if servers := call[serverList](&agent, "servers_list", nil).Servers; len(servers) != 1 || servers[0].Name != "eu" {
+	if servers := apptest.Call[server.List](&agent, "servers_list", nil).Servers; len(servers) != 1 || servers[0].Name != "eu" {
 		t.Errorf("it lists %+v", servers)
 	}
 }

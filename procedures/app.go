@@ -13,10 +13,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/access"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/audit"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/secret"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/store"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -38,9 +39,9 @@ type App struct {
 	opened  time.Time
 	log     *slog.Logger
 	store   *store.DB
-	servers *fleet
+	servers *game.Fleet
 	router  *router.Router
-	jobs    jobs
+	jobs    game.Jobs
 
 	directory *access.Directory
 	audit     *audit.Log
@@ -81,17 +82,19 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		RetentionDays: a.config.RetentionDays,
 		Logger:        a.log,
 	})
-	a.jobs.every(pruneInterval, a.log, "tend the audit log", a.audit.Tend)
-	a.jobs.every(pruneInterval, a.log, "delete old events", a.pruneEvents)
-	a.jobs.every(pruneInterval, a.log, "delete old versions of files", a.pruneHistory)
+	a.jobs.Every(pruneInterval, a.log, "tend the audit log", a.audit.Tend)
+	a.jobs.Every(pruneInterval, a.log, "delete old events", a.pruneEvents)
+	a.jobs.Every(pruneInterval, a.log, "delete old versions of files", a.pruneHistory)
 
-	a.servers = &fleet{}
+	var servers []game.Settings
 	for _, name := range a.config.serverNames() {
-		server, err := a.newServer(name)
-		if err != nil {
-			return fmt.Errorf("server %s: %w", name, err)
-		}
-		a.servers.all = append(a.servers.all, server)
+		servers = append(servers, a.config.settings(name))
+	}
+	a.servers, err = game.NewFleet(game.Options{
+		Store: a.store, DataDir: a.config.DataDir, Private: a.config.privatePaths(), Mask: a.mask, Jobs: &a.jobs, Log: a.log,
+	}, servers)
+	if err != nil {
+		return err
 	}
 
 	inner := []router.Middleware{secret.MaskErrors, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), a.audit.WriteAhead}
@@ -108,17 +111,17 @@ func (a *App) Router() *router.Router { return a.router }
 // Start brings up the links to the game servers and follows their events and
 // logs, until [App.Stop]. The end of ctx does not stop them.
 func (a *App) Start(ctx context.Context) error {
-	a.jobs.start(context.WithoutCancel(ctx))
+	a.jobs.Start(context.WithoutCancel(ctx))
 	return nil
 }
 
 // Sweep ends every scratch script: its files go at once, and it is unloaded as
 // soon as its game server can be reached. It is for a started app that no other
 // process shares.
-func (a *App) Sweep() { a.jobs.sweep() }
+func (a *App) Sweep() { a.jobs.Sweep() }
 
 // Stop undoes [App.Start], after a short grace for the unloads of [App.Sweep].
-func (a *App) Stop() { a.jobs.stop() }
+func (a *App) Stop() { a.jobs.Stop() }
 
 // Close stops the app and closes its store.
 func (a *App) Close() error {

@@ -1,4 +1,4 @@
-package procedures
+package procedures_test
 
 import (
 	"context"
@@ -6,14 +6,16 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 func TestAnAccountsBudget(t *testing.T) {
 	t.Parallel()
-	app := offlineApp(t)
+	app := apptest.Offline(t)
 	synctest.Test(t, func(t *testing.T) {
-		handle := accountBudget(2)(func(context.Context, *router.Call) (any, error) { return nil, nil })
+		handle := procedures.AccountBudget(2)(func(context.Context, *router.Call) (any, error) { return nil, nil })
 		want := func(allowed bool, caller router.Caller, path string) {
 			t.Helper()
 			procedure, err := app.Router().Lookup(path)
@@ -42,15 +44,15 @@ func TestAnAccountsBudget(t *testing.T) {
 
 func TestGoingOverTheBudgetIsNamedAndAudited(t *testing.T) {
 	t.Parallel()
-	config := testConfig(t)
+	config := apptest.Config(t)
 	config.Limits.CallsPerMinute = 1
-	app := startApp(t, config)
-	guest := app.as("viewer")
-	eventually(t, "a call is refused", func() bool {
-		_, err := guest.try("keys.list", nil)
+	app := apptest.Start(t, config)
+	guest := app.As("viewer")
+	apptest.Eventually(t, "a call is refused", func() bool {
+		_, err := guest.Try("keys.list", nil)
 		return err != nil
 	})
-	if entry := app.lastAudited(); entry.Code != router.TooManyRequests || entry.Reason != "the account a viewer is over its 1 calls a minute (limits.callsPerMinute); wait and try again" {
+	if entry := app.LastAudited(); entry.Code != router.TooManyRequests || entry.Reason != "the account a viewer is over its 1 calls a minute (limits.callsPerMinute); wait and try again" {
 		t.Errorf("audited as %+v", entry)
 	}
 }

@@ -1,4 +1,4 @@
-package procedures
+package procedures_test
 
 import (
 	"os/exec"
@@ -7,22 +7,25 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apiindex"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/apiindex"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/plugins"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/scripts"
 )
 
 const benchStatement = `PrintToServer("%d", GetClientCount());`
 
 // againstSpcomp takes turns between work and a bare compile of a small plugin,
 // and reports the time of work alone and as a multiple of the compile's.
-func againstSpcomp(b *testing.B, app *testApp, work, tidy func()) {
+func againstSpcomp(b *testing.B, app *apptest.App, work, tidy func()) {
 	b.Helper()
-	source := app.putSource("bare.sp", onStart(benchStatement))
+	source := app.PutSource("bare.sp", apptest.OnStart(benchStatement))
 	var working, compiling time.Duration
 	work() // so that connections are open and caches warm
 	for b.Loop() {
 		tidy()
 		start := time.Now()
-		if printed, err := exec.Command(app.paths.Spcomp, source, "-o"+filepath.Join(app.paths.Scripting, "bare.smx")).Output(); err != nil {
+		if printed, err := exec.Command(app.Paths.Spcomp, source, "-o"+filepath.Join(app.Paths.Scripting, "bare.smx")).Output(); err != nil {
 			b.Fatalf("%v: %s", err, printed)
 		}
 		compiled := time.Now()
@@ -37,16 +40,16 @@ func againstSpcomp(b *testing.B, app *testApp, work, tidy func()) {
 }
 
 func BenchmarkRunScratch(b *testing.B) {
-	app, _ := liveApp(b, plugin.ViaRCON)
+	app, _ := apptest.Live(b, plugin.ViaRCON)
 	againstSpcomp(b, app,
-		func() { app.runScript(onStart(benchStatement)) },
-		func() { call[killedScripts](app, "kill_all_scratch", nil) })
+		func() { app.RunScript(apptest.OnStart(benchStatement)) },
+		func() { apptest.Call[scripts.KilledScripts](app, "kill_all_scratch", nil) })
 }
 
 func BenchmarkEval(b *testing.B) {
-	app, _ := liveApp(b, plugin.ViaRCON)
+	app, _ := apptest.Live(b, plugin.ViaRCON)
 	againstSpcomp(b, app, func() {
-		if got := call[evaluation](app, "eval", args{"code": benchStatement}); !got.OK {
+		if got := apptest.Call[scripts.Evaluation](app, "eval", args{"code": benchStatement}); !got.OK {
 			b.Fatalf("%+v", got)
 		}
 	}, func() {})
@@ -55,9 +58,9 @@ func BenchmarkEval(b *testing.B) {
 func BenchmarkSearchAPI(b *testing.B) {
 	for name, query := range map[string]string{"name": "GetClientName", "words": "get the health of a client"} {
 		b.Run(name, func(b *testing.B) {
-			app := compilerApp(b)
+			app := apptest.WithCompiler(b)
 			againstSpcomp(b, app, func() {
-				if found := call[apiMatches](app, "search_api", args{"query": query}); found.Count == 0 {
+				if found := apptest.Call[plugins.APIMatches](app, "search_api", args{"query": query}); found.Count == 0 {
 					b.Fatal("nothing found")
 				}
 			}, func() {})
@@ -67,11 +70,11 @@ func BenchmarkSearchAPI(b *testing.B) {
 
 // A process's first search also reads and parses every include.
 func BenchmarkFirstSearchAPI(b *testing.B) {
-	app := compilerApp(b)
-	s := app.servers.all[0]
+	app := apptest.WithCompiler(b)
+	s := app.DefaultServer()
 	againstSpcomp(b, app, func() {
-		if found := call[apiMatches](app, "search_api", args{"query": "GetClientName"}); found.Count == 0 {
+		if found := apptest.Call[plugins.APIMatches](app, "search_api", args{"query": "GetClientName"}); found.Count == 0 {
 			b.Fatal("nothing found")
 		}
-	}, func() { s.api = apiindex.New(s.compiler.IncludeDirs) })
+	}, func() { *s.API = *apiindex.New(s.Compiler.IncludeDirs) })
 }

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net"
 	"path/filepath"
 	"slices"
-	"strconv"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/setup"
 )
 
 const (
-	defaultServer         = "default"
-	defaultHost           = "127.0.0.1"
+	defaultHost           = setup.Loopback
 	defaultSocketPort     = 27100
 	defaultRCONPort       = 27015
 	defaultHTTPPort       = 27180
@@ -121,29 +122,32 @@ func (s *ServerConfig) pathsByKey() map[string]*string {
 	}
 }
 
-// listenAddress is empty for a further server that names no socket port.
-func (s *ServerConfig) listenAddress() string {
-	if s.Socket.Port == 0 {
-		return ""
-	}
-	return net.JoinHostPort(s.Socket.Host, strconv.Itoa(s.Socket.Port))
-}
-
-func (s *ServerConfig) rconAddress() string {
-	return net.JoinHostPort(s.RCON.Host, strconv.Itoa(s.RCON.Port))
-}
-
 // serverNames has the default server first, and the rest sorted.
 func (c Config) serverNames() []string {
-	return append([]string{defaultServer}, slices.Sorted(maps.Keys(c.Servers))...)
+	return append([]string{game.DefaultServer}, slices.Sorted(maps.Keys(c.Servers))...)
 }
 
 // server returns a server's settings and the prefix of their keys in the file.
 func (c Config) server(name string) (server ServerConfig, keyPrefix string) {
-	if name == defaultServer {
+	if name == game.DefaultServer {
 		return c.ServerConfig, ""
 	}
 	return c.Servers[name], "servers." + name + "."
+}
+
+// settings returns a server's settings as the game package takes them.
+func (c Config) settings(name string) game.Settings {
+	s, _ := c.server(name)
+	return game.Settings{
+		Name: name,
+		Paths: game.Paths{
+			GameRoot: s.Paths.GameRoot, Scripting: s.Paths.ScriptingDir, Plugins: s.Paths.PluginsDir,
+			Cfg: s.Paths.CfgDir, Scratch: s.Paths.ScratchDir, Spcomp: s.Compiler.SpcompBin,
+		},
+		SocketHost: s.Socket.Host, SocketPort: s.Socket.Port,
+		Tokens:   plugin.Tokens{Plugin: s.Socket.PluginToken, Server: s.Socket.ServerToken},
+		RCONHost: s.RCON.Host, RCONPort: s.RCON.Port, RCONPassword: s.RCON.Password,
+	}
 }
 
 // secrets returns what must reach no log, audit row or event.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 )
 
 // maxRetentionDays is a century, which is as good as for ever and overflows no date.
@@ -45,10 +47,10 @@ func (c Config) check() error {
 	for _, name := range c.serverNames() {
 		server, prefix := c.server(name)
 		faults = append(faults, server.check(prefix))
-		claim(prefix+"socket.port", server.listenAddress())
+		claim(prefix+"socket.port", c.settings(name).ListenAddress())
 		claim(prefix+"paths.scratchDir", server.Paths.ScratchDir)
 		if server.RCON.Password != "" {
-			claim(prefix+"rcon.port", server.rconAddress())
+			claim(prefix+"rcon.port", c.settings(name).RCONAddress())
 		}
 	}
 	return errors.Join(faults...)
@@ -62,7 +64,7 @@ func (c Config) checkServerNames() error {
 		switch {
 		case !serverNamePattern.MatchString(name):
 			return fmt.Errorf("servers: the name %q must be 1 to 32 letters, digits, - or _", name)
-		case other == defaultServer:
+		case other == game.DefaultServer:
 			return fmt.Errorf("servers.%s: the top level of the config is the server of that name", name)
 		case taken:
 			return fmt.Errorf("servers.%s: differs only in case from %s", name, other)

@@ -78,3 +78,8 @@ func backupsOf(file string) []string {
 
 // privatePaths are what no tool may read or write.
 func (c Config) privatePaths() []string { return append(backupsOf(c.File), c.File, c.DataDir) }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

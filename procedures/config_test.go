@@ -1,6 +1,7 @@
 package procedures
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -165,4 +166,11 @@ func FuzzDecodeConfig(f *testing.F) {
 			t.Errorf("the error names no line: %v", err)
 		}
 	})
+}
+
+func putFile(t *testing.T, path, content string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+		t.Fatal(err)
+	}
 }

@@ -1,4 +1,4 @@
-package procedures
+package procedures_test
 
 import (
 	"encoding/json"
@@ -11,6 +11,10 @@ import (
 	"testing"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/observe"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/players"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -22,33 +26,33 @@ func TestKillDuringAnEventBurst(t *testing.T) {
 		collectUntilKilled(t, text)
 		return
 	}
-	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
 		const kills, burst = 3, 1500
-		app, game := simulatedApp(t, via)
+		app, game := apptest.Simulated(t, via)
 		app.Stop()
 		random, said := rand.New(rand.NewPCG(1, 2)), 0
 		for round := range kills {
-			kill := startCollector(t, app.config)
+			kill := startCollector(t, app.Config)
 			// The burst goes on until the child is seen to be in the middle of it.
 			target, end := said+1+random.IntN(burst/2), said+burst
-			eventually(t, "the child stores the burst", func() bool {
-				stored := app.storedChat()
+			apptest.Eventually(t, "the child stores the burst", func() bool {
+				stored := storedChat(app)
 				for range min(150, end-said) {
 					said++
-					say(game, fmt.Sprint(said))
+					apptest.Say(game, fmt.Sprint(said))
 				}
 				return stored >= target
 			})
-			app.logException("a", fmt.Sprint("round", round))
+			app.LogException("a", fmt.Sprint("round", round))
 			kill()
 		}
 
-		app = app.restart()
-		app.awaitChat(fmt.Sprint(said))
-		app.expectErrors(nil, "round0×1 round1×1 round2×1")
+		app = app.Restart()
+		app.AwaitChat(fmt.Sprint(said))
+		app.ExpectErrors(nil, "round0×1 round1×1 round2×1")
 		var chat, thrown int
-		for page := (eventLog{More: true}); page.More; {
-			page = call[eventLog](app, "get_event_log", args{"limit": 1000, "before": page.Before})
+		for page := (observe.EventLog{More: true}); page.More; {
+			page = apptest.Call[observe.EventLog](app, "get_event_log", args{"limit": 1000, "before": page.Before})
 			for i := range page.Entries {
 				switch e := page.Entries[len(page.Entries)-1-i]; {
 				case e.Action == "sm_error":
@@ -66,12 +70,12 @@ func TestKillDuringAnEventBurst(t *testing.T) {
 	})
 }
 
-func (a *testApp) storedChat() int {
-	a.t.Helper()
+func storedChat(a *apptest.App) int {
+	a.T.Helper()
 	return storedValue[int](a, `SELECT count(*) FROM events WHERE action = 'player_say'`)
 }
 
-func startCollector(t *testing.T, config Config) (kill func()) {
+func startCollector(t *testing.T, config procedures.Config) (kill func()) {
 	t.Helper()
 	text, err := json.Marshal(config)
 	if err != nil {
@@ -93,26 +97,26 @@ func startCollector(t *testing.T, config Config) (kill func()) {
 }
 
 func collectUntilKilled(t *testing.T, text string) {
-	var config Config
+	var config procedures.Config
 	if err := json.Unmarshal([]byte(text), &config); err != nil {
 		t.Fatal(err)
 	}
-	defer startApp(t, config).servers.all[0].link.Watch()()
+	defer apptest.Start(t, config).DefaultServer().Link.Watch()()
 	_, _ = io.Copy(io.Discard, os.Stdin) // ends if the parent dies
 }
 
 func TestBacklogOverflowIsACountedGap(t *testing.T) {
-	onEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
 		const total = 9000
-		app, game := simulatedApp(t, via)
+		app, game := apptest.Simulated(t, via)
 		app.Stop()
 		for n := range total {
-			say(game, fmt.Sprint(n+1))
+			apptest.Say(game, fmt.Sprint(n+1))
 		}
-		app = app.restart()
-		app.awaitChat(fmt.Sprint(total))
-		if lost := app.awaitEvents(0, "gap").Lost; lost == 0 || int(lost)+app.storedChat() != total {
-			t.Errorf("%d events are lost and %d stored, of %d", lost, app.storedChat(), total)
+		app = app.Restart()
+		app.AwaitChat(fmt.Sprint(total))
+		if lost := app.AwaitEvents(0, "gap").Lost; lost == 0 || int(lost)+storedChat(app) != total {
+			t.Errorf("%d events are lost and %d stored, of %d", lost, storedChat(app), total)
 		}
 	})
 }
@@ -125,7 +129,7 @@ func TestServiceResumesWhenTheStoreCanBeWritten(t *testing.T) {
 		// The last write of each transaction fails, so all that came before it must be undone.
 		"failing late": {`CREATE TRIGGER late BEFORE INSERT ON feeds BEGIN SELECT RAISE(ABORT, 'too late'); END`, `DROP TRIGGER late`, "too late"},
 	} {
-		t.Run(name, func(t *testing.T) { onEachCarrier(t, fault.test) })
+		t.Run(name, func(t *testing.T) { apptest.OnEachCarrier(t, fault.test) })
 	}
 }
 
@@ -133,67 +137,67 @@ func TestServiceResumesWhenTheStoreCanBeWritten(t *testing.T) {
 type storeFault struct{ cause, mend, message string }
 
 func (fault storeFault) test(t *testing.T, via plugin.Carrier) {
-	app, game := simulatedApp(t, via)
+	app, game := apptest.Simulated(t, via)
 	execute := func(statement string) {
 		t.Helper()
-		if _, err := app.store.Write.ExecContext(t.Context(), statement); err != nil {
+		if _, err := app.Store().Write.ExecContext(t.Context(), statement); err != nil {
 			t.Fatal(err)
 		}
 	}
-	say(game, "before")
-	app.awaitChat("before")
+	apptest.Say(game, "before")
+	app.AwaitChat("before")
 
 	execute(`VACUUM`) // leaves no spare page
 	execute(fault.cause)
 	game.Emit("bulky", args{"text": strings.Repeat("needs a new page ", 200)})
-	say(game, "during")
+	apptest.Say(game, "during")
 	game.Emit("sm_error", args{"plugin": "b.smx", "message": "reported"})
-	app.logException("a", "logged")
-	app.expectErrors(nil, "logged×1")
-	eventually(t, "reads tell of the fault", func() bool {
-		return strings.Contains(app.expectLoggedChat(args{}, "before").Note, fault.message)
+	app.LogException("a", "logged")
+	app.ExpectErrors(nil, "logged×1")
+	apptest.Eventually(t, "reads tell of the fault", func() bool {
+		return strings.Contains(app.ExpectLoggedChat(args{}, "before").Note, fault.message)
 	})
-	if got := call[moderateResult](app, "moderate", args{"action": "say", "message": "still here"}); !got.OK {
+	if got := apptest.Call[players.Moderation](app, "moderate", args{"action": "say", "message": "still here"}); !got.OK {
 		t.Errorf("a change that needs no store gives %+v", got)
 	}
 
 	execute(fault.mend)
-	say(game, "after")
-	app.awaitChat("after")
-	if page := app.expectLoggedChat(args{}, "before during after"); page.Note != "" || !page.Recording {
+	apptest.Say(game, "after")
+	app.AwaitChat("after")
+	if page := app.ExpectLoggedChat(args{}, "before during after"); page.Note != "" || !page.Recording {
 		t.Errorf("get_event_log = %+v", page)
 	}
-	app.expectErrors(args{"plugin": "b"}, "reported×1")
-	if got := call[eventLog](app, "get_event_log", args{"actions": []string{"sm_error"}}); got.Count != 2 {
+	app.ExpectErrors(args{"plugin": "b"}, "reported×1")
+	if got := apptest.Call[observe.EventLog](app, "get_event_log", args{"actions": []string{"sm_error"}}); got.Count != 2 {
 		t.Errorf("sm_error events = %+v", got.Entries)
 	}
 }
 
 func TestSwitchIsUnchangedWhileTheStoreIsReadOnly(t *testing.T) {
 	t.Parallel()
-	app := offlineApp(t)
-	if _, err := app.store.Write.ExecContext(t.Context(), `PRAGMA query_only = 1`); err != nil {
+	app := apptest.Offline(t)
+	if _, err := app.Store().Write.ExecContext(t.Context(), `PRAGMA query_only = 1`); err != nil {
 		t.Fatal(err)
 	}
 	for _, path := range []string{"set_recording", "set_capture"} {
-		app.refuses(path, args{"enabled": false}, router.ServiceUnavailable, "readonly database")
+		app.Refuses(path, args{"enabled": false}, router.ServiceUnavailable, "readonly database")
 	}
-	app.logException("a", "kept")
-	if !app.expectErrors(nil, "kept×1").Capturing || !call[eventLog](app, "get_event_log", nil).Recording {
+	app.LogException("a", "kept")
+	if !app.ExpectErrors(nil, "kept×1").Capturing || !apptest.Call[observe.EventLog](app, "get_event_log", nil).Recording {
 		t.Error("a switch moved")
 	}
 }
 
 func TestSilenceIsToldFromADeadGame(t *testing.T) {
 	t.Parallel()
-	app, game := simulatedApp(t, plugin.ViaRCON)
+	app, game := apptest.Simulated(t, plugin.ViaRCON)
 	notes := func() []string {
 		return []string{
-			call[awaitedEvents](app, "wait_for_event", args{"actions": []string{"player_say"}, "timeoutMs": 1}).Note,
-			call[recentEvents](app, "get_recent_events", args{"actions": []string{"player_say"}}).Note,
+			apptest.Call[observe.AwaitedEvents](app, "wait_for_event", args{"actions": []string{"player_say"}, "timeoutMs": 1}).Note,
+			apptest.Call[observe.RecentEvents](app, "get_recent_events", args{"actions": []string{"player_say"}}).Note,
 		}
 	}
-	eventually(t, "a quiet game gives no note", func() bool { return strings.Join(notes(), "") == "" })
+	apptest.Eventually(t, "a quiet game gives no note", func() bool { return strings.Join(notes(), "") == "" })
 	game.Kill()
 	for _, note := range notes() {
 		if !strings.Contains(note, "bridge_status") {

@@ -1,4 +1,4 @@
-package procedures
+package procedures_test
 
 import (
 	"fmt"
@@ -6,15 +6,18 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/observe"
 )
 
 // appWithEvents has recorded an event each second for the last count seconds.
 // The oldest fifty are map_start, and the rest take turns among three actions.
-func appWithEvents(b *testing.B, count int) *testApp {
+func appWithEvents(b *testing.B, count int) *apptest.App {
 	b.Helper()
-	app := offlineApp(b)
+	app := apptest.Offline(b)
 	app.Stop()
-	_, err := app.store.Write.ExecContext(b.Context(), `
+	_, err := app.Store().Write.ExecContext(b.Context(), `
 		WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < ?1)
 		INSERT INTO events (server, id, received_at, at, action, payload)
 		SELECT 'default', id, ?2 - (?1 - id) * 1000, ?2 - (?1 - id) * 1000,
@@ -25,7 +28,7 @@ func appWithEvents(b *testing.B, count int) *testApp {
 	if err != nil {
 		b.Fatal(err)
 	}
-	return app.restart()
+	return app.Restart()
 }
 
 func eventLogFilters(count int) map[string]args {
@@ -46,7 +49,7 @@ func eventLogFilters(count int) map[string]args {
 // turn, and reports how much longer the large one takes.
 func BenchmarkGetEventLog(b *testing.B) {
 	sizes := [2]int{10_000, 1_000_000}
-	apps := [2]*testApp{appWithEvents(b, sizes[0]), appWithEvents(b, sizes[1])}
+	apps := [2]*apptest.App{appWithEvents(b, sizes[0]), appWithEvents(b, sizes[1])}
 	for _, name := range slices.Sorted(maps.Keys(eventLogFilters(0))) {
 		b.Run(name, func(b *testing.B) {
 			var (
@@ -55,14 +58,14 @@ func BenchmarkGetEventLog(b *testing.B) {
 			)
 			for i, app := range apps {
 				inputs[i] = eventLogFilters(sizes[i])[name]
-				if got := call[eventLog](app, "get_event_log", inputs[i]).Count; got != defaultEventLimit {
+				if got := apptest.Call[observe.EventLog](app, "get_event_log", inputs[i]).Count; got != 50 {
 					b.Fatalf("%d entries of %d events, want a full page", got, sizes[i])
 				}
 			}
 			for b.Loop() {
 				for i, app := range apps {
 					start := time.Now()
-					if _, err := app.try("get_event_log", inputs[i]); err != nil {
+					if _, err := app.Try("get_event_log", inputs[i]); err != nil {
 						b.Fatal(err)
 					}
 					spent[i] += time.Since(start)

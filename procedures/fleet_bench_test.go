@@ -1,4 +1,4 @@
-package procedures
+package procedures_test
 
 import (
 	"context"
@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -23,7 +25,7 @@ func BenchmarkFleet(b *testing.B) {
 			held := memoryInUse() - before
 
 			for b.Loop() {
-				if _, err := app.try("get_live_state", `{"server": "default"}`); err != nil {
+				if _, err := app.Try("get_live_state", `{"server": "default"}`); err != nil {
 					b.Fatal(err)
 				}
 			}
@@ -32,36 +34,36 @@ func BenchmarkFleet(b *testing.B) {
 	}
 }
 
-func startFleet(b *testing.B, servers int) *testApp {
-	config := testConfig(b)
-	simulate(b, &config.ServerConfig, plugin.ViaRCON).Join(1, 2, "player")
-	config.Servers = map[string]ServerConfig{}
+func startFleet(b *testing.B, servers int) *apptest.App {
+	config := apptest.Config(b)
+	apptest.Simulate(b, &config.ServerConfig, plugin.ViaRCON).Join(1, 2, "player")
+	config.Servers = map[string]procedures.ServerConfig{}
 	for i := 1; i < servers; i++ {
-		server := testServerConfig(b)
+		server := apptest.ServerConfig(b)
 		server.Socket.Port = 0
-		simulate(b, &server, plugin.ViaRCON).Join(1, 2, "player")
+		apptest.Simulate(b, &server, plugin.ViaRCON).Join(1, 2, "player")
 		config.Servers[fmt.Sprint("s", i)] = server
 	}
-	app := startApp(b, config)
-	for _, name := range config.serverNames() {
-		call[args](app, "get_recent_events", args{"server": name})
+	app := apptest.Start(b, config)
+	for _, name := range config.ServerNames() {
+		apptest.Call[args](app, "get_recent_events", args{"server": name})
 	}
 	return app
 }
 
-func openStreams(app *testApp, count int) {
-	ctx, cancel := context.WithCancel(router.WithCaller(context.Background(), app.caller))
+func openStreams(app *apptest.App, count int) {
+	ctx, cancel := context.WithCancel(router.WithCaller(context.Background(), app.Caller))
 	var readers sync.WaitGroup
-	app.t.Cleanup(func() { cancel(); readers.Wait() })
-	for _, name := range app.config.serverNames()[:count] {
+	app.T.Cleanup(func() { cancel(); readers.Wait() })
+	for _, name := range app.Config.ServerNames()[:count] {
 		updates, err := app.Router().Subscribe(ctx, "events.stream", json.RawMessage(`{"server": "`+name+`"}`))
 		if err != nil {
-			app.t.Fatal(err)
+			app.T.Fatal(err)
 		}
 		readers.Go(func() {
 			for _, err := range updates {
 				if err != nil && ctx.Err() == nil {
-					app.t.Error(err)
+					app.T.Error(err)
 				}
 			}
 		})

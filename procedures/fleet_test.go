@@ -1,4 +1,4 @@
-package procedures
+package procedures_test
 
 import (
 	"slices"
@@ -8,25 +8,28 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/server"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 // twoServers has the default server, and "eu", which is reached by RCON alone.
-func twoServers(t *testing.T) (app *testApp, home, eu *plugintest.Simulator) {
+func twoServers(t *testing.T) (app *apptest.App, home, eu *plugintest.Simulator) {
 	t.Helper()
-	config := testConfig(t)
-	home = simulate(t, &config.ServerConfig, plugin.ViaRCON)
-	var remote ServerConfig
-	eu = simulate(t, &remote, plugin.ViaRCON)
-	config.Servers = map[string]ServerConfig{"eu": remote}
+	config := apptest.Config(t)
+	home = apptest.Simulate(t, &config.ServerConfig, plugin.ViaRCON)
+	var remote procedures.ServerConfig
+	eu = apptest.Simulate(t, &remote, plugin.ViaRCON)
+	config.Servers = map[string]procedures.ServerConfig{"eu": remote}
 	home.Join(1, 2, "at home")
 	eu.Join(2, 2, "in eu")
-	return startApp(t, config), home, eu
+	return apptest.Start(t, config), home, eu
 }
 
-func firstPlayer(app *testApp, input args) string {
-	app.t.Helper()
-	return call[plugin.State](app, "get_live_state", input).Players[0].Name
+func firstPlayer(app *apptest.App, input args) string {
+	app.T.Helper()
+	return apptest.Call[plugin.State](app, "get_live_state", input).Players[0].Name
 }
 
 func TestChoosingAServer(t *testing.T) {
@@ -35,10 +38,10 @@ func TestChoosingAServer(t *testing.T) {
 	if got := firstPlayer(app, args{}) + ", " + firstPlayer(app, args{"server": "eu"}); got != "at home, in eu" {
 		t.Errorf("the queries found %s", got)
 	}
-	app.refuses("get_live_state", args{"server": "us"}, router.NotFound, "default, eu")
-	app.refuses("rcon_exec", args{"command": "echo x"}, router.BadRequest, "default, eu")
+	app.Refuses("get_live_state", args{"server": "us"}, router.NotFound, "default, eu")
+	app.Refuses("rcon_exec", args{"command": "echo x"}, router.BadRequest, "default, eu")
 
-	call[args](app, "rcon_exec", args{"server": "eu", "command": "echo x"})
+	apptest.Call[args](app, "rcon_exec", args{"server": "eu", "command": "echo x"})
 	if slices.Contains(home.Commands(), "echo x") || !slices.Contains(eu.Commands(), "echo x") {
 		t.Errorf("default ran %q, and eu ran %q", home.Commands(), eu.Commands())
 	}
@@ -47,15 +50,15 @@ func TestChoosingAServer(t *testing.T) {
 func TestKeyLimitedToOneServer(t *testing.T) {
 	t.Parallel()
 	app, _, _ := twoServers(t)
-	limited := app.as("moderator", "eu")
+	limited := app.As("moderator", "eu")
 	if got := firstPlayer(limited, args{}); got != "in eu" {
 		t.Errorf("its only server has %q", got)
 	}
-	if list := call[serverList](limited, "servers_list", nil); list.Count != 1 || list.Servers[0].Name != "eu" {
+	if list := apptest.Call[server.List](limited, "servers_list", nil); list.Count != 1 || list.Servers[0].Name != "eu" {
 		t.Errorf("it lists %+v", list)
 	}
-	limited.refuses("get_live_state", args{"server": "default"}, router.Forbidden, "limited to: eu")
-	limited.refuses("moderate", args{"server": "default", "action": "say", "message": "x"}, router.Forbidden, "limited to: eu")
+	limited.Refuses("get_live_state", args{"server": "default"}, router.Forbidden, "limited to: eu")
+	limited.Refuses("moderate", args{"server": "default", "action": "say", "message": "x"}, router.Forbidden, "limited to: eu")
 }
 
 func TestFrozenServerHoldsUpNoOther(t *testing.T) {
@@ -65,12 +68,12 @@ func TestFrozenServerHoldsUpNoOther(t *testing.T) {
 	thaw := home.Freeze()
 	stuck := make(chan error, 1)
 	go func() {
-		_, err := app.try("get_live_state", nil)
+		_, err := app.Try("get_live_state", nil)
 		stuck <- err
 	}()
 
-	want := []serverSummary{{Name: "default", Carrier: plugin.ViaNone, HasFiles: true}, {Name: "eu", Connected: true, Carrier: plugin.ViaRCON}}
-	if diff := cmp.Diff(want, call[serverList](app, "servers_list", nil).Servers); diff != "" {
+	want := []server.Summary{{Name: "default", Carrier: plugin.ViaNone, HasFiles: true}, {Name: "eu", Connected: true, Carrier: plugin.ViaRCON}}
+	if diff := cmp.Diff(want, apptest.Call[server.List](app, "servers_list", nil).Servers); diff != "" {
 		t.Error(diff)
 	}
 	if got := firstPlayer(app, args{"server": "eu"}); got != "in eu" || len(stuck) > 0 {
@@ -99,6 +102,6 @@ func TestServerWithoutFoldersExplainsItself(t *testing.T) {
 		"get_handles":  {},
 	} {
 		input["server"] = "eu"
-		app.refuses(path, input, router.PreconditionFailed, "paths.")
+		app.Refuses(path, input, router.PreconditionFailed, "paths.")
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/cfgfile"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/setup"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -48,14 +48,14 @@ type InitReport struct {
 // plugin in it. Where a config for that server exists, it only renews the plugin.
 // If the config is in place and the plugin failed, the report comes with the error.
 func Init(ctx context.Context, opts InitOptions) (InitReport, error) {
-	game, err := filepath.Abs(opts.GameDir)
+	folder, err := filepath.Abs(opts.GameDir)
 	if err != nil {
 		return InitReport{}, err
 	}
-	game = gameFolder(game)
-	if !exists(sourceModFolder(game)) {
+	folder = game.Folder(folder)
+	if !exists(game.SourceModFolder(folder)) {
 		return InitReport{}, fmt.Errorf("%s holds no addons/sourcemod: name the game's folder, such as tf2/tf, "+
-			"and install SourceMod from https://www.sourcemod.net/downloads.php if it is missing", game)
+			"and install SourceMod from https://www.sourcemod.net/downloads.php if it is missing", folder)
 	}
 	file, err := configPath(cmp.Or(opts.ConfigFile, os.Getenv(configVariable)))
 	if err != nil {
@@ -64,7 +64,7 @@ func Init(ctx context.Context, opts InitOptions) (InitReport, error) {
 
 	report := InitReport{ConfigFile: file, KeptConfig: exists(file) && !opts.Overwrite}
 	if !report.KeptConfig {
-		if report.Backup, err = writeConfig(newConfig(file, game, opts)); err != nil {
+		if report.Backup, err = writeConfig(newConfig(file, folder, opts)); err != nil {
 			return InitReport{}, fmt.Errorf("writing the config: %w", err)
 		}
 	}
@@ -72,39 +72,37 @@ func Init(ctx context.Context, opts InitOptions) (InitReport, error) {
 	if err != nil {
 		return InitReport{}, err
 	}
-	name, found := config.serverAt(game)
+	name, found := config.serverAt(folder)
 	if !found {
 		return InitReport{}, fmt.Errorf("%s exists and is not for %s: add that server under \"servers\" and run init again, "+
-			"name another config, or replace this one with --force", file, game)
+			"name another config, or replace this one with --force", file, folder)
 	}
 
 	app, err := Open(ctx, config, Options{})
 	if err != nil {
 		return report, err
 	}
-	s := app.servers.named(name)
+	s := app.servers.Named(name)
 	report.Advice = adviseOn(s, opts)
-	in := installer{gameServer: s}
-	report.Plugin, err = in.installBridge(router.WithCaller(ctx, app.Owner("init")))
-	report.Replaced = in.replaced
+	report.Plugin, report.Replaced, err = setup.InstallBridge(router.WithCaller(ctx, app.Owner("init")), s)
 	return report, errors.Join(err, app.Close())
 }
 
-func adviseOn(s *gameServer, opts InitOptions) (advice []string) {
-	if carriers := checkCarriers(s.config, s.paths); carriers.Status != checkOK {
-		advice = append(advice, carriers.Detail+" "+carriers.Fix)
+func adviseOn(s *game.Server, opts InitOptions) (advice []string) {
+	if carriers := setup.CarrierAdvice(s); carriers != "" {
+		advice = append(advice, carriers)
 	}
 	notePort := func(key string, asked, kept int) {
 		if asked != 0 && asked != kept {
 			advice = append(advice, fmt.Sprintf("Port %d was not used, because the config was kept; set %s in it.", asked, key))
 		}
 	}
-	notePort("rcon.port", opts.RCONPort, s.config.RCON.Port)
-	notePort("socket.port", opts.SocketPort, s.config.Socket.Port)
+	notePort("rcon.port", opts.RCONPort, s.RCONPort)
+	notePort("socket.port", opts.SocketPort, s.SocketPort)
 	return advice
 }
 
-func newConfig(file, game string, opts InitOptions) Config {
+func newConfig(file, folder string, opts InitOptions) Config {
 	config := Config{File: file}
 	if old, err := LoadConfig(file); err == nil {
 		// The accounts, keys and history stay with the config that takes its place.
@@ -114,10 +112,10 @@ func newConfig(file, game string, opts InitOptions) Config {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 		config.DataDir, config.Paths.ScratchDir = name+"-data", name+"-scratch"
 	}
-	config.Paths.GameRoot = game
-	paths := findPaths(config.ServerConfig)
+	config.Paths.GameRoot = folder
+	paths := game.FindPaths(config.settings(game.DefaultServer).Paths)
 	port := func(cvar string) int {
-		number, _ := strconv.ParseUint(startupValue(paths, cvar), 10, 16) // zero if unset
+		number, _ := strconv.ParseUint(setup.StartupValue(paths, cvar), 10, 16) // zero if unset
 		return int(number)
 	}
 	tokens := plugin.NewTokens()
@@ -126,7 +124,7 @@ func newConfig(file, game string, opts InitOptions) Config {
 	config.Socket.Port = cmp.Or(opts.SocketPort, port("mcp_bridge_port"), defaultSocketPort)
 	config.RCON.Host = defaultHost
 	config.RCON.Port = cmp.Or(opts.RCONPort, port("hostport"), defaultRCONPort)
-	config.RCON.Password = startupValue(paths, "rcon_password")
+	config.RCON.Password = setup.StartupValue(paths, "rcon_password")
 	return config
 }
 
@@ -136,19 +134,6 @@ func relative(configFile, path string) string {
 		return inside
 	}
 	return path
-}
-
-// startupValue returns what the cfg files that the game runs by itself leave in a cvar.
-func startupValue(paths gamePaths, cvar string) string {
-	files := workspace.New(workspace.Options{Dirs: map[workspace.Root]string{workspace.Cfg: paths.Cfg}})
-	// LinuxGSM names the server's cfg after the game.
-	for _, serverCfg := range []string{"server.cfg", "tf2server.cfg"} {
-		trace, err := cfgfile.NewTree(files).Trace(cvar, cfgfile.Boot{ServerCfg: serverCfg})
-		if err == nil && len(trace.Automatic) > 0 {
-			return trace.Automatic[len(trace.Automatic)-1].Value
-		}
-	}
-	return ""
 }
 
 // writeConfig makes a file that only this user can read, and returns where it put any that was there.
@@ -173,15 +158,14 @@ func writeConfig(config Config) (backup string, err error) {
 	return backup, os.WriteFile(config.File, append(data, '\n'), 0o600)
 }
 
-// serverAt finds the server whose game folder is game.
-func (c Config) serverAt(game string) (name string, found bool) {
-	want, err := os.Stat(game)
+// serverAt finds the server whose game folder is the given one.
+func (c Config) serverAt(folder string) (name string, found bool) {
+	want, err := os.Stat(folder)
 	if err != nil {
 		return "", false
 	}
 	for _, name := range c.serverNames() {
-		server, _ := c.server(name)
-		if got, err := os.Stat(findPaths(server).GameRoot); err == nil && os.SameFile(got, want) {
+		if got, err := os.Stat(game.FindPaths(c.settings(name).Paths).GameRoot); err == nil && os.SameFile(got, want) {
 			return name, true
 		}
 	}

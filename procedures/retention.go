@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/events"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/history"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 )
 
 const pruneInterval = time.Hour

@@ -1,9 +1,7 @@
 package procedures
 
 import (
-	"context"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -25,14 +23,4 @@ func needs(role access.Role) router.Guard {
 		}
 		return nil
 	}
-}
-
-// callerIs is for the parts of a result that need a higher role than its procedure.
-func callerIs(ctx context.Context, role access.Role) bool {
-	return roleOf(ctx).Includes(role)
-}
-
-func roleOf(ctx context.Context) access.Role {
-	caller, _ := router.CallerFrom(ctx)
-	return access.Role(caller.Role)
 }

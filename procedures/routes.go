@@ -1,111 +1,136 @@
 package procedures
 
-import "github.com/sourcemod-mcp/sourcemod-mcp/router"
+import (
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/accounts"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/files"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/observe"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/players"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/plugins"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/scripts"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/server"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/setup"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
 
 // routes is the whole tree. A procedure with router.MCP is also a tool, named
 // by its path with underscores for dots.
 func (a *App) routes() router.Routes {
-	game := a.servers
+	var (
+		serverOf  = game.ForEach(a.servers, func(s *game.Server) server.Tools { return server.New(s, a.version) })
+		playersOf = game.ForEach(a.servers, players.New)
+		pluginsOf = game.ForEach(a.servers, plugins.New)
+		scriptsOf = game.ForEach(a.servers, scripts.New)
+		filesOf   = game.ForEach(a.servers, files.New)
+		observeOf = game.ForEach(a.servers, observe.New)
+
+		fleet  = server.Fleet{Servers: a.servers}
+		doctor = setup.Doctor{Servers: a.servers, ConfigFile: a.config.File, ConfigRead: a.opened}
+		people = accounts.Tools{
+			Directory: a.directory, Audit: a.audit, PanelURL: a.config.PanelURL(), Servers: a.config.serverNames(),
+			Procedures: func() []*router.Procedure { return a.router.Procedures() },
+		}
+	)
 	return router.Routes{
-		"bridge_status":  router.Query(on(game, a.bridgeStatus), viewer, router.MCP(bridgeStatusDoc)),
-		"servers_list":   router.Query(game.list, viewer, router.MCP(serversListDoc)),
-		"get_live_state": router.Query(on(game, liveState), viewer, router.MCP(liveStateDoc)),
-		"moderate":       router.Mutation(on(game, moderate), moderator, router.MCP(moderateDoc)),
-		"rcon_exec":      router.Mutation(on(game, rconExec), admin, router.MCP(rconExecDoc)),
-		"send_intent":    router.Mutation(on(game, sendIntent), admin, router.MCP(sendIntentDoc)),
-		"console":        router.Routes{"complete": router.Query(on(game, completeName), admin)},
-		"doctor":         router.Query(a.doctor, admin),
+		"bridge_status":  router.Query(game.On(serverOf, server.Tools.Status), viewer, router.MCP(server.StatusDoc)),
+		"servers_list":   router.Query(fleet.List, viewer, router.MCP(server.ListDoc)),
+		"get_live_state": router.Query(game.On(playersOf, players.Tools.LiveState), viewer, router.MCP(players.LiveStateDoc)),
+		"moderate":       router.Mutation(game.On(playersOf, players.Tools.Moderate), moderator, router.MCP(players.ModerateDoc)),
+		"rcon_exec":      router.Mutation(game.On(serverOf, server.Tools.RCONExec), admin, router.MCP(server.RCONExecDoc)),
+		"send_intent":    router.Mutation(game.On(serverOf, server.Tools.SendIntent), admin, router.MCP(server.SendIntentDoc)),
+		"console":        router.Routes{"complete": router.Query(game.On(serverOf, server.Tools.Complete), admin)},
+		"doctor":         router.Query(doctor.Check, admin),
 
-		"compile":      router.Mutation(on(game, compile), admin, router.MCP(compileDoc)),
-		"deploy":       router.Mutation(on(game, inTurn(deploy)), admin, router.MCP(deployDoc)),
-		"apply_plugin": router.Mutation(on(game, applyPlugin), admin, router.MCP(applyPluginDoc)),
-		"search_api":   router.Query(on(game, searchAPI), admin, router.MCP(searchAPIDoc)),
+		"compile":      router.Mutation(game.On(pluginsOf, plugins.Tools.Compile), admin, router.MCP(plugins.CompileDoc)),
+		"deploy":       router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Deploy)), admin, router.MCP(plugins.DeployDoc)),
+		"apply_plugin": router.Mutation(game.On(pluginsOf, plugins.Tools.Apply), admin, router.MCP(plugins.ApplyDoc)),
+		"search_api":   router.Query(game.On(pluginsOf, plugins.Tools.SearchAPI), admin, router.MCP(plugins.SearchAPIDoc)),
 
-		"list_plugins":  router.Query(on(game, listPlugins), viewer, router.MCP(listPluginsDoc)),
-		"load_plugin":   router.Mutation(on(game, inTurn(loadPlugin)), admin, router.MCP(loadPluginDoc)),
-		"unload_plugin": router.Mutation(on(game, inTurn(unloadPlugin)), admin, router.MCP(unloadPluginDoc)),
-		"reload_plugin": router.Mutation(on(game, inTurn(reloadPlugin)), admin, router.MCP(reloadPluginDoc)),
-		"get_handles":   router.Query(on(game, getHandles), admin, router.MCP(getHandlesDoc)),
+		"list_plugins":  router.Query(game.On(pluginsOf, plugins.Tools.List), viewer, router.MCP(plugins.ListDoc)),
+		"load_plugin":   router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Load)), admin, router.MCP(plugins.LoadDoc)),
+		"unload_plugin": router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Unload)), admin, router.MCP(plugins.UnloadDoc)),
+		"reload_plugin": router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Reload)), admin, router.MCP(plugins.ReloadDoc)),
+		"get_handles":   router.Query(game.On(observeOf, observe.Tools.Handles), admin, router.MCP(observe.HandlesDoc)),
 
-		"eval":             router.Mutation(on(game, eval), admin, router.MCP(evalDoc)),
-		"run_scratch":      router.Mutation(on(game, runScratch), admin, router.MCP(runScratchDoc)),
-		"list_scratch":     router.Query(on(game, listScratch), admin, router.MCP(listScratchDoc)),
-		"kill_scratch":     router.Mutation(on(game, killScratch), admin, router.MCP(killScratchDoc)),
-		"kill_all_scratch": router.Mutation(on(game, killAllScratch), admin, router.MCP(killAllScratchDoc)),
-		"promote_scratch":  router.Mutation(on(game, promoteScratch), admin, router.MCP(promoteScratchDoc)),
+		"eval":             router.Mutation(game.On(scriptsOf, scripts.Tools.Eval), admin, router.MCP(scripts.EvalDoc)),
+		"run_scratch":      router.Mutation(game.On(scriptsOf, scripts.Tools.Run), admin, router.MCP(scripts.RunDoc)),
+		"list_scratch":     router.Query(game.On(scriptsOf, scripts.Tools.List), admin, router.MCP(scripts.ListDoc)),
+		"kill_scratch":     router.Mutation(game.On(scriptsOf, scripts.Tools.Kill), admin, router.MCP(scripts.KillDoc)),
+		"kill_all_scratch": router.Mutation(game.On(scriptsOf, scripts.Tools.KillAll), admin, router.MCP(scripts.KillAllDoc)),
+		"promote_scratch":  router.Mutation(game.On(scriptsOf, scripts.Tools.Promote), admin, router.MCP(scripts.PromoteDoc)),
 
-		"read_file":    router.Query(on(game, readFile), admin, router.MCP(readFileDoc)),
-		"write_file":   router.Mutation(on(game, writeFile), admin, router.MCP(writeFileDoc)),
-		"edit_file":    router.Mutation(on(game, editFile), admin, router.MCP(editFileDoc)),
-		"delete_file":  router.Mutation(on(game, deleteFile), admin, router.MCP(deleteFileDoc)),
-		"list_dir":     router.Query(on(game, listDir), admin, router.MCP(listDirDoc)),
-		"search_files": router.Query(on(game, searchFiles), admin, router.MCP(searchFilesDoc)),
+		"read_file":    router.Query(game.On(filesOf, files.Tools.Read), admin, router.MCP(files.ReadDoc)),
+		"write_file":   router.Mutation(game.On(filesOf, files.Tools.Write), admin, router.MCP(files.WriteDoc)),
+		"edit_file":    router.Mutation(game.On(filesOf, files.Tools.Edit), admin, router.MCP(files.EditDoc)),
+		"delete_file":  router.Mutation(game.On(filesOf, files.Tools.Delete), admin, router.MCP(files.DeleteDoc)),
+		"list_dir":     router.Query(game.On(filesOf, files.Tools.ListDir), admin, router.MCP(files.ListDirDoc)),
+		"search_files": router.Query(game.On(filesOf, files.Tools.Search), admin, router.MCP(files.SearchDoc)),
 		"files": router.Routes{
-			"roots": router.Query(on(game, listRoots), admin),
-			"open":  router.Query(on(game, openFile), admin),
-			"save":  router.Mutation(on(game, saveFile), admin),
+			"roots": router.Query(game.On(filesOf, files.Tools.ListRoots), admin),
+			"open":  router.Query(game.On(filesOf, files.Tools.Open), admin),
+			"save":  router.Mutation(game.On(filesOf, files.Tools.Save), admin),
 		},
 		"cfg": router.Routes{
-			"list":     router.Query(on(game, listCfgs), admin, router.MCP(listCfgsDoc)),
-			"read":     router.Query(on(game, readCfg), admin, router.MCP(readCfgDoc)),
-			"write":    router.Mutation(on(game, writeCfg), admin, router.MCP(writeCfgDoc)),
-			"get_cvar": router.Query(on(game, getCfgCvar), admin, router.MCP(getCfgCvarDoc)),
-			"set_cvar": router.Mutation(on(game, setCfgCvar), admin, router.MCP(setCfgCvarDoc)),
-			"exec":     router.Mutation(on(game, execCfg), admin, router.MCP(execCfgDoc)),
+			"list":     router.Query(game.On(filesOf, files.Tools.ListCfgs), admin, router.MCP(files.ListCfgsDoc)),
+			"read":     router.Query(game.On(filesOf, files.Tools.ReadCfg), admin, router.MCP(files.ReadCfgDoc)),
+			"write":    router.Mutation(game.On(filesOf, files.Tools.WriteCfg), admin, router.MCP(files.WriteCfgDoc)),
+			"get_cvar": router.Query(game.On(filesOf, files.Tools.GetCvar), admin, router.MCP(files.GetCvarDoc)),
+			"set_cvar": router.Mutation(game.On(filesOf, files.Tools.SetCvar), admin, router.MCP(files.SetCvarDoc)),
+			"exec":     router.Mutation(game.On(filesOf, files.Tools.ExecCfg), admin, router.MCP(files.ExecCfgDoc)),
 		},
 		"cvar": router.Routes{
-			"inspect": router.Query(on(game, inspectCvar), admin, router.MCP(inspectCvarDoc)),
-			"set":     router.Mutation(on(game, setCvar), admin, router.MCP(setCvarDoc)),
+			"inspect": router.Query(game.On(serverOf, server.Tools.InspectCvar), admin, router.MCP(server.InspectCvarDoc)),
+			"set":     router.Mutation(game.On(serverOf, server.Tools.SetCvar), admin, router.MCP(server.SetCvarDoc)),
 		},
 		"history": router.Routes{
-			"list": router.Query(on(game, listHistory), admin, router.MCP(listHistoryDoc)),
-			"undo": router.Mutation(on(game, undoHistory), admin, router.MCP(undoHistoryDoc)),
+			"list": router.Query(game.On(filesOf, files.Tools.ListHistory), admin, router.MCP(files.ListHistoryDoc)),
+			"undo": router.Mutation(game.On(filesOf, files.Tools.Undo), admin, router.MCP(files.UndoDoc)),
 		},
 
-		"get_errors":        router.Query(on(game, getErrors), viewer, router.MCP(getErrorsDoc)),
-		"set_capture":       router.Mutation(on(game, setCapture), admin, router.MCP(setCaptureDoc)),
-		"get_recent_events": router.Query(on(game, getRecentEvents), viewer, router.MCP(getRecentEventsDoc)),
-		"get_event_log":     router.Query(on(game, getEventLog), viewer, router.MCP(getEventLogDoc)),
-		"set_recording":     router.Mutation(on(game, setRecording), admin, router.MCP(setRecordingDoc)),
-		"wait_for_event":    router.Query(on(game, waitForEvent), viewer, router.MCP(waitForEventDoc)),
-		"dump_state":        router.Query(on(game, dumpState), admin, router.MCP(dumpStateDoc)),
-		"reproduce":         router.Mutation(on(game, reproduce), admin, router.MCP(reproduceDoc)),
+		"get_errors":        router.Query(game.On(observeOf, observe.Tools.Errors), viewer, router.MCP(observe.ErrorsDoc)),
+		"set_capture":       router.Mutation(game.On(observeOf, observe.Tools.SetCapture), admin, router.MCP(observe.SetCaptureDoc)),
+		"get_recent_events": router.Query(game.On(observeOf, observe.Tools.RecentEvents), viewer, router.MCP(observe.RecentEventsDoc)),
+		"get_event_log":     router.Query(game.On(observeOf, observe.Tools.EventLog), viewer, router.MCP(observe.EventLogDoc)),
+		"set_recording":     router.Mutation(game.On(observeOf, observe.Tools.SetRecording), admin, router.MCP(observe.SetRecordingDoc)),
+		"wait_for_event":    router.Query(game.On(observeOf, observe.Tools.Wait), viewer, router.MCP(observe.WaitDoc)),
+		"dump_state":        router.Query(game.On(serverOf, server.Tools.DumpState), admin, router.MCP(server.DumpStateDoc)),
+		"reproduce":         router.Mutation(game.On(serverOf, server.Tools.Reproduce), admin, router.MCP(server.ReproduceDoc)),
 		"events": router.Routes{
-			"stream": router.Subscription(on(game, streamEvents), viewer),
-			"trend":  router.Query(on(game, getTrend), viewer),
+			"stream": router.Subscription(game.On(observeOf, observe.Tools.Stream), viewer),
+			"trend":  router.Query(game.On(observeOf, observe.Tools.Trend), viewer),
 		},
 
 		// None of the rest is a tool: a key must not be able to make a key or read the audit log.
 		"auth": router.Routes{
-			"status":          router.Query(a.authStatus, public),
-			"sign_in":         router.Mutation(a.signIn, public),
-			"sign_out":        router.Mutation(a.signOut, public),
-			"check_link":      router.Mutation(a.checkLink, public),
-			"set_password":    router.Mutation(a.setPassword, public),
-			"change_password": router.Mutation(a.changePassword, viewer),
+			"status":          router.Query(people.Status, public),
+			"sign_in":         router.Mutation(people.SignIn, public),
+			"sign_out":        router.Mutation(people.SignOut, public),
+			"check_link":      router.Mutation(people.CheckLink, public),
+			"set_password":    router.Mutation(people.SetPassword, public),
+			"change_password": router.Mutation(people.ChangePassword, viewer),
 		},
 		"sessions": router.Routes{
-			"list":   router.Query(a.listSessions, viewer),
-			"revoke": router.Mutation(a.revokeSession, viewer),
+			"list":   router.Query(people.ListSessions, viewer),
+			"revoke": router.Mutation(people.RevokeSession, viewer),
 		},
 		"keys": router.Routes{
-			"list":   router.Query(a.listKeys, viewer),
-			"create": router.Mutation(a.createKey, viewer),
-			"delete": router.Mutation(a.deleteKey, viewer),
+			"list":   router.Query(people.ListKeys, viewer),
+			"create": router.Mutation(people.CreateKey, viewer),
+			"delete": router.Mutation(people.DeleteKey, viewer),
 		},
 		"accounts": router.Routes{
-			"list":     router.Query(a.listAccounts, admin),
-			"create":   router.Mutation(a.createAccount, admin),
-			"new_link": router.Mutation(a.newAccountLink, admin),
-			"set_role": router.Mutation(a.setAccountRole, admin),
-			"delete":   router.Mutation(a.deleteAccount, admin),
+			"list":     router.Query(people.List, admin),
+			"create":   router.Mutation(people.Create, admin),
+			"new_link": router.Mutation(people.NewLink, admin),
+			"set_role": router.Mutation(people.SetRole, admin),
+			"delete":   router.Mutation(people.Delete, admin),
 		},
 		"activity": router.Routes{
-			"list":  router.Query(a.listActivity, viewer),
-			"watch": router.Subscription(a.watchActivity, viewer),
+			"list":  router.Query(people.ListActivity, viewer),
+			"watch": router.Subscription(people.WatchActivity, viewer),
 		},
 		"procedures": router.Routes{
-			"list": router.Query(a.listProcedures, viewer),
+			"list": router.Query(people.ListProcedures, viewer),
 		},
 	}
 }

@@ -1,0 +1,149 @@
+package cfgfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
+
+// maxExecs bounds the exec commands followed from one file, and so their depth.
+const maxExecs = 1000
+
+var execCommands = []string{"exec", "execifexists", "sm_execcfg"}
+
+// HasExtension reports whether name ends in .cfg, in any case.
+func HasExtension(name string) bool { return strings.EqualFold(path.Ext(name), ".cfg") }
+
+// A Step is one command that running a file would run.
+type Step struct {
+	File  workspace.Path
+	Line  int
+	Text  string   // the command as written
+	Chain []string // the exec commands that lead to File, each as "server.cfg:12"
+
+	// An exec is a step only where it could not be followed. Err says why, and
+	// matches [fs.ErrNotExist] if Target is missing.
+	Target string
+	Err    error
+
+	source  *File
+	command plugin.Command
+}
+
+// Place names the step as "sourcemod/sourcemod.cfg:12".
+func (s Step) Place() string { return fmt.Sprintf("%s:%d", s.File.Rel(), s.Line) }
+
+// A Tree is the cfg folder of a workspace. It reads each file once, so make one for each question.
+type Tree struct {
+	files  *workspace.Workspace
+	parsed map[string]*File
+}
+
+// NewTree returns the cfg tree of files.
+func NewTree(files *workspace.Workspace) *Tree {
+	return &Tree{files, map[string]*File{}}
+}
+
+// Find returns the file that `exec name` runs. The .cfg is optional, and like
+// the engine it also tries the name in lower case.
+func (t *Tree) Find(name string) (workspace.Path, error) {
+	full := name
+	if !HasExtension(name) {
+		full += ".cfg"
+	}
+	names := []string{full, strings.ToLower(full)}
+	if path.Ext(name) != "" {
+		names = slices.Insert(names, 0, name)
+	}
+	for _, name := range names {
+		if p, err := t.files.Resolve(workspace.Cfg, name); err != nil || p.Exists() {
+			return p, err
+		}
+	}
+	p, err := t.files.Resolve(workspace.Cfg, full)
+	if err != nil {
+		return p, err
+	}
+	return p, p.Missing()
+}
+
+func (t *Tree) read(p workspace.Path) (*File, error) {
+	if t.parsed[p.Abs] == nil {
+		data, err := p.ReadAtMost(textfile.MaxBytes)
+		if err != nil {
+			return nil, err
+		}
+		t.parsed[p.Abs] = split(data)
+	}
+	return t.parsed[p.Abs], nil
+}
+
+// Run returns the commands that the engine would run for the file at start, in
+// order, with each exec replaced by the commands of its file.
+func (t *Tree) Run(start workspace.Path) (iter.Seq[Step], error) {
+	file, err := t.read(start)
+	if err != nil {
+		return nil, err
+	}
+	return func(yield func(Step) bool) {
+		(&walk{tree: t, yield: yield, open: map[string]bool{}}).visit(start, file, nil)
+	}, nil
+}
+
+type walk struct {
+	tree  *Tree
+	yield func(Step) bool
+	open  map[string]bool // the files that are being run
+	execs int
+}
+
+func (w *walk) visit(p workspace.Path, file *File, chain []string) bool {
+	w.open[p.Abs] = true
+	defer delete(w.open, p.Abs)
+	for _, c := range file.commands {
+		text := file.text[c.Args[0].Start:c.Args[len(c.Args)-1].End]
+		if !w.take(Step{File: p, Line: c.Line, Text: text, Chain: chain, source: file, command: c}) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *walk) take(step Step) bool {
+	args := step.command.Args
+	if len(args) < 2 || !slices.Contains(execCommands, strings.ToLower(args[0].Text)) {
+		return w.yield(step)
+	}
+	step.Target = args[1].Text
+	p, file, err := w.enter(step.Target)
+	if step.Err = err; err != nil {
+		return w.yield(step)
+	}
+	return w.visit(p, file, append(slices.Clip(step.Chain), step.Place()))
+}
+
+func (w *walk) enter(name string) (workspace.Path, *File, error) {
+	if w.execs++; w.execs > maxExecs {
+		return workspace.Path{}, nil, fmt.Errorf("the limit is %d exec commands from one file", maxExecs)
+	}
+	p, err := w.tree.Find(name)
+	if err != nil {
+		return p, nil, err
+	}
+	if w.open[p.Abs] {
+		return p, nil, errors.New("that file is already running, so they form an endless loop")
+	}
+	file, err := w.tree.read(p)
+	return p, file, err
+}
+
+// IsMissingExec reports whether the step execs a file that does not exist.
+func (s Step) IsMissingExec() bool { return errors.Is(s.Err, fs.ErrNotExist) }

@@ -1,0 +1,49 @@
+package game
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestFindPaths(t *testing.T) {
+	install := t.TempDir()
+	game := filepath.Join(install, "tf")
+	sourcemod := filepath.Join(game, "addons", "sourcemod")
+	whole := Paths{
+		GameRoot:  game,
+		SourceMod: sourcemod,
+		Scripting: filepath.Join(sourcemod, "scripting"),
+		Plugins:   filepath.Join(sourcemod, "plugins"),
+		Cfg:       filepath.Join(game, "cfg"),
+		Spcomp:    filepath.Join(sourcemod, "scripting", "spcomp"),
+	}
+	if runtime.GOOS == "windows" {
+		whole.Spcomp += ".exe"
+	}
+	if err := errors.Join(os.MkdirAll(whole.Scripting, 0o755), os.WriteFile(whole.Spcomp, nil, 0o644)); err != nil {
+		t.Fatal(err)
+	}
+
+	for name, test := range map[string]struct {
+		set  func(*Paths)
+		want Paths
+	}{
+		"the game folder":      {func(c *Paths) { c.GameRoot = game }, whole},
+		"the folder above it":  {func(c *Paths) { c.GameRoot = install }, whole},
+		"the plugins folder":   {func(c *Paths) { c.Plugins = whole.Plugins }, whole},
+		"the scripting folder": {func(c *Paths) { c.Scripting = whole.Scripting }, whole},
+		"a folder elsewhere":   {func(c *Paths) { c.Plugins = install }, Paths{Plugins: install}},
+		"none":                 {func(*Paths) {}, Paths{}},
+	} {
+		var config Paths
+		test.set(&config)
+		if diff := cmp.Diff(test.want, FindPaths(config)); diff != "" {
+			t.Errorf("given %s:\n%s", name, diff)
+		}
+	}
+}

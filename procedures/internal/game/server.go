@@ -1,0 +1,151 @@
+// Package game holds all that we keep for one game server, and the fleet of
+// them: opening and closing them, and choosing the one that a call means.
+package game
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/apiindex"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
+
+// Settings are what the config says of one game server.
+type Settings struct {
+	Name  string
+	Paths Paths
+
+	// SocketPort is 0 for a server whose plugin does not dial us.
+	SocketHost string
+	SocketPort int
+	Tokens     plugin.Tokens
+
+	RCONHost     string
+	RCONPort     int
+	RCONPassword string
+}
+
+// ListenAddress is where the server's plugin dials us, or "" if it does not.
+func (s Settings) ListenAddress() string {
+	if s.SocketPort == 0 {
+		return ""
+	}
+	return net.JoinHostPort(s.SocketHost, strconv.Itoa(s.SocketPort))
+}
+
+// RCONAddress is where the server listens for RCON.
+func (s Settings) RCONAddress() string { return net.JoinHostPort(s.RCONHost, strconv.Itoa(s.RCONPort)) }
+
+// A Server is all that we hold for one game server. Each group of tools takes
+// the parts that it uses.
+type Server struct {
+	Settings
+	Log  *slog.Logger
+	Link *plugin.Link
+
+	Files   *workspace.Workspace
+	History *history.Log
+
+	Errors    *errorlog.Tracker
+	Feed      *events.Feed
+	Collector *events.Collector
+	Hooks     *events.Hooks
+	Screen    events.Screen
+	Snapshots handles.Snapshots
+
+	Compiler *spcomp.Compiler
+	API      *apiindex.Index
+	Scripts  *scratch.Scripts
+	Rollouts *rollout.Rollouts
+}
+
+func (f *Fleet) open(settings Settings) (*Server, error) {
+	settings.Paths = FindPaths(settings.Paths)
+	s := &Server{Settings: settings, Log: f.opts.Log.With("server", settings.Name)}
+
+	var err error
+	s.Link, err = plugin.NewLink(plugin.Config{
+		Listen:       s.ListenAddress(),
+		Tokens:       s.Tokens,
+		RCONAddress:  s.RCONAddress(),
+		RCONPassword: s.RCONPassword,
+		RefusalFile:  filepath.Join(f.opts.DataDir, "rcon-refused-"+s.Name),
+		Logger:       s.Log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	f.opts.Jobs.add(func(ctx context.Context) {
+		if err := s.Link.Run(ctx); err != nil && ctx.Err() == nil {
+			s.Log.Error("the link stopped", "error", err)
+		}
+	})
+
+	s.addFiles(f.opts, f.programs)
+	s.addTelemetry(f.opts)
+	s.addToolchain(f.opts)
+	return s, nil
+}
+
+func (s *Server) stateDir(opts Options, name string) string {
+	return filepath.Join(opts.DataDir, "servers", s.Name, name)
+}
+
+func (s *Server) addFiles(opts Options, programs func() []string) {
+	s.History = history.New(opts.Store, s.Name, s.Log)
+	s.Files = workspace.New(workspace.Options{
+		Dirs: map[workspace.Root]string{
+			workspace.Scripting:    s.Paths.Scripting,
+			workspace.Cfg:          s.Paths.Cfg,
+			workspace.Plugins:      s.Paths.Plugins,
+			workspace.Scratch:      s.Paths.Scratch,
+			workspace.Configs:      under(s.Paths.SourceMod, "configs"),
+			workspace.Gamedata:     under(s.Paths.SourceMod, "gamedata"),
+			workspace.Translations: under(s.Paths.SourceMod, "translations"),
+			workspace.Logs:         under(s.Paths.SourceMod, "logs"),
+		},
+		Private:  opts.Private,
+		Programs: programs,
+		Journal:  s.History.Record,
+	})
+	opts.Jobs.add(s.Files.Sweep)
+}
+
+func (s *Server) addTelemetry(opts Options) {
+	s.Errors = errorlog.NewTracker(under(s.Paths.SourceMod, "logs"))
+	s.Feed = events.NewFeed(opts.Store, s.Name)
+	s.Screen = events.Screen{Mask: opts.Mask}
+	s.Collector = events.NewCollector(s.Feed, s.Errors, s.Link, s.Screen, s.Log)
+	s.Hooks = events.NewHooks(s.Link)
+	s.Snapshots = handles.Snapshots(s.stateDir(opts, "handles"))
+	opts.Jobs.add(s.Collector.Run)
+	opts.Jobs.add(s.Hooks.Run)
+	opts.Jobs.Every(time.Minute, s.Log, "note the player count", s.Collector.CountPlayers)
+}
+
+func (s *Server) addToolchain(opts Options) {
+	s.Compiler = &spcomp.Compiler{Bin: s.Paths.Spcomp, ScriptingDir: s.Paths.Scripting, WorkDir: s.Paths.Scratch, Readable: s.Files.Contains}
+	s.API = apiindex.New(s.Compiler.IncludeDirs)
+	s.Compiler.Suggest = s.API.Suggest
+
+	s.Scripts = scratch.New(scratch.Options{Link: s.Link, Compiler: s.Compiler, Files: s.Files, StateDir: s.stateDir(opts, "scratch"), Log: s.Log})
+	opts.Jobs.add(s.Scripts.Tend)
+	opts.Jobs.onSweep(s.Scripts.Sweep)
+	opts.Jobs.onStop(func(ctx context.Context) { s.Scripts.Reap(ctx) })
+
+	s.Rollouts = rollout.New(rollout.Options{Link: s.Link, Files: s.Files, Errors: s.Errors, StateDir: s.stateDir(opts, "rollouts"), Log: s.Log})
+	opts.Jobs.add(s.Rollouts.Tend)
+	opts.Jobs.onStop(func(ctx context.Context) { s.Rollouts.Recover(ctx) })
+}

@@ -1,0 +1,224 @@
+// Package scratch runs throw-away plugins on a game server, and sees to it that
+// they leave nothing behind, even when this process dies.
+package scratch
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/chore"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+const (
+	maxScripts = 64
+	// loadFolder is not loaded when the game starts, so a restart revives no script.
+	loadFolder = "disabled"
+)
+
+// Info describes a script.
+type Info struct {
+	ID          string    `json:"id"`
+	Description string    `json:"description"`
+	PluginName  string    `json:"pluginName"`
+	File        string    `json:"file" jsonschema_description:"The plugin's file under the plugins folder, as SourceMod names it."`
+	CreatedAt   time.Time `json:"createdAt"`
+}
+
+// Options tie [Scripts] to one game server.
+type Options struct {
+	Link     *plugin.Link
+	Compiler *spcomp.Compiler
+	Files    *workspace.Workspace
+	// StateDir is private to this server. It outlives the process, and holds no source.
+	StateDir string
+	Log      *slog.Logger
+}
+
+// Scripts are the scratch scripts of one game server.
+type Scripts struct {
+	Options
+	ledger ledger
+	reaper *chore.Chore
+
+	mu       sync.Mutex      // orders changes to the ledger
+	inHand   map[string]bool // plugins that a call is starting or ending, and the reaper leaves alone
+	starting int
+}
+
+// New touches no file.
+func New(opts Options) *Scripts {
+	s := &Scripts{Options: opts, ledger: ledger(opts.StateDir), inHand: map[string]bool{}}
+	s.reaper = chore.New(s.Reap)
+	return s
+}
+
+// A Launch is how far a script got. Load is zero if it did not compile.
+type Launch struct {
+	Info  Info
+	Build spcomp.Build
+	Load  plugin.PluginChange
+}
+
+// Run compiles and loads a script. Unless it then runs, nothing of it is left.
+func (s *Scripts) Run(ctx context.Context, description, source string) (launch Launch, err error) {
+	release, err := s.reserve()
+	if err != nil {
+		return launch, err
+	}
+	defer release()
+	if launch.Info, err = s.begin(description); err != nil {
+		return launch, err
+	}
+	file := launch.Info.File
+	defer func() {
+		if err != nil || !launch.Load.OK {
+			launch.Build.SMXPath = ""
+			s.abandon(ctx, file, launch.Load.Loaded, err)
+		}
+	}()
+
+	path, err := s.sourceOf(launch.Info)
+	if err != nil {
+		return launch, err
+	}
+	if err := path.Write(ctx, []byte(source)); err != nil {
+		return launch, err
+	}
+	if launch.Build, err = s.install(ctx, file, spcomp.Job{Source: path.Abs}); err != nil || !launch.Build.OK {
+		return launch, err
+	}
+	if launch.Load, err = s.Link.Load(ctx, file); err != nil || !launch.Load.OK {
+		return launch, err
+	}
+	return launch, s.keep(launch.Info)
+}
+
+// reserve counts a script that is starting, so that calls made at once cannot pass the limit together.
+func (s *Scripts) reserve() (release func(), err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if wanted, _, _ := s.ledger.read(); len(wanted)+s.starting >= maxScripts {
+		return nil, router.Errorf(router.TooManyRequests, "the limit is %d scratch scripts on a server; kill one first", maxScripts)
+	}
+	s.starting++
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.starting--
+	}, nil
+}
+
+// begin names a new script and takes it in hand.
+func (s *Scripts) begin(description string) (Info, error) {
+	id := strings.ToLower(rand.Text()[:8])
+	name := workspace.ScratchPrefix + id
+	info := Info{ID: id, Description: description, PluginName: name, File: loadFolder + "/" + name + ".smx", CreatedAt: time.Now().UTC()}
+	if _, err := s.Files.Resolve(workspace.Plugins, info.File); err != nil {
+		return Info{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return info, s.take(info.File)
+}
+
+// take marks a plugin as unwanted and in hand. The caller holds s.mu.
+func (s *Scripts) take(file string) error {
+	if err := s.ledger.condemn(file); err != nil {
+		return router.Errorf(router.PreconditionFailed, "dataDir cannot be written, so scratch scripts cannot be tracked: %w", err)
+	}
+	s.inHand[file] = true
+	return nil
+}
+
+func (s *Scripts) keep(info Info) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.ledger.keep(info); err != nil {
+		return err
+	}
+	delete(s.inHand, info.File)
+	return nil
+}
+
+// install compiles a job into the plugins folder.
+func (s *Scripts) install(ctx context.Context, file string, job spcomp.Job) (spcomp.Build, error) {
+	job.Uncompressed = true
+	build, err := s.Compiler.Compile(ctx, job)
+	if err != nil || !build.OK {
+		return build, err
+	}
+	path, err := s.Files.Resolve(workspace.Plugins, file)
+	if err != nil {
+		return build, err
+	}
+	build.SMXPath = path.Abs
+	return build, path.Write(ctx, build.Binary)
+}
+
+// List returns the scripts, oldest first.
+func (s *Scripts) List() ([]Info, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	wanted, _, err := s.ledger.read()
+	slices.SortFunc(wanted, func(a, b Info) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	return wanted, err
+}
+
+// Find returns one script.
+func (s *Scripts) Find(id string) (Info, error) {
+	scripts, err := s.List()
+	if err != nil {
+		return Info{}, err
+	}
+	for _, info := range scripts {
+		if info.ID == id {
+			return info, nil
+		}
+	}
+	return Info{}, router.Errorf(router.NotFound, "id: there is no scratch script %q; list_scratch shows those there are", id)
+}
+
+// Source returns a script's text.
+func (s *Scripts) Source(info Info) ([]byte, error) {
+	path, err := s.sourceOf(info)
+	if err != nil {
+		return nil, err
+	}
+	return path.Read()
+}
+
+func (s *Scripts) sourceOf(info Info) (workspace.Path, error) {
+	return s.Files.Resolve(workspace.Scratch, info.PluginName+".sp")
+}
+
+// Kill ends scripts, and returns how many are wholly gone. The others are off
+// the list too, and the error says what is still to be done about them.
+func (s *Scripts) Kill(ctx context.Context, scripts ...Info) (killed int, err error) {
+	for _, info := range scripts {
+		s.mu.Lock()
+		failed := s.take(info.File)
+		s.mu.Unlock()
+		if failed != nil {
+			return killed, failed
+		}
+		if err != nil { // wait for a dead game once, not once for each
+			s.leaveToReaper(info.File)
+		} else if err = s.dispose(ctx, info.File, true); err == nil {
+			killed++
+		}
+	}
+	if err != nil {
+		err = fmt.Errorf("the clean-up is unfinished, and goes on by itself as soon as it can: %w", err)
+	}
+	return killed, err
+}

@@ -1,0 +1,83 @@
+// Package startup reports what a plugin printed and threw as it started.
+package startup
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
+
+const (
+	// MaxBytes bounds the printed text in one result.
+	MaxBytes = 48 << 10
+	// MaxErrors bounds the errors in one result.
+	MaxErrors = 10
+)
+
+// A Printout is what a plugin printed and threw as it started.
+type Printout struct {
+	Output     string           `json:"output" jsonschema_description:"What the console showed while the plugin started."`
+	Exceptions []errorlog.Entry `json:"exceptions,omitempty"`
+	Truncated  bool             `json:"truncated,omitempty" jsonschema_description:"There was more output, or more exceptions, than is shown."`
+}
+
+// notice is SourceMod's own word on a load, which the result already gives.
+var notice = regexp.MustCompile(`(?m)^\[SM\] (?:Loaded plugin .* successfully|` +
+	`Plugin .* (?:(?:un|re)loaded successfully|will be unloaded on the next frame|failed to (?:re)?load: .*))\.\r?\n?`)
+
+// PrintoutOf parts the console text of a load into output and exceptions.
+func PrintoutOf(change plugin.PluginChange) Printout {
+	exceptions, text := errorlog.ParseConsole(change.Output)
+	p := Printout{Exceptions: exceptions[:min(len(exceptions), MaxErrors)]}
+	for i, exception := range p.Exceptions {
+		p.Exceptions[i].Stack = ownFrames(exception.Stack)
+	}
+	p.Output, p.Truncated = BoundOutput(notice.ReplaceAllString(text, ""), change.Truncated || len(exceptions) > MaxErrors)
+	return p
+}
+
+// An Error is a logged error with the code around it.
+type Error struct {
+	errorlog.Group
+	Source *errorlog.Source `json:"source,omitempty"`
+}
+
+// NewestErrors returns the newest of groups, and whether there are more.
+func NewestErrors(files *workspace.Workspace, groups []errorlog.Group, limit int) (shown []Error, more bool) {
+	groups, more = groups[max(0, len(groups)-limit):], len(groups) > limit
+	sources := errorlog.NewSources(files)
+	for _, group := range groups {
+		group.Stack = ownFrames(group.Stack)
+		shown = append(shown, Error{group, sources.Around(group.Entry)})
+	}
+	return shown, more
+}
+
+// ownFrames drops the frames of the bridge plugin, which ran the load.
+func ownFrames(stack []string) []string {
+	for i := 1; i < len(stack); i++ {
+		if strings.HasSuffix(stack[i-1], "] ServerCommandEx") && strings.Contains(stack[i], "mcp_bridge") {
+			return stack[:i-1]
+		}
+	}
+	return stack
+}
+
+// BoundOutput cuts text to [MaxBytes].
+func BoundOutput(text string, alreadyCut bool) (kept string, cut bool) {
+	if len(text) <= MaxBytes {
+		return text, alreadyCut
+	}
+	return strings.ToValidUTF8(text[:MaxBytes], ""), true
+}
+
+// Failure says why a plugin did not start. For an exception SourceMod only points to its logs.
+func (p Printout) Failure(change plugin.PluginChange) string {
+	if change.OK || len(p.Exceptions) == 0 {
+		return change.Reason
+	}
+	return change.Reason + ": " + p.Exceptions[len(p.Exceptions)-1].Message
+}

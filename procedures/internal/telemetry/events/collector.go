@@ -1,0 +1,137 @@
+package events
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// catchUpTime bounds how long a frozen game, or a locked store, delays a read.
+const catchUpTime = 2 * time.Second
+
+// A Collector fills a feed from one server's link and error logs.
+type Collector struct {
+	feed   *Feed
+	errors *errorlog.Tracker
+	link   *plugin.Link
+	screen Screen
+	log    *slog.Logger
+
+	announcing *semaphore.Weighted
+	backfill   signal
+	watchers   watchers
+
+	mu     sync.Mutex
+	loaded bool
+}
+
+// NewCollector returns a collector that has not started.
+func NewCollector(feed *Feed, tracker *errorlog.Tracker, link *plugin.Link, screen Screen, log *slog.Logger) *Collector {
+	return &Collector{
+		feed: feed, errors: tracker, link: link, screen: screen, log: log,
+		announcing: semaphore.NewWeighted(1), backfill: newSignal(), watchers: watchers{wake: newSignal()},
+	}
+}
+
+// Run collects until ctx ends.
+func (c *Collector) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	running.Go(func() { c.followLogs(ctx) })
+	running.Go(func() { c.backfillWhenAsked(ctx) })
+	if err := c.link.Events(ctx, c.receive); err != nil {
+		c.log.Error("cannot follow the game's events", "error", err)
+	}
+	running.Wait()
+
+	// Another process may write the feed before this one runs again.
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.loaded = false
+}
+
+// CatchUp takes in what waits in the game and in the logs, so that a read
+// which follows it is fresh. It fails only if the feed cannot be loaded: a
+// source that is away just now leaves what was collected before.
+func (c *Collector) CatchUp(ctx context.Context) error {
+	if err := c.load(ctx); err != nil {
+		return err
+	}
+	for _, source := range []func(context.Context) error{c.link.Flush, c.readLogs} {
+		ctx, cancel := context.WithTimeout(ctx, catchUpTime)
+		_ = source(ctx) // Run's loops meet the same faults, and log them
+		cancel()
+	}
+	return nil
+}
+
+// Watch has the game and the logs polled quickly, until stop is called.
+func (c *Collector) Watch() (stop func()) {
+	stopLink, stopLogs := c.link.Watch(), c.watchers.add()
+	return func() {
+		stopLink()
+		stopLogs()
+	}
+}
+
+// Backfill has the skipped part of a very large error log read in the background.
+func (c *Collector) Backfill() { c.backfill.raise() }
+
+// SetRecording decides whether events are stored from now on.
+func (c *Collector) SetRecording(ctx context.Context, on bool) error {
+	if err := c.CatchUp(ctx); err != nil {
+		return switchUnchanged(err)
+	}
+	return switchUnchanged(c.feed.commit(ctx, nil, func(s *State) { s.Recording = on }))
+}
+
+// SetCapturing decides whether errors are kept from now on.
+func (c *Collector) SetCapturing(ctx context.Context, on bool) error {
+	if err := c.CatchUp(ctx); err != nil {
+		return switchUnchanged(err)
+	}
+	err := c.feed.commit(ctx, nil, func(s *State) { s.Capturing = on })
+	c.errors.SetCapturing(c.feed.State().Capturing)
+	return switchUnchanged(err)
+}
+
+func switchUnchanged(err error) error {
+	if err == nil {
+		return nil
+	}
+	return router.Errorf(router.ServiceUnavailable, "the switch is unchanged, because the store in dataDir cannot be written: %w", err)
+}
+
+func (c *Collector) load(ctx context.Context) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.loaded {
+		return nil
+	}
+	if err := c.feed.load(ctx); err != nil {
+		return err
+	}
+	state := c.feed.State()
+	if err := c.errors.Resume(state.errorLogs); err != nil {
+		return err
+	}
+	c.errors.SetCapturing(state.Capturing)
+	err := c.recallReported(ctx)
+	c.loaded = err == nil
+	return err
+}
+
+// CountPlayers notes for the trend how many people are playing now.
+func (c *Collector) CountPlayers(ctx context.Context) error {
+	// A game that cannot be reached leaves a hole in the chart; bridge_status says why.
+	if state, err := c.link.State(ctx); err == nil {
+		return c.feed.countPlayers(ctx, state.Humans)
+	}
+	return nil
+}

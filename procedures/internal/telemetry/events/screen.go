@@ -1,0 +1,153 @@
+package events
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+const (
+	withheldText    = "[withheld]"
+	withheldAddress = "[address]"
+)
+
+var (
+	// The engine speaks IPv4 only.
+	addressPattern = regexp.MustCompile(`\d{1,3}(\.\d{1,3}){3}\b(:\d+)?`)
+	addressFields  = []string{"address", "ip"}
+	playerActions  = []string{"player_connect", "player_disconnect", "player_death", sayAction, chatAction}
+)
+
+// A Screen decides what of an event or error is stored, and what each role sees.
+//
+//   - Secrets are masked before anything is kept.
+//   - What a scratch script prints or throws can hold its source, and is never stored.
+//   - What a plugin prints or emits can hold anything, and is for admins.
+//   - Addresses are for moderators.
+type Screen struct {
+	Mask secret.Mask
+}
+
+// Payload returns what a role may see of an event.
+func (Screen) Payload(e Event, role access.Role) router.Object {
+	if role.Includes(access.Admin) {
+		return decode(e.whole())
+	}
+	payload := decode(e.Payload)
+	if plugin, ok := payload["plugin"]; ok && e.Action != errorAction {
+		payload = router.Object{"plugin": plugin, "withheld": true}
+	}
+	if !role.Includes(access.Moderator) {
+		rewrite(payload, func(field, text string) string {
+			if slices.Contains(addressFields, strings.ToLower(field)) {
+				return withheldAddress
+			}
+			return hideAddresses(text)
+		})
+	}
+	return payload
+}
+
+// Error returns what a role may see of an error.
+func (s Screen) Error(e errorlog.Entry, role access.Role) errorlog.Entry {
+	if isScratch(e.Plugin) && !role.Includes(access.Admin) {
+		return errorlog.Entry{At: e.At, Plugin: e.Plugin, Message: withheldText}
+	}
+	e.Message = s.Mask.Prose(e.Message)
+	if !role.Includes(access.Moderator) {
+		e.Message = hideAddresses(e.Message)
+	}
+	return e
+}
+
+// admit makes a new event fit to be kept.
+func (s Screen) admit(e Event) Event {
+	if s.isPlain(e) {
+		return e
+	}
+	payload := decode(e.Payload)
+	rewrite(payload, func(field, text string) string {
+		if secret.IsName(field) || field == "cvarvalue" && !namesHarmlessCvar(payload) {
+			return secret.Length(len(text))
+		}
+		return s.Mask.Prose(text)
+	})
+	e.Payload = encode(payload)
+
+	if plugin, _ := payload["plugin"].(string); isScratch(plugin) && (e.Action == printAction || e.Action == errorAction) {
+		stub := router.Object{"plugin": plugin, "withheld": true}
+		if e.Action == errorAction {
+			stub["message"], stub["count"] = withheldText, e.errors
+		}
+		e.unstored, e.Payload = e.Payload, encode(stub)
+	}
+	return e
+}
+
+// isPlain spares most events their decoding. All players see what a player
+// event holds, so only our own secrets matter, and without escapes they would show.
+func (s Screen) isPlain(e Event) bool {
+	return slices.Contains(playerActions, e.Action) && bytes.HasPrefix(e.Payload, []byte("{")) &&
+		!bytes.ContainsRune(e.Payload, '\\') && s.Mask.Text(string(e.Payload)) == string(e.Payload)
+}
+
+func (e Event) whole() json.RawMessage {
+	if e.unstored != nil {
+		return e.unstored
+	}
+	return e.Payload
+}
+
+func namesHarmlessCvar(payload router.Object) bool {
+	name, _ := payload["cvarname"].(string)
+	return name != "" && !secret.IsName(name)
+}
+
+func isScratch(plugin string) bool { return strings.Contains(plugin, workspace.ScratchPrefix) }
+
+func hideAddresses(text string) string {
+	return addressPattern.ReplaceAllLiteralString(text, withheldAddress)
+}
+
+// rewrite replaces every string in an object, at any depth.
+func rewrite(object map[string]any, change func(field, text string) string) {
+	for field, value := range object {
+		object[field] = rewriteValue(field, value, change)
+	}
+}
+
+func rewriteValue(field string, value any, change func(field, text string) string) any {
+	switch value := value.(type) {
+	case string:
+		return change(field, value)
+	case map[string]any:
+		rewrite(value, change)
+	case []any:
+		for i, item := range value {
+			value[i] = rewriteValue(field, item, change)
+		}
+	}
+	return value
+}
+
+// decode reads a payload. One that is missing, or is no object, is empty.
+func decode(payload json.RawMessage) router.Object {
+	var object router.Object
+	if json.Unmarshal(payload, &object) != nil || object == nil {
+		return router.Object{}
+	}
+	return object
+}
+
+func encode(payload any) json.RawMessage {
+	encoded, _ := json.Marshal(payload) // it is plain data
+	return encoded
+}

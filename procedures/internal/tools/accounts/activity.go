@@ -1,0 +1,76 @@
+package accounts
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"strconv"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+const defaultActivityLimit = 50
+
+type listActivityInput struct {
+	Before    int64         `json:"before" validate:"omitempty,min=1" jsonschema_description:"The id of the last entry of the previous page."`
+	Limit     int           `json:"limit" validate:"omitempty,min=1,max=500" jsonschema_description:"50 by default."`
+	Account   string        `json:"account"`
+	Server    string        `json:"server"`
+	Procedure string        `json:"procedure"`
+	Outcome   audit.Outcome `json:"outcome" validate:"omitempty,oneof=ok failed preview refused error unknown"`
+}
+
+type ActivityPage struct {
+	Entries     []audit.Entry `json:"entries" jsonschema_description:"Newest first."`
+	More        bool          `json:"more"`
+	LastEventID string        `json:"lastEventId" jsonschema_description:"Give it to activity.watch to get all that follows."`
+}
+
+func (t Tools) ListActivity(ctx context.Context, in listActivityInput) (ActivityPage, error) {
+	filter := audit.Filter{Account: in.Account, Server: in.Server, Procedure: in.Procedure, Outcome: in.Outcome}
+	page, err := t.Audit.List(ctx, t.activityReader(ctx), filter, in.Before, cmp.Or(in.Limit, defaultActivityLimit))
+	return ActivityPage{Entries: page.Entries, More: page.More, LastEventID: strconv.FormatInt(page.Latest, 10)}, err
+}
+
+type watchActivityInput struct {
+	LastEventID string `json:"lastEventId" jsonschema_description:"Resume after this entry. Without it, start from now."`
+}
+
+func (t Tools) WatchActivity(ctx context.Context, in watchActivityInput) (iter.Seq2[router.Update[audit.Entry], error], error) {
+	after, err := t.activityCursor(ctx, in.LastEventID)
+	if err != nil {
+		return nil, err
+	}
+	return func(yield func(router.Update[audit.Entry], error) bool) {
+		if in.LastEventID == "" && !yield(router.Update[audit.Entry]{ID: strconv.FormatInt(after, 10), Bookmark: true}, nil) {
+			return
+		}
+		for entry, err := range t.Audit.Watch(ctx, t.activityReader(ctx), after) {
+			if !yield(router.Update[audit.Entry]{ID: strconv.FormatInt(entry.ID, 10), Data: entry}, err) {
+				return
+			}
+		}
+	}, nil
+}
+
+func (t Tools) activityCursor(ctx context.Context, lastEventID string) (int64, error) {
+	if lastEventID == "" {
+		return t.Audit.Latest(ctx)
+	}
+	id, err := strconv.ParseInt(lastEventID, 10, 64)
+	if err != nil {
+		return 0, router.Errorf(router.BadRequest, "lastEventId: must be the id of an entry")
+	}
+	return id, nil
+}
+
+// activityReader lets a caller see others do what the caller could do too.
+func (t Tools) activityReader(ctx context.Context) audit.Reader {
+	reader := audit.Reader{AccountID: access.CallerOf(ctx).ID, Admin: access.CallerIs(ctx, access.Admin)}
+	for _, p := range t.allowedProcedures(ctx) {
+		reader.Procedures = append(reader.Procedures, p.Path())
+	}
+	return reader
+}

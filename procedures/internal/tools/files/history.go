@@ -1,0 +1,87 @@
+package files
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
+
+const (
+	defaultHistoryLimit = 20
+	// maxListedDiffBytes bounds each diff in a list; an entry asked for by id has all that was kept.
+	maxListedDiffBytes = 2 << 10
+)
+
+const ListHistoryDoc = "List the files that any tool created, overwrote or deleted, newest first, with who did it, from which device, and a diff. " +
+	"Use it to see what changed and to find the id for history_undo. Long diffs are cut: ask for one entry by id to get more. Scratch files are never kept."
+
+type listHistoryInput struct {
+	game.Target
+	Path   string `json:"path,omitempty" validate:"max=4096" jsonschema_description:"Only this file; absolute, or relative to the scripting or cfg folder."`
+	ID     int64  `json:"id,omitempty" validate:"min=0" jsonschema_description:"Only this entry, with its whole diff."`
+	Before int64  `json:"before,omitempty" validate:"min=0" jsonschema_description:"Only entries older than this id, when more was true."`
+	Limit  int    `json:"limit,omitempty" validate:"omitempty,min=1,max=200" jsonschema_description:"Default 20."`
+}
+
+type HistoryPage struct {
+	Count   int             `json:"count"`
+	Entries []history.Entry `json:"entries"`
+	More    bool            `json:"more"`
+}
+
+func (t Tools) ListHistory(ctx context.Context, in listHistoryInput) (HistoryPage, error) {
+	paths, err := in.paths(t.files)
+	if err != nil {
+		return HistoryPage{}, err
+	}
+	filter := history.Filter{ID: in.ID, Paths: paths, Before: in.Before, Limit: cmp.Or(in.Limit, defaultHistoryLimit)}
+	entries, more, err := t.history.List(ctx, t.files, filter)
+	if err == nil && in.ID != 0 && len(entries) == 0 {
+		err = history.NotFound(in.ID)
+	}
+	for i := range entries {
+		if diff, cut := textfile.Clip(entries[i].Diff, maxListedDiffBytes); cut && in.ID == 0 {
+			entries[i].Diff, entries[i].DiffTruncated = diff, true
+		}
+	}
+	return HistoryPage{len(entries), entries, more}, err
+}
+
+// paths reads Path both as the file tools and as the cfg tools would.
+func (in listHistoryInput) paths(files *workspace.Workspace) (paths []string, err error) {
+	if in.Path == "" {
+		return nil, nil
+	}
+	for _, base := range []workspace.Root{workspace.Cfg, workspace.Scripting} {
+		var p workspace.Path
+		if p, err = files.Resolve(base, in.Path); err == nil {
+			paths = append(paths, p.Abs)
+		}
+	}
+	if len(paths) == 0 {
+		return nil, err
+	}
+	return paths, nil
+}
+
+const UndoDoc = "Put a file back as it was before one entry of history_list. Refused if the file has changed since: undo the later entries first. " +
+	"The undo is an entry too, so it can be undone. Only the file changes: reload the plugin or exec the cfg for it to take effect."
+
+type undoHistoryInput struct {
+	game.Target
+	ID int64 `json:"id" validate:"required,min=1" jsonschema_description:"From history_list."`
+}
+
+type UndoneChange struct {
+	OK bool `json:"ok"`
+	history.Undone
+}
+
+func (t Tools) Undo(ctx context.Context, in undoHistoryInput) (UndoneChange, error) {
+	undone, err := t.history.Undo(ctx, t.files, in.ID)
+	return UndoneChange{true, undone}, err
+}

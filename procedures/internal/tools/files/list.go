@@ -1,0 +1,94 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
+
+// defaultListLimit is how many entries of a folder one call returns unless told.
+const defaultListLimit = 500
+
+// listPage is embedded in the input of a procedure that lists a folder.
+type listPage struct {
+	Limit  int `json:"limit,omitempty" validate:"omitempty,min=1,max=5000" jsonschema_description:"Default 500."`
+	Offset int `json:"offset,omitempty" validate:"min=0" jsonschema_description:"Entries to skip, when more was true."`
+}
+
+func (l listPage) cut(entries []workspace.Entry) (page []workspace.Entry, more bool) {
+	entries = entries[min(l.Offset, len(entries)):]
+	size := min(cmp.Or(l.Limit, defaultListLimit), len(entries))
+	return entries[:size], size < len(entries)
+}
+
+const ListDirDoc = "List a folder by name, with the type and size of each entry. With no path, lists the scripting folder, " +
+	"and roots gives the absolute path of every folder that the file tools can reach."
+
+type listDirInput struct {
+	game.Target
+	Path string `json:"path,omitempty" validate:"max=4096" jsonschema_description:"Absolute, or relative to the scripting folder."`
+	listPage
+}
+
+type DirListing struct {
+	Path    string         `json:"path"`
+	Root    workspace.Root `json:"root"`
+	Entries []DirEntry     `json:"entries"`
+	More    bool           `json:"more"`
+	Roots   []RootFolder   `json:"roots,omitempty"`
+}
+
+type DirEntry struct {
+	Name       string    `json:"name"`
+	Type       string    `json:"type" jsonschema_description:"file or dir."`
+	Size       int64     `json:"size"`
+	ModifiedAt time.Time `json:"modifiedAt"`
+}
+
+func (t Tools) ListDir(_ context.Context, in listDirInput) (DirListing, error) {
+	p, err := t.files.Resolve(workspace.Scripting, in.Path)
+	if err != nil {
+		return DirListing{}, err
+	}
+	entries, err := p.List()
+	out := DirListing{Path: p.Abs, Root: p.Root}
+	entries, out.More = in.cut(entries)
+	for _, entry := range entries {
+		listed := DirEntry{entry.Name, "file", entry.Info.Size(), entry.Info.ModTime().UTC().Truncate(time.Second)}
+		if entry.Info.IsDir() {
+			listed.Type, listed.Size = "dir", 0
+		}
+		out.Entries = append(out.Entries, listed)
+	}
+	if in.Path == "" {
+		out.Roots = rootFolders(t.files)
+	}
+	return out, err
+}
+
+type RootList struct {
+	Roots []RootFolder `json:"roots"`
+}
+
+type RootFolder struct {
+	Name     workspace.Root `json:"name"`
+	Path     string         `json:"path"`
+	ReadOnly bool           `json:"readOnly"`
+	Exists   bool           `json:"exists"`
+}
+
+func (t Tools) ListRoots(_ context.Context, _ game.Target) (RootList, error) {
+	return RootList{rootFolders(t.files)}, nil
+}
+
+func rootFolders(files *workspace.Workspace) (folders []RootFolder) {
+	for _, root := range files.Roots() {
+		if p, err := files.Resolve(root, "."); err == nil {
+			folders = append(folders, RootFolder{root, p.Abs, root.ReadOnly(), p.Exists()})
+		}
+	}
+	return folders
+}

@@ -1,0 +1,42 @@
+// Package observe has the tools that tell what the game has done: its events,
+// its errors and its handles.
+package observe
+
+import (
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
+
+// Tools are the handlers, with the parts of one game server that they use.
+type Tools struct {
+	name      string
+	paths     game.Paths
+	link      *plugin.Link
+	files     *workspace.Workspace
+	errors    *errorlog.Tracker
+	feed      *events.Feed
+	collector *events.Collector
+	hooks     *events.Hooks
+	screen    events.Screen
+	snapshots handles.Snapshots
+}
+
+// New returns the tools of one server.
+func New(s *game.Server) Tools {
+	return Tools{
+		name:      s.Name,
+		paths:     s.Paths,
+		link:      s.Link,
+		files:     s.Files,
+		errors:    s.Errors,
+		feed:      s.Feed,
+		collector: s.Collector,
+		hooks:     s.Hooks,
+		screen:    s.Screen,
+		snapshots: s.Snapshots,
+	}
+}

@@ -1,0 +1,68 @@
+package players
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/moderation"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+)
+
+const ModerateDoc = "Act on a player or the map: kick, ban, unban, mute (voice), gag (chat), unmute, ungag, say or change_map. " +
+	"Name the player by userid or steamid from get_live_state, never by name. " +
+	"kick, ban and change_map return requiresConfirmation until you pass confirm: true. " +
+	"ok is read back from the server: the player is gone, the ban is listed, the map has loaded. " +
+	"Bans go on the engine's own list. mute and gag need basecomm.smx, and last until they are lifted or the player leaves."
+
+type moderateInput struct {
+	game.Target
+	moderation.Request
+	gate.Confirmation
+}
+
+type Moderation struct {
+	OK     bool             `json:"ok"`
+	Player *ModeratedPlayer `json:"player,omitempty" jsonschema_description:"The target, if they were connected. The name is their own text."`
+	Output string           `json:"output,omitempty" jsonschema_description:"What the console printed, for admins."`
+	Error  string           `json:"error,omitempty"`
+	gate.Preview
+}
+
+type ModeratedPlayer struct {
+	UserID  int    `json:"userid"`
+	SteamID string `json:"steamid"`
+	Name    string `json:"name"`
+}
+
+func (t Tools) Moderate(ctx context.Context, in moderateInput) (Moderation, error) {
+	plan, err := moderation.Prepare(ctx, moderation.Game{Link: t.link, LastMapStart: t.lastMapStart}, in.Request)
+	if err != nil {
+		return Moderation{}, err
+	}
+	var result Moderation
+	if p := plan.Player; p != nil {
+		result.Player = &ModeratedPlayer{UserID: p.UserID, SteamID: p.SteamID, Name: p.Name}
+	}
+	if held, needed := in.Hold(plan.Line); needed {
+		result.Preview = held
+		return result, nil
+	}
+
+	output, failure, err := plan.Run(ctx)
+	result.OK, result.Error, result.Command = failure == "", failure, plan.Line
+	if access.CallerIs(ctx, access.Admin) { // any log line can stray into it
+		result.Output = output
+	}
+	return result, err
+}
+
+func (t Tools) lastMapStart(ctx context.Context) (int64, error) {
+	err := t.collector.CatchUp(ctx)
+	if cmp.Or(err, t.feed.Fault()) != nil {
+		err = errors.New("events cannot be stored in dataDir")
+	}
+	return t.feed.Latest("map_start"), err
+}

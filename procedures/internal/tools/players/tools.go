@@ -1,0 +1,24 @@
+// Package players has the tools that show and moderate the people on a server.
+package players
+
+import (
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
+)
+
+// Tools are the handlers, with the parts of one game server that they use.
+type Tools struct {
+	link      *plugin.Link
+	feed      *events.Feed
+	collector *events.Collector
+}
+
+// New returns the tools of one server.
+func New(s *game.Server) Tools {
+	return Tools{
+		link:      s.Link,
+		feed:      s.Feed,
+		collector: s.Collector,
+	}
+}

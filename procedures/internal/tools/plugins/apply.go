@@ -1,0 +1,80 @@
+package plugins
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/startup"
+)
+
+const ApplyDoc = "Compile a .sp file, put it in the plugins folder, load or reload it, and check that it runs: the one call to make after an edit. " +
+	"It returns the diagnostics, the start-up output, the plugin's new errors with their source lines, and any other plugins that it stopped. A failed compile changes nothing. " +
+	"If the new build does not run, the previous one is put back and started again, and rolledBack says so. It can update mcp_bridge.sp itself."
+
+type applyPluginInput struct {
+	sourceFile
+	Name    string `json:"name,omitempty" jsonschema_description:"The plugin's file under the plugins folder. Default: named after the source, in the subfolder where it is loaded."`
+	WatchMs int    `json:"watchMs,omitempty" validate:"min=0,max=10000" jsonschema_description:"Wait this long after the start, to catch errors in timers. A build that stops meanwhile is rolled back."`
+}
+
+type Applied struct {
+	OK      bool           `json:"ok" jsonschema_description:"The new build is running."`
+	Plugin  string         `json:"plugin,omitempty" jsonschema_description:"Its file under the plugins folder."`
+	Via     plugin.Carrier `json:"via,omitempty"`
+	Compile spcomp.Build   `json:"compile"`
+	startup.Printout
+	Errors     []startup.Error     `json:"errors" jsonschema_description:"What the plugin logged as errors since the new build started."`
+	Stopped    []plugin.PluginInfo `json:"stopped,omitempty" jsonschema_description:"Other plugins that ran before this call and no longer do, as for want of a native."`
+	Error      string              `json:"error,omitempty" jsonschema_description:"Why the new build does not run."`
+	RolledBack bool                `json:"rolledBack" jsonschema_description:"The new build was deployed and taken back, and all is as before."`
+	Rollback   string              `json:"rollback,omitempty" jsonschema_description:"The state that a build which did not run has left."`
+}
+
+func (t Tools) Apply(ctx context.Context, in applyPluginInput) (Applied, error) {
+	job, err := in.job(t.files)
+	if err != nil {
+		return Applied{}, err
+	}
+	if in.Name == "" {
+		in.Name = withoutExtension(filepath.Base(job.Source))
+	}
+	slot, err := rollout.Locate(t.files, in.Name)
+	if err != nil {
+		return Applied{}, err
+	}
+	build, err := t.compiler.Compile(ctx, job)
+	if err != nil || !build.OK {
+		return Applied{Compile: build, Error: spcomp.Failed}, err
+	}
+	if slot.File == rollout.BridgeFile && !t.hasRCON {
+		release, err := t.guardBridge(ctx)
+		if err != nil {
+			return Applied{}, err
+		}
+		defer release()
+	}
+	outcome, err := t.rollouts.Apply(ctx, slot.File, build.Binary, time.Duration(in.WatchMs)*time.Millisecond)
+	return t.describeRollout(build, outcome), err
+}
+
+func (t Tools) describeRollout(build spcomp.Build, outcome rollout.Outcome) Applied {
+	out := Applied{
+		OK: outcome.Change.OK, Plugin: outcome.Slot.File, Via: outcome.Change.Via, Compile: build,
+		Printout: startup.PrintoutOf(outcome.Change), Stopped: outcome.Stopped, RolledBack: outcome.RolledBack, Rollback: outcome.Rollback,
+	}
+	if out.OK {
+		out.Compile.SMXPath = outcome.Slot.Path.Abs
+	}
+	out.Error = out.Failure(outcome.Change)
+	var more bool
+	out.Errors, more = startup.NewestErrors(t.files, outcome.Errors, startup.MaxErrors)
+	out.Truncated = out.Truncated || more
+	if len(out.Errors) > 0 {
+		out.Exceptions = nil // the log has them too
+	}
+	return out
+}

@@ -1,0 +1,110 @@
+package plugins
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// sourceFile is the input that compile and apply_plugin share.
+type sourceFile struct {
+	game.Target
+	Source      string   `json:"source" validate:"required" jsonschema_description:"The path of a .sp file, from the scripting folder. Not its text."`
+	IncludeDirs []string `json:"includeDirs,omitempty" validate:"max=32" jsonschema_description:"More include folders, from the scripting folder. scripting/include is always searched."`
+}
+
+func (in sourceFile) job(files *workspace.Workspace) (spcomp.Job, error) {
+	if filepath.Ext(in.Source) == "" {
+		in.Source += ".sp"
+	}
+	source, err := files.Resolve(workspace.Scripting, in.Source)
+	if err != nil {
+		return spcomp.Job{}, err
+	}
+	job := spcomp.Job{Source: source.Abs}
+	for _, name := range in.IncludeDirs {
+		dir, err := files.Resolve(workspace.Scripting, name)
+		if err != nil {
+			return spcomp.Job{}, err
+		}
+		job.IncludeDirs = append(job.IncludeDirs, dir.Abs)
+	}
+	return job, nil
+}
+
+func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+const CompileDoc = "Compile a SourcePawn file to a .smx, without touching the game. A failed compile is a result with ok false: " +
+	"each error has a file and line, and one about an undefined symbol suggests known names. To compile and run in one call, use apply_plugin."
+
+type compileInput struct {
+	sourceFile
+	OutputPath string `json:"outputPath,omitempty" jsonschema_description:"The .smx to write, from the scripting folder. Default: beside the source."`
+}
+
+func (t Tools) Compile(ctx context.Context, in compileInput) (spcomp.Build, error) {
+	job, err := in.job(t.files)
+	if err != nil {
+		return spcomp.Build{}, err
+	}
+	if in.OutputPath == "" {
+		in.OutputPath = withoutExtension(job.Source) + ".smx"
+	}
+	output, err := resolveSMX(t.files, "outputPath", in.OutputPath)
+	if err != nil {
+		return spcomp.Build{}, err
+	}
+	build, err := t.compiler.Compile(ctx, job)
+	if err != nil || !build.OK {
+		return build, err
+	}
+	build.SMXPath = output.Abs
+	return build, output.Write(ctx, build.Binary)
+}
+
+func resolveSMX(files *workspace.Workspace, field, name string) (workspace.Path, error) {
+	p, err := files.Resolve(workspace.Scripting, name)
+	if err == nil && !strings.EqualFold(filepath.Ext(p.Abs), ".smx") {
+		err = router.Errorf(router.BadRequest, "%s: must end in .smx, and %s does not", field, p.Abs)
+	}
+	return p, err
+}
+
+const DeployDoc = "Copy a compiled .smx into the plugins folder, over any file of that name. It does not load it: " +
+	"follow with load_plugin or reload_plugin. apply_plugin does all three steps, and rolls back a build that does not run."
+
+type deployInput struct {
+	game.Target
+	SMXPath  string `json:"smxPath" validate:"required" jsonschema_description:"The smxPath that compile returned, or a path from the scripting folder."`
+	DestName string `json:"destName,omitempty" jsonschema_description:"Its name in the plugins folder, which may have a subfolder. Default: the same name."`
+}
+
+type Deployed struct {
+	OK       bool   `json:"ok"`
+	Deployed string `json:"deployed" jsonschema_description:"The path of the copy."`
+}
+
+func (t Tools) Deploy(ctx context.Context, in deployInput) (Deployed, error) {
+	from, err := resolveSMX(t.files, "smxPath", in.SMXPath)
+	if err != nil {
+		return Deployed{}, err
+	}
+	if in.DestName == "" {
+		in.DestName = withoutExtension(filepath.Base(from.Abs))
+	}
+	slot, err := rollout.Locate(t.files, in.DestName)
+	if err != nil {
+		return Deployed{}, err
+	}
+	build, err := from.Read()
+	if err != nil {
+		return Deployed{}, err
+	}
+	return Deployed{OK: true, Deployed: slot.Path.Abs}, slot.Path.Write(ctx, build)
+}

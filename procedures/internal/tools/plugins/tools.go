@@ -1,0 +1,39 @@
+// Package plugins has the tools that build, install, load and list plugins.
+package plugins
+
+import (
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/apiindex"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
+
+// Tools are the handlers, with the parts of one game server that they use.
+type Tools struct {
+	link     *plugin.Link
+	files    *workspace.Workspace
+	screen   events.Screen
+	compiler *spcomp.Compiler
+	api      *apiindex.Index
+	scripts  *scratch.Scripts
+	rollouts *rollout.Rollouts
+	hasRCON  bool
+}
+
+// New returns the tools of one server.
+func New(s *game.Server) Tools {
+	return Tools{
+		link:     s.Link,
+		files:    s.Files,
+		screen:   s.Screen,
+		compiler: s.Compiler,
+		api:      s.API,
+		scripts:  s.Scripts,
+		rollouts: s.Rollouts,
+		hasRCON:  s.RCONPassword != "",
+	}
+}

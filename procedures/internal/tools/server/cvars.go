@@ -1,0 +1,166 @@
+package server
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cvar"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// maxCvarSources bounds the places that one cvar_inspect lists.
+const maxCvarSources = 100
+
+// maxUnreadNamed bounds the files that it names as unread.
+const maxUnreadNamed = 20
+
+// cvarName is embedded in the input of a procedure that takes a live cvar.
+type cvarName struct {
+	game.Target
+	Name string `json:"name" validate:"required,max=63" jsonschema_description:"The cvar's name, in any case."`
+}
+
+func (c cvarName) check() error {
+	if err := cfgfile.CheckName(c.Name); err != nil {
+		return router.Errorf(router.BadRequest, "name: %w", err)
+	}
+	return nil
+}
+
+const InspectCvarDoc = "Answer \"what keeps overwriting this cvar?\". Gives its live value, default, bounds, flags and owning plugin, " +
+	"and every place in the cfg tree that sets it, following exec, sm_cvar and cfg/sourcemod. " +
+	"winner is the setting that runs last by itself, so change that one with cfg_set_cvar. " +
+	"If the live value differs from it, a plugin, an admin or the command line set it: try search_files."
+
+type CvarReport struct {
+	Name      string           `json:"name"`
+	Found     bool             `json:"found" jsonschema_description:"The running server has this cvar."`
+	Live      *cvar.Info       `json:"live,omitempty"`
+	LiveError string           `json:"liveError,omitempty" jsonschema_description:"Why live is absent."`
+	Winner    *cfgfile.Source  `json:"winner,omitempty"`
+	SetBy     []cfgfile.Source `json:"setBy" jsonschema_description:"Those that run by themselves, in order, then the manual ones."`
+	More      bool             `json:"more"`
+	Unread    []string         `json:"unread,omitempty" jsonschema_description:"What could not be searched, and why."`
+}
+
+func (t Tools) InspectCvar(ctx context.Context, in cvarName) (CvarReport, error) {
+	if err := in.check(); err != nil {
+		return CvarReport{}, err
+	}
+	out := CvarReport{Name: in.Name}
+	var boot cfgfile.Boot
+	info, liveErr := cvar.Read(ctx, t.link, in.Name)
+	if liveErr == nil {
+		out.Found, out.Live = true, &info
+	} else {
+		out.LiveError = router.AsError(game.Explain(liveErr)).Message
+	}
+	if out.Found || router.AsError(liveErr).Code == router.NotFound {
+		boot = askBoot(ctx, t)
+	}
+	trace, err := cfgfile.NewTree(t.files).Trace(in.Name, boot)
+	if err != nil {
+		out.Unread = []string{err.Error()}
+		return out, liveErr
+	}
+	out.Winner = trace.Winner(func(value string) bool { return out.Found && info.Holds(value) })
+	sources := slices.Concat(trace.Automatic, trace.Manual)
+	out.SetBy, out.More = sources[:min(len(sources), maxCvarSources)], len(sources) > maxCvarSources
+	out.Unread = trace.Unread[:min(len(trace.Unread), maxUnreadNamed)]
+	return out, nil
+}
+
+// askBoot leaves out what the server does not answer, and the trace then assumes the usual.
+func askBoot(ctx context.Context, t Tools) cfgfile.Boot {
+	file, _ := cvar.Read(ctx, t.link, "servercfgfile")
+	state, _ := t.link.State(ctx)
+	plugins, _ := t.link.Plugins(ctx)
+	boot := cfgfile.Boot{ServerCfg: file.Value, Map: state.Map}
+	for _, p := range rollout.Running(plugins) {
+		boot.Plugins = append(boot.Plugins, p.File)
+	}
+	return boot
+}
+
+const SetCvarDoc = "Set a cvar on the live server and read it back. value in the result is what the server now holds, and clamped says that a bound changed it. " +
+	"This lasts only until a .cfg file sets it again: to keep it, also call cfg_set_cvar. Passwords and round restarts need confirm."
+
+type setCvarInput struct {
+	cvarName
+	Value *string `json:"value" validate:"required" jsonschema_description:"Without quotes. May be empty."`
+	Force bool    `json:"force,omitempty" jsonschema_description:"Set it through sm_cvar, which also reaches cheat and hidden cvars."`
+	gate.Confirmation
+}
+
+type CvarChange struct {
+	OK bool `json:"ok"`
+	gate.Preview
+	Name          string   `json:"name"`
+	Requested     string   `json:"requested"`
+	Value         *string  `json:"value,omitempty"`
+	PreviousValue *string  `json:"previousValue,omitempty"`
+	Clamped       bool     `json:"clamped"`
+	Min           *float64 `json:"min,omitempty"`
+	Max           *float64 `json:"max,omitempty"`
+	Output        string   `json:"output,omitempty"`
+	Error         string   `json:"error,omitempty"`
+}
+
+func (t Tools) SetCvar(ctx context.Context, in setCvarInput) (CvarChange, error) {
+	line, err := in.line()
+	if err != nil {
+		return CvarChange{}, err
+	}
+	out := CvarChange{Name: in.Name, Requested: *in.Value}
+	var held bool
+	if out.Preview, held = in.Hold(line); held {
+		return out, nil
+	}
+	// Reading first also keeps a command from being run as if it were a cvar.
+	before, err := cvar.Read(ctx, t.link, in.Name)
+	if err != nil {
+		return out, err
+	}
+	printed, err := t.link.Console(ctx, line)
+	if err != nil {
+		return out, err
+	}
+	out.Command, out.Output, out.PreviousValue = line, printed.Text, &before.Value
+	// Signing in with the old password would count towards a ban of our address.
+	if strings.EqualFold(in.Name, "rcon_password") && printed.Via == plugin.ViaRCON && *in.Value != before.Value {
+		out.Error = "it was sent, but cannot be read back with the old password: put the new one in the config's rcon.password and restart"
+		return out, nil
+	}
+	after, err := cvar.Read(ctx, t.link, in.Name)
+	if err != nil {
+		out.Error = "it was sent, but could not be read back: " + router.AsError(game.Explain(err)).Message
+		return out, nil
+	}
+	out.judge(after)
+	return out, nil
+}
+
+func (in setCvarInput) line() (string, error) {
+	if err := in.check(); err != nil {
+		return "", err
+	}
+	line, err := cfgfile.SetCommand(in.Name, *in.Value, in.Force)
+	if err != nil {
+		return "", router.Errorf(router.BadRequest, "value: %w", err)
+	}
+	return line, nil
+}
+
+func (c *CvarChange) judge(now cvar.Info) {
+	c.Value, c.Min, c.Max = &now.Value, now.Min, now.Max
+	c.Clamped = now.Clamps(c.Requested)
+	if c.OK = c.Clamped || now.Holds(c.Requested); !c.OK {
+		c.Error = "the server holds another value: it refused this one, or the game or a plugin changed it at once. A cheat or hidden cvar needs force"
+	}
+}

@@ -1,0 +1,28 @@
+// Package server has the tools for the running game as a whole: the link to
+// it, its console and its cvars.
+package server
+
+import (
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
+
+// Tools are the handlers, with the parts of one game server that they use.
+type Tools struct {
+	link      *plugin.Link
+	files     *workspace.Workspace
+	collector *events.Collector
+	version   string
+}
+
+// New returns the tools of one server. version is this program's.
+func New(s *game.Server, version string) Tools {
+	return Tools{
+		link:      s.Link,
+		files:     s.Files,
+		collector: s.Collector,
+		version:   version,
+	}
+}

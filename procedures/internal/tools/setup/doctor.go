@@ -1,0 +1,127 @@
+// Package setup installs the bridge plugin in a game, and checks a set-up.
+package setup
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+)
+
+type checkStatus string
+
+const (
+	checkOK   checkStatus = "ok"
+	checkWarn checkStatus = "warn"
+	checkFail checkStatus = "fail"
+)
+
+type doctorInput struct {
+	Server string `json:"server,omitempty" validate:"max=32" jsonschema_description:"The server to check. The default is all of them."`
+}
+
+type Diagnosis struct {
+	OK     bool    `json:"ok" jsonschema_description:"No check failed."`
+	Checks []Check `json:"checks"`
+}
+
+type Check struct {
+	Server string      `json:"server,omitempty"`
+	Name   string      `json:"name"`
+	Status checkStatus `json:"status" jsonschema_description:"ok, warn or fail."`
+	Detail string      `json:"detail"`
+	Fix    string      `json:"fix,omitempty"`
+}
+
+func passed(name, detail string) Check { return Check{Name: name, Status: checkOK, Detail: detail} }
+
+func warned(name, detail, fix string) Check {
+	return Check{Name: name, Status: checkWarn, Detail: detail, Fix: fix}
+}
+
+func failed(name, detail, fix string) Check {
+	return Check{Name: name, Status: checkFail, Detail: detail, Fix: fix}
+}
+
+// A Doctor checks the set-up of a config's servers.
+type Doctor struct {
+	Servers    *game.Fleet
+	ConfigFile string
+	// ConfigRead is when the running process read that file.
+	ConfigRead time.Time
+}
+
+func (d Doctor) Check(ctx context.Context, in doctorInput) (Diagnosis, error) {
+	servers := d.Servers.Visible(ctx)
+	if in.Server != "" {
+		s, err := d.Servers.Pick(ctx, in.Server)
+		if err != nil {
+			return Diagnosis{}, err
+		}
+		servers = []*game.Server{s}
+	}
+
+	byServer := make([][]Check, len(servers))
+	var checking sync.WaitGroup
+	for i, s := range servers {
+		checking.Go(func() {
+			byServer[i] = append(checkInstallation(ctx, s), checkLink(s.Link.Status(ctx))...)
+			for j := range byServer[i] {
+				byServer[i][j].Server = s.Name
+			}
+		})
+	}
+	checking.Wait()
+
+	checks := append([]Check{checkConfigFile(d.ConfigFile, d.ConfigRead)}, slices.Concat(byServer...)...)
+	return Diagnosis{OK: !slices.ContainsFunc(checks, func(c Check) bool { return c.Status == checkFail }), Checks: checks}, nil
+}
+
+func checkConfigFile(file string, read time.Time) Check {
+	switch info, err := os.Stat(file); {
+	case err != nil:
+		return warned("config", fmt.Sprintf("There is no %s, so the defaults are in use.", file), runInit+" to write one.")
+	case info.ModTime().After(read) && info.ModTime().Before(time.Now()):
+		return warned("config", fmt.Sprintf("%s has changed since the running sourcemod-mcp read it, so these checks are of the old one.", file),
+			"Stop every process on this config, those that MCP clients started too, and start them again.")
+	case runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0:
+		return warned("config", fmt.Sprintf("Other users can open %s, which holds secrets.", file), "Run `chmod 600` on it.")
+	}
+	return passed("config", file)
+}
+
+func checkLink(status plugin.Status) []Check {
+	var checks []Check
+	if status.Responsive {
+		facts := []string{fmt.Sprintf("The plugin answers over %s in %.1f ms", carrierName(status.Via), status.RoundTrip.Seconds()*1000)}
+		if !status.Older {
+			facts = append(facts, "plugin "+status.PluginVersion, "SourceMod "+status.SourceModVersion)
+		}
+		checks = append(checks, passed("link", strings.Join(facts, "; ")+"."))
+	}
+	for _, problem := range status.Problems {
+		if status.Responsive && problem.Code != "protocol" {
+			checks = append(checks, warned("link", problem.Message+".", problem.Remedy))
+		} else {
+			checks = append(checks, failed("link", problem.Message+".", problem.Remedy))
+		}
+	}
+	if len(checks) == 0 {
+		return []Check{failed("link", "The plugin does not answer.", "Check that the game is running, and try again.")}
+	}
+	return checks
+}
+
+func carrierName(via plugin.Carrier) string {
+	if via == plugin.ViaSocket {
+		return "the socket"
+	}
+	return "RCON"
+}
