@@ -33,6 +33,11 @@ linters:
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]
+    rules:
+      # A handler is documented by the description beside it, and a test helper by its name.
+      - path: procedures/internal/(tools|apptest)/
+        linters: [revive]
+        text: "^exported: "
   settings:
     nolintlint:
       require-explanation: true
@@ -88,6 +93,78 @@ linters:
             - github.com/sourcemod-mcp/sourcemod-mcp/procedures
             - github.com/sourcemod-mcp/sourcemod-mcp/router
           deny: *ours
+        # Inside procedures, each folder may import those after it. No group of tools imports another.
+        tools:
+          list-mode: lax
+          files: ["${base-path}/procedures/internal/tools/**", "!$test"]
+          allow:
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game$
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state
+          deny: &inside
+            - pkg: github.com/sourcemod-mcp/sourcemod-mcp/procedures
+              desc: see the layout in docs/development.md
+        game:
+          list-mode: lax
+          files: ["${base-path}/procedures/internal/game/**", "!$test"]
+          allow:
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state
+          deny: *inside
+        pawn:
+          list-mode: lax
+          files: ["${base-path}/procedures/internal/pawn/**", "!$test"]
+          allow:
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state
+          deny: *inside
+        telemetry:
+          list-mode: lax
+          files: ["${base-path}/procedures/internal/telemetry/**", "!$test"]
+          allow:
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state
+          deny: *inside
+        workspace:
+          list-mode: lax
+          files: ["${base-path}/procedures/internal/workspace/**", "!$test"]
+          allow:
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state
+          deny: *inside
+        gamefs:
+          list-mode: lax
+          files: ["${base-path}/procedures/internal/gamefs/**", "!$test"]
+          allow:
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state
+          deny: *inside
+        engine-and-state:
+          list-mode: lax
+          files: ["${base-path}/procedures/internal/engine/**", "${base-path}/procedures/internal/state/**", "!$test"]
+          allow:
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state
+            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace
+          deny: *inside
         plugin:
           list-mode: lax
           files: ["${base-path}/plugin/**"]
