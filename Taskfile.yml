@@ -21,8 +21,10 @@ tasks:
       - go test -C mcpbridge/peers -timeout 1h -run '^$' -bench . -benchtime 3s ./... {{.CLI_ARGS}}
 
   generate:
-    desc: Rewrite docs/tools.md and the snapshots of the tools and the Go API
-    cmd: go test ./cmd/sourcemod-mcp -run 'TestToolSnapshots|TestToolsPageIsCurrent|TestExportedAPI' -update
+    desc: Rewrite the bridge plugin's digest, docs/tools.md and the snapshots of the tools and the Go API
+    cmds:
+      - go test ./plugin -run TestTheMainSourceChangesWithItsParts -update
+      - go test ./cmd/sourcemod-mcp -run 'TestToolSnapshots|TestToolsPageIsCurrent|TestExportedAPI' -update
 
   lint:
     desc: Vet, lint and type-check the Go and JavaScript

@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 )
 
-// olderOutputBytes is where the older plugin cuts output, without saying so.
-const olderOutputBytes = 4095
-
 // Output is what a console line printed, with bytes that are not UTF-8 replaced.
 type Output struct {
 	Text      string
@@ -60,30 +57,6 @@ type consoleData struct {
 	Output    string `json:"output"`
 	Truncated bool   `json:"truncated,omitempty"`
 	Hint      string `json:"hint,omitempty"`
-}
-
-func (a *attempt) console(ctx context.Context, lines ...string) ([]Output, error) {
-	intents := make([]intent, len(lines))
-	for i, line := range lines {
-		intents[i] = newIntent(ActionConsole, mustMarshal(map[string]string{"command": line}))
-	}
-	replies, err := a.send(ctx, intents...)
-	if err != nil {
-		return nil, err
-	}
-	outputs := make([]Output, len(replies))
-	for i, reply := range replies {
-		var data consoleData
-		if err := reply.decode(&data); err != nil {
-			return nil, err
-		}
-		outputs[i] = a.output(data)
-	}
-	return outputs, nil
-}
-
-func (p *peer) output(data consoleData) Output {
-	return Output{Text: data.Output, Truncated: data.Truncated || p.older && len(data.Output) >= olderOutputBytes, Via: ViaSocket}
 }
 
 func (l *Link) sendConsole(ctx context.Context, payload json.RawMessage) (Reply, error) {

@@ -3,6 +3,7 @@ package plugin
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -98,4 +99,10 @@ func parseExtensions(list string, details []string) []ExtensionInfo {
 		extensions = append(extensions, info)
 	}
 	return extensions
+}
+
+// number reads digits that a pattern matched, and gives 0 where it matched none.
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
 }

@@ -1,9 +1,7 @@
 package plugin
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/frame"
@@ -36,41 +34,6 @@ type reading struct {
 	took    time.Duration
 	reached bool // the carrier is there, even if no plugin answers on it
 	problem *Problem
-}
-
-func (p *peer) ping(ctx context.Context) reading {
-	r := reading{reached: true}
-	if ping := p.probe(); p.awaitFor(ctx, ping, ping.untilOverdue()) {
-		r.reply, _ = parseReply(ping.result, ViaSocket)
-		r.pong, r.took = parsePong(r.reply), ping.took
-	}
-	r.reached = r.reply.OK || p.ctx.Err() == nil
-	return r
-}
-
-// pingAnew never settles for a ping that was out before the call.
-func (p *peer) pingAnew(ctx context.Context) reading {
-	p.mu.Lock()
-	earlier := p.lastPing
-	p.mu.Unlock()
-	if earlier != nil {
-		p.awaitFor(ctx, earlier, earlier.untilOverdue())
-	}
-	return p.ping(ctx)
-}
-
-func (r *remote) ping(ctx context.Context) reading {
-	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
-	defer cancel()
-	start := time.Now()
-	reply, err := r.send(ctx, pingIntent())
-	result := reading{reply: reply, pong: parsePong(reply), took: time.Since(start), reached: err == nil}
-	if known, ok := errors.AsType[problemError](err); ok {
-		result.problem, result.reached = &known.Problem, known.Code == codeNoPlugin
-	} else if err != nil {
-		result.problem = new(problemRCON(r.address, err))
-	}
-	return result
 }
 
 func parsePong(reply Reply) (p pong) {

@@ -3,13 +3,19 @@ package plugin_test
 import (
 	"bytes"
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"io/fs"
-	"strings"
+	"os"
+	"regexp"
 	"testing"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
+
+var update = flag.Bool("update", false, "write the digest into scripting/mcp_bridge.sp")
+
+var digestLine = regexp.MustCompile(`// Digest of the others: \w*`)
 
 // doctor tells an outdated plugin by comparing mcp_bridge.sp alone.
 func TestTheMainSourceChangesWithItsParts(t *testing.T) {
@@ -17,10 +23,16 @@ func TestTheMainSourceChangesWithItsParts(t *testing.T) {
 	for _, part := range got(fs.Glob(sources, "*/*"))(t) {
 		digest.Write(bytes.ReplaceAll(got(fs.ReadFile(sources, part))(t), []byte("\r\n"), []byte("\n")))
 	}
+	want := fmt.Sprintf("// Digest of the others: %x", digest.Sum(nil)[:8])
 	main := string(got(fs.ReadFile(sources, "mcp_bridge.sp"))(t))
-	for _, line := range []string{"#define BRIDGE_VERSION ", fmt.Sprintf("// Digest of the others: %x", digest.Sum(nil)[:8])} {
-		if !strings.Contains(main, line) {
-			t.Errorf("scripting/mcp_bridge.sp must hold %q", line)
+	if *update {
+		main = digestLine.ReplaceAllString(main, want)
+		if err := os.WriteFile("scripting/mcp_bridge.sp", []byte(main), 0o644); err != nil {
+			t.Fatal(err)
 		}
 	}
+	if digestLine.FindString(main) != want {
+		t.Errorf("scripting/mcp_bridge.sp must hold %q: run `task generate`", want)
+	}
+	wantWords(t, main, "#define BRIDGE_VERSION ")
 }

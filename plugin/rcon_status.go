@@ -3,7 +3,6 @@ package plugin
 import (
 	"net"
 	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -43,10 +42,4 @@ func parseStatusRow(row []string) Player {
 		player.Address, _, _ = net.SplitHostPort(rest[len(rest)-1])
 	}
 	return player
-}
-
-// number reads digits that a pattern matched, and gives 0 where it matched none.
-func number(digits string) int {
-	n, _ := strconv.Atoi(digits)
-	return n
 }

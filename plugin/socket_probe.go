@@ -62,3 +62,24 @@ func halfAtMost(ctx context.Context, wait time.Duration) time.Duration {
 	}
 	return wait
 }
+
+func (p *peer) ping(ctx context.Context) reading {
+	r := reading{reached: true}
+	if ping := p.probe(); p.awaitFor(ctx, ping, ping.untilOverdue()) {
+		r.reply, _ = parseReply(ping.result, ViaSocket)
+		r.pong, r.took = parsePong(r.reply), ping.took
+	}
+	r.reached = r.reply.OK || p.ctx.Err() == nil
+	return r
+}
+
+// pingAnew never settles for a ping that was out before the call.
+func (p *peer) pingAnew(ctx context.Context) reading {
+	p.mu.Lock()
+	earlier := p.lastPing
+	p.mu.Unlock()
+	if earlier != nil {
+		p.awaitFor(ctx, earlier, earlier.untilOverdue())
+	}
+	return p.ping(ctx)
+}

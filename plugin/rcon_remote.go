@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -53,4 +54,18 @@ func (r *remote) exec(ctx context.Context, commands ...string) ([]string, error)
 		replies[i] = strings.ToValidUTF8(reply, "\uFFFD")
 	}
 	return replies, nil
+}
+
+func (r *remote) ping(ctx context.Context) reading {
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+	start := time.Now()
+	reply, err := r.send(ctx, pingIntent())
+	result := reading{reply: reply, pong: parsePong(reply), took: time.Since(start), reached: err == nil}
+	if known, ok := errors.AsType[problemError](err); ok {
+		result.problem, result.reached = &known.Problem, known.Code == codeNoPlugin
+	} else if err != nil {
+		result.problem = new(problemRCON(r.address, err))
+	}
+	return result
 }

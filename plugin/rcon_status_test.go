@@ -1,0 +1,71 @@
+package plugin
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const statusText = `hostname: map : not_this
+map     : cp_well at: 0 x, 0 y, 0 z
+players : 4 humans, 1 bots (25 max)
+# userid name                uniqueid            connected ping loss state  adr
+#      2 "SourceTV"          BOT                                     active
+#     14 "x" BOT active" [U:1:5]     1:02:03    66    0 active 198.51.100.1:27005
+L 12/25/2026 - 15:30:31: "x<14><[U:1:5]><Red>" say "# 9 "ghost" BOT active"
+#     15 "" [U:1:1] 00:01 5 0 active"  [U:1:6] 00:09   120   3 spawning 198.51.100.2:27005
+#    116 ""                  STEAM_ID_PENDING    00:02      999    0 connecting
+# 17 4 "slot and rate" STEAM_1:0:3 10:00 30 0 active 196608 198.51.100.4:27005
+`
+
+func TestParseStatus(t *testing.T) {
+	want := State{Map: "cp_well", MaxPlayers: 25, Humans: 4, Bots: 1, FromStatus: true, Via: ViaRCON, Players: []Player{
+		{UserID: 2, Name: "SourceTV", SteamID: "BOT", Bot: true, InGame: true},
+		{UserID: 14, Name: `x" BOT active`, SteamID: "[U:1:5]", ConnectedSeconds: 3723, Ping: 66, InGame: true, Address: "198.51.100.1"},
+		{UserID: 15, Name: `" [U:1:1] 00:01 5 0 active`, SteamID: "[U:1:6]", ConnectedSeconds: 9, Ping: 120, Address: "198.51.100.2"},
+		{UserID: 116, ConnectedSeconds: 2, Ping: 999},
+		{UserID: 17, Name: "slot and rate", SteamID: "STEAM_1:0:3", ConnectedSeconds: 600, Ping: 30, InGame: true, Address: "198.51.100.4"},
+	}}
+	for _, text := range []string{statusText, strings.ReplaceAll(statusText, "\n", "\r\n")} {
+		state, err := parseStatus(text)
+		if diff := cmp.Diff(want, state); err != nil || diff != "" {
+			t.Errorf("%v\n%s", err, diff)
+		}
+	}
+	if _, err := parseStatus("Not connected to server\n"); err == nil {
+		t.Error("a server with no map has a state")
+	}
+}
+
+func TestParseStatusSamples(t *testing.T) {
+	for name, want := range map[string]Player{
+		"status_tf2_docker.txt":    {UserID: 4, Name: "Player. long name 1", SteamID: "[U:1:100000003]", ConnectedSeconds: 33, Ping: 165, InGame: true},
+		"status_tf2_hidden_ip.txt": {UserID: 114, Name: "Player Bb", SteamID: "[U:1:10000002]", ConnectedSeconds: 2413, Ping: 83, InGame: true, Address: "198.51.100.6"},
+	} {
+		text, err := os.ReadFile("../../shared/samples/console/" + name)
+		if err != nil {
+			t.Skipf("needs the samples of console output: %v", err)
+		}
+		state, err := parseStatus(string(text))
+		if err != nil || !state.Players[0].Bot || state.Players[len(state.Players)-1] != want {
+			t.Errorf("%s: %+v, %v", name, state, err)
+		}
+	}
+}
+
+// FuzzStatus also shows that no name changes how the rest of its row is read.
+func FuzzStatus(f *testing.F) {
+	f.Add(statusText, `a" BOT active`)
+	f.Add("map : x\nplayers : 1 humans, 0 bots (9", `" [U:1:1] 0:1 5 0 active 1:1"`)
+	f.Fuzz(func(t *testing.T, text, name string) {
+		_, _ = parseStatus(text)
+		name = strings.ReplaceAll(name, "\n", "")
+		state, err := parseStatus(statusText + `#    200 "` + name + `" [U:1:9] 00:05 7 0 active 198.51.100.9:27005` + "\n")
+		want := Player{UserID: 200, Name: name, SteamID: "[U:1:9]", ConnectedSeconds: 5, Ping: 7, InGame: true, Address: "198.51.100.9"}
+		if err != nil || len(state.Players) != 6 || state.Players[5] != want {
+			t.Fatalf("got %+v, %v", state.Players, err)
+		}
+	})
+}
