@@ -1,6 +1,10 @@
 package apiindex
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
+)
 
 // A token is a word, a literal, one punctuation mark or a whole directive.
 type token struct {
@@ -135,12 +139,7 @@ func prose(comment string) string {
 			lines = append(lines, strings.Join(words, " "))
 		}
 	}
-	return shorten(strings.Join(lines, "\n"), maxDocBytes)
+	return textfile.Cut(strings.Join(lines, "\n"), maxDocBytes, cutMark)
 }
 
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "… (cut; see the file)"
-}
+const cutMark = "… (cut; see the file)"

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 )
 
 const (
@@ -208,7 +210,7 @@ func (p *parser) add(head []token, name, kind, signature string) string {
 		p.deprecated = cmp.Or(p.deprecated, prose(advice), "deprecated")
 	}
 	p.symbols = append(p.symbols, Symbol{
-		Name: name, Kind: kind, Signature: shorten(signature, maxSignatureBytes), Doc: doc, Deprecated: p.deprecated, Line: head[0].line,
+		Name: name, Kind: kind, Signature: textfile.Cut(signature, maxSignatureBytes, cutMark), Doc: doc, Deprecated: p.deprecated, Line: head[0].line,
 	})
 	p.deprecated, p.doc = "", ""
 	return name

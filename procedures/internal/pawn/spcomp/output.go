@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 )
 
 const (
@@ -108,7 +110,7 @@ func (r report) withoutFolder(dir string) report {
 }
 
 func (r report) build() Build {
-	b := Build{Raw: r.text[:min(len(r.text), maxRawBytes)], Truncated: len(r.text) > maxRawBytes}
+	b := Build{Raw: textfile.Cut(r.text, maxRawBytes, ""), Truncated: len(r.text) > maxRawBytes}
 	for _, d := range r.diagnostics {
 		list := &b.Errors
 		if d.Severity == "warning" {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
@@ -68,10 +69,7 @@ func ownFrames(stack []string) []string {
 
 // BoundOutput cuts text to [MaxBytes].
 func BoundOutput(text string, alreadyCut bool) (kept string, cut bool) {
-	if len(text) <= MaxBytes {
-		return text, alreadyCut
-	}
-	return strings.ToValidUTF8(text[:MaxBytes], ""), true
+	return textfile.Cut(text, MaxBytes, ""), alreadyCut || len(text) > MaxBytes
 }
 
 // Failure says why a plugin did not start. For an exception SourceMod only points to its logs.

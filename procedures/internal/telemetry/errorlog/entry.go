@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 )
 
 const (
@@ -48,22 +50,15 @@ func slashed(name string) string {
 // detached returns a copy of bounded size that holds on to none of the text it was parsed from.
 func (e Entry) detached() Entry {
 	kept := Entry{
-		At: e.At, Line: e.Line, Message: clip(e.Message, maxMessage),
-		Plugin: clip(e.Plugin, maxField), File: clip(e.File, maxField), Native: clip(e.Native, maxField),
+		At: e.At, Line: e.Line, Message: textfile.Cut(e.Message, maxMessage, cutMark),
+		Plugin: textfile.Cut(e.Plugin, maxField, cutMark), File: textfile.Cut(e.File, maxField, cutMark), Native: textfile.Cut(e.Native, maxField, cutMark),
 	}
 	for i, frame := range e.Stack {
 		if i == maxFrames-1 && len(e.Stack) > maxFrames {
 			kept.Stack = append(kept.Stack, fmt.Sprintf("… (%d more frames)", len(e.Stack)-i))
 			break
 		}
-		kept.Stack = append(kept.Stack, clip(frame, maxField))
+		kept.Stack = append(kept.Stack, textfile.Cut(frame, maxField, cutMark))
 	}
 	return kept
-}
-
-func clip(text string, limit int) string {
-	if len(text) > limit {
-		return strings.ToValidUTF8(text[:limit-len(cutMark)], "") + cutMark
-	}
-	return strings.Clone(text)
 }

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/time/rate"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 )
 
 const (
@@ -114,7 +116,7 @@ func (g *groups) forgetOldest() {
 // add counts an error that happened count times. Errors may come in any order.
 func (g *groups) add(e Entry, count int, now time.Time) *site {
 	if len(e.Message) > maxMessage {
-		e.Message = clip(e.Message, maxMessage)
+		e.Message = textfile.Cut(e.Message, maxMessage, cutMark)
 	}
 	s := g.siteOf(e)
 	group := s.groupOf(e)

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -96,7 +97,7 @@ func excerpt(file workspace.Path, e Entry) *Source {
 	}
 	source := &Source{Path: file.Abs}
 	for n := max(1, e.Line-contextLines); n <= min(len(lines), e.Line+contextLines); n++ {
-		line := clip(strings.TrimRight(lines[n-1], "\r\n"), maxSourceLine)
+		line := textfile.Cut(strings.TrimRight(lines[n-1], "\r\n"), maxSourceLine, cutMark)
 		source.Lines = append(source.Lines, SourceLine{Line: n, Text: line, Failing: n == e.Line})
 	}
 	if info, err := file.Stat(); err == nil {
