@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
 
@@ -98,6 +99,6 @@ func busyServer(b *testing.B, c carriers, deathsPerFrame int) *rig {
 
 // takeCost returns the plugin's figures since the last call.
 func (r *rig) takeCost() map[string]float64 {
-	reply := got(r.link.Send(r.t.Context(), "ping", map[string]bool{"cost": true}))(r.t)
+	reply := got(r.link.Send(r.t.Context(), plugin.ActionPing, map[string]bool{"cost": true}))(r.t)
 	return replyData[struct{ Cost map[string]float64 }](r.t, reply).Cost
 }

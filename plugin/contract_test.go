@@ -70,7 +70,7 @@ func contractConsole(t *testing.T, r *rig) {
 	if want := (plugin.Output{Text: "é; %s <b> \n", Via: r.via}); output != want {
 		t.Errorf("got %+v, want %+v", output, want)
 	}
-	reply := got(r.link.Send(t.Context(), "console", map[string]string{"command": "sv_gravity"}))(t)
+	reply := got(r.link.Send(t.Context(), plugin.ActionConsole, map[string]string{"command": "sv_gravity"}))(t)
 	wantWords(t, string(reply.Data), `"command":"sv_gravity"`, `\"123\"`)
 }
 
@@ -95,7 +95,7 @@ func contractAwkwardOutput(t *testing.T, r *rig) {
 func contractLongOutput(t *testing.T, r *rig) {
 	r.addPrinter()
 	line := strings.Repeat("x", 99)
-	reply := got(r.link.Send(t.Context(), "console", map[string]string{"command": fmt.Sprintf("print 1000 %x", line)}))(t)
+	reply := got(r.link.Send(t.Context(), plugin.ActionConsole, map[string]string{"command": fmt.Sprintf("print 1000 %x", line)}))(t)
 	var data struct {
 		Output, Hint string
 		Truncated    bool
@@ -115,10 +115,10 @@ func contractLongOutput(t *testing.T, r *rig) {
 func contractOversized(t *testing.T, r *rig) {
 	_, err := r.link.Console(t.Context(), "echo "+strings.Repeat("a", 595))
 	wantError(t, err, plugin.ErrInvalid, "600", "510")
-	_, err = r.link.Send(t.Context(), "ping", map[string]string{"pad": strings.Repeat("a", 200<<10)})
+	_, err = r.link.Send(t.Context(), plugin.ActionPing, map[string]string{"pad": strings.Repeat("a", 200<<10)})
 	wantError(t, err, plugin.ErrInvalid, "8192")
 
-	if reply := got(r.link.Send(t.Context(), "ping", map[string]string{"pad": strings.Repeat("<", 8100)}))(t); !reply.OK {
+	if reply := got(r.link.Send(t.Context(), plugin.ActionPing, map[string]string{"pad": strings.Repeat("<", 8100)}))(t); !reply.OK {
 		t.Errorf("an intent just under the limit failed: %+v", reply)
 	}
 	longest := strings.Repeat("a", 505)
@@ -219,10 +219,10 @@ func contractEvents(t *testing.T, r *rig) {
 		r.Say(userID, said[i])
 	}
 	log := watchEvents(t, r.link)
-	wantWords(t, string(log.await("player_connect", 1)[0].Payload), `"name":"Ann"`, `"steamid":"[U:1:7]"`)
+	wantWords(t, string(log.await(plugin.EventPlayerConnect, 1)[0].Payload), `"name":"Ann"`, `"steamid":"[U:1:7]"`)
 
 	var heard []string
-	events := log.await("player_say", len(said))
+	events := log.await(plugin.EventPlayerSay, len(said))
 	for i, event := range events {
 		var payload struct{ Text string }
 		if err := json.Unmarshal(event.Payload, &payload); err != nil {
@@ -242,9 +242,9 @@ func contractEvents(t *testing.T, r *rig) {
 func contractMapChange(t *testing.T, r *rig) {
 	log := watchEvents(t, r.link)
 	r.Join(7, 2, "Ann")
-	before := log.await("player_connect", 1)[0]
+	before := log.await(plugin.EventPlayerConnect, 1)[0]
 	got(r.link.Console(t.Context(), "changelevel cp_badlands"))(t)
-	event := log.await("map_start", 1)[0]
+	event := log.await(plugin.EventMapStart, 1)[0]
 	if string(event.Payload) != `{"map":"cp_badlands"}` || event.Boot != before.Boot {
 		t.Errorf("got %+v after %+v", event, before)
 	}
@@ -276,7 +276,7 @@ func contractPluginChanges(t *testing.T, r *rig) {
 		wantWords(t, change.Reason, step.reason)
 	}
 
-	reply := got(r.link.Send(t.Context(), "plugins", map[string]string{"op": "load", "name": "nope"}))(t)
+	reply := got(r.link.Send(t.Context(), plugin.ActionPlugins, map[string]string{"op": "load", "name": "nope"}))(t)
 	if reply.OK || reply.Error != "Unable to open file" {
 		t.Errorf("got %+v", reply)
 	}
@@ -286,12 +286,12 @@ func contractPluginChanges(t *testing.T, r *rig) {
 func contractBridgeReload(t *testing.T, r *rig) {
 	log := watchEvents(t, r.link)
 	r.Join(7, 2, "Ann")
-	log.await("player_connect", 1)
+	log.await(plugin.EventPlayerConnect, 1)
 	if change := got(r.link.Reload(t.Context(), "mcp_bridge"))(t); !change.OK || !change.Running {
 		t.Fatalf("the reload gave %+v", change)
 	}
 	r.Join(8, 3, "Bob")
-	if events := log.await("player_connect", 2); events[0].Boot == events[1].Boot {
+	if events := log.await(plugin.EventPlayerConnect, 2); events[0].Boot == events[1].Boot {
 		t.Errorf("the boot is still %s", events[0].Boot)
 	}
 

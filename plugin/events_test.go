@@ -70,7 +70,7 @@ func TestLiveEventsAreTimedByOurClock(t *testing.T) {
 	bridgeOnEachCarrier(t, func(t *testing.T, b *linkedBridge) {
 		b.Console("sm_time_adjustment -7200")
 		b.Join(7, 2, "Ann")
-		if at := b.log.await("player_connect", 1)[0].At; time.Since(at) > time.Hour {
+		if at := b.log.await(plugin.EventPlayerConnect, 1)[0].At; time.Since(at) > time.Hour {
 			t.Errorf("it happened at %v", at)
 		}
 	})

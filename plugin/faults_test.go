@@ -46,7 +46,7 @@ func (r *rig) wantResumed() {
 func faultCrash(t *testing.T, r *rig) {
 	log := watchEvents(t, r.link)
 	r.Join(7, 2, "Ann")
-	log.await("player_connect", 1)
+	log.await(plugin.EventPlayerConnect, 1)
 
 	failed := make(chan error)
 	for range 8 {
@@ -70,7 +70,7 @@ func faultCrash(t *testing.T, r *rig) {
 	r.restart()
 	r.wantResumed()
 	r.Join(8, 2, "Bob")
-	if events := log.await("player_connect", 2); len(events) != 2 || events[0].Boot == events[1].Boot {
+	if events := log.await(plugin.EventPlayerConnect, 2); len(events) != 2 || events[0].Boot == events[1].Boot {
 		t.Errorf("got %+v", events)
 	}
 }
@@ -96,7 +96,7 @@ func faultFreeze(t *testing.T, r *rig) {
 func faultHibernation(t *testing.T, r *rig) {
 	log := watchEvents(t, r.link)
 	r.Console("tf_bot_add")
-	log.await("player_connect", 1)
+	log.await(plugin.EventPlayerConnect, 1)
 	r.hibernate(true)
 	problem := awaitProblem(t, r.link, "no_frames")
 	wantWords(t, problem.Message+problem.Remedy, "hibernating", "tf_allow_server_hibernation 0")
@@ -114,15 +114,15 @@ func faultHibernation(t *testing.T, r *rig) {
 		if change := got(r.link.Reload(t.Context(), "basechat"))(t); !change.OK {
 			t.Errorf("the reload gave %+v", change)
 		}
-		log.await("player_disconnect", 1)
+		log.await(plugin.EventPlayerDisconnect, 1)
 	}
 
 	r.hibernate(false)
 	r.wantResumed()
 	wantWords(t, r.Console("sv_gravity"), `= "800"`)
 	r.Join(7, 2, "Ann")
-	log.await("player_connect", 2)
-	if events := log.of("player_disconnect"); len(events) != 1 {
+	log.await(plugin.EventPlayerConnect, 2)
+	if events := log.of(plugin.EventPlayerDisconnect); len(events) != 1 {
 		t.Errorf("the bot's leaving came as %+v", events)
 	}
 }
@@ -144,13 +144,13 @@ func faultOwnRestart(t *testing.T, r *rig) {
 	log := watchEvents(t, r.link)
 	r.wantResumed()
 	r.Say(userID, "after")
-	events := log.await("player_say", 3)
+	events := log.await(plugin.EventPlayerSay, 3)
 	for i, text := range []string{"before", "between", "after"} {
 		if !strings.Contains(string(events[i].Payload), text) || events[i].Lost != 0 {
 			t.Errorf("event %d is %s", i, events[i].Payload)
 		}
 	}
-	log.await("player_connect", 1)
+	log.await(plugin.EventPlayerConnect, 1)
 }
 
 // The last result is so recent that no ping goes first, and the intent waits in
@@ -181,7 +181,7 @@ func TestLiveASlowIntentStaysOnTheSocket(t *testing.T) {
 	r := liveRig(t, bothCarriers)
 	r.Console("tf_bot_add 23")
 	before := r.RoundTrips()
-	reply := got(r.link.Send(t.Context(), "reproduce", json.RawMessage(`{"scenario":"spawn_bot","params":{"count":2}}`)))(t)
+	reply := got(r.link.Send(t.Context(), plugin.ActionReproduce, json.RawMessage(`{"scenario":"spawn_bot","params":{"count":2}}`)))(t)
 	if reply.Via != plugin.ViaSocket || !strings.Contains(reply.Error, "1 of 2 bots") || r.RoundTrips() == before {
 		t.Errorf("got %+v after %d round trips", reply, r.RoundTrips()-before)
 	}

@@ -66,11 +66,11 @@ func TestAnIntentIsNeverSentTwice(t *testing.T) {
 	t.Parallel()
 	for _, c := range []carriers{bothCarriers, rconOnly} {
 		r := simulate(t, c)
-		r.sim.Ignore("reproduce")
+		r.sim.Ignore(plugin.ActionReproduce)
 		ctx, timeOut := context.WithCancel(t.Context())
 		failed := make(chan error)
 		go func() {
-			_, err := r.link.Send(ctx, "reproduce", nil)
+			_, err := r.link.Send(ctx, plugin.ActionReproduce, nil)
 			failed <- err
 		}()
 		until(t, "the intent arrives", func() bool { return len(r.sim.Actions()) > 0 })

@@ -28,13 +28,13 @@ func olderStatus(t *testing.T, r *rig) {
 	if !s.Older || !s.Responsive || string(s.Ping) != `"pong"` || len(s.Problems) != 1 || s.Problems[0].Code != "older_plugin" {
 		t.Errorf("the status is %+v", s)
 	}
-	if reply := got(r.link.Send(t.Context(), "cvar_info", nil))(t); reply.OK || reply.Error != "Unknown action: cvar_info" {
+	if reply := got(r.link.Send(t.Context(), plugin.ActionCvarInfo, nil))(t); reply.OK || reply.Error != "Unknown action: cvar_info" {
 		t.Errorf("got %+v", reply)
 	}
 }
 
 func olderLimits(t *testing.T, r *rig) {
-	_, err := r.link.Send(t.Context(), "ping", map[string]string{"pad": strings.Repeat("a", 7500)})
+	_, err := r.link.Send(t.Context(), plugin.ActionPing, map[string]string{"pad": strings.Repeat("a", 7500)})
 	wantError(t, err, plugin.ErrInvalid, "older plugin's limit is 7000")
 	r.addPrinter()
 	if output := got(r.link.Console(t.Context(), "print 3000 78"))(t); !output.Truncated || len(output.Text) != 4095 {
@@ -47,7 +47,7 @@ func olderEvents(t *testing.T, r *rig) {
 	userID := r.Join(7, 2, "Ann")
 	r.Say(userID, "hi")
 	r.Say(userID, "hi")
-	if event := log.await("player_chat", 2)[1]; event.Boot != "" || event.At.IsZero() {
+	if event := log.await(plugin.EventPlayerChat, 2)[1]; event.Boot != "" || event.At.IsZero() {
 		t.Errorf("got %+v", event)
 	}
 

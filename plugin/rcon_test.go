@@ -91,7 +91,7 @@ var withoutBridge = map[string]func(*testing.T, *rig){"no bridge": func(t *testi
 	if s := r.link.Status(t.Context()); s.Via != plugin.ViaRCON || s.Responsive || len(s.Problems) != 1 || s.Problems[0].Code != "no_plugin" {
 		t.Errorf("the status is %+v", s)
 	}
-	_, err := r.link.Send(within(t, linkPatience), "ping", nil)
+	_, err := r.link.Send(within(t, linkPatience), plugin.ActionPing, nil)
 	wantError(t, err, plugin.ErrUnreachable, "sm plugins load mcp_bridge")
 
 	for i, name := range awkwardNames {

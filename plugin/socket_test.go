@@ -97,7 +97,7 @@ func eventFrames(boot string, seqs ...int64) (frames []byte) {
 
 func wantService(t *testing.T, link *Link) {
 	t.Helper()
-	if reply, err := link.Send(t.Context(), "ping", nil); err != nil || !reply.OK {
+	if reply, err := link.Send(t.Context(), ActionPing, nil); err != nil || !reply.OK {
 		t.Errorf("a ping got %+v, %v", reply, err)
 	}
 }
@@ -109,7 +109,7 @@ func wantProblem(t *testing.T, link *Link, code, remedy string) {
 	if len(problems) == 0 || problems[0].Code != code || !strings.Contains(problems[0].Remedy, remedy) || strings.Contains(fmt.Sprint(problems), pipeTokens.Plugin) {
 		t.Fatalf("got %+v, want %s with %q", problems, code, remedy)
 	}
-	if _, err := link.Send(t.Context(), "ping", nil); !errors.Is(err, ErrUnreachable) || !strings.Contains(err.Error(), remedy) {
+	if _, err := link.Send(t.Context(), ActionPing, nil); !errors.Is(err, ErrUnreachable) || !strings.Contains(err.Error(), remedy) {
 		t.Errorf("a call got %v", err)
 	}
 }

@@ -151,7 +151,7 @@ func (fault storeFault) test(t *testing.T, via plugin.Carrier) {
 	execute(fault.cause)
 	game.Emit("bulky", args{"text": strings.Repeat("needs a new page ", 200)})
 	apptest.Say(game, "during")
-	game.Emit("sm_error", args{"plugin": "b.smx", "message": "reported"})
+	game.Emit(plugin.EventError, args{"plugin": "b.smx", "message": "reported"})
 	app.LogException("a", "logged")
 	app.ExpectErrors(nil, "logged×1")
 	apptest.Eventually(t, "reads tell of the fault", func() bool {

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
@@ -78,11 +79,11 @@ func (a *App) AwaitEvents(cursor int64, actions ...string) observe.AwaitedEvents
 	return got
 }
 
-var OnlyChat = []string{"player_say"}
+var OnlyChat = []string{plugin.EventPlayerSay}
 
 func Say(game *plugintest.Simulator, lines ...string) {
 	for _, line := range lines {
-		game.Emit("player_say", Args{"text": line})
+		game.Emit(plugin.EventPlayerSay, Args{"text": line})
 	}
 }
 

@@ -29,7 +29,7 @@ type Info struct {
 // Read asks the bridge plugin about name, which must be one word. Without the
 // plugin it asks the console, which knows no owner and no hidden cvar.
 func Read(ctx context.Context, link *plugin.Link, name string) (Info, error) {
-	reply, err := link.Send(ctx, "cvar_info", map[string]string{"name": name})
+	reply, err := link.Send(ctx, plugin.ActionCvarInfo, map[string]string{"name": name})
 	if err == nil && reply.OK {
 		var info Info
 		err := json.Unmarshal(reply.Data, &info)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 )
 
@@ -33,7 +34,7 @@ func (c *Collector) followLogs(ctx context.Context) {
 
 // recallReported brings back today's errors from MCP_ReportError, which only the store has.
 func (c *Collector) recallReported(ctx context.Context) error {
-	stored, _, err := c.feed.Log(ctx, Query{Since: errorlog.Midnight(time.Now()), Actions: Actions{errorAction}, Limit: BufferSize})
+	stored, _, err := c.feed.Log(ctx, Query{Since: errorlog.Midnight(time.Now()), Actions: Actions{plugin.EventError}, Limit: BufferSize})
 	for _, e := range stored {
 		var report errorlog.Report
 		if json.Unmarshal(e.Payload, &report) == nil && report.Reported {
@@ -63,7 +64,7 @@ func (c *Collector) readLogs(ctx context.Context) error {
 }
 
 func (c *Collector) errorEvent(report errorlog.Report) Event {
-	return c.screen.admit(Event{At: report.At, Action: errorAction, Payload: encode(report), errors: report.Count})
+	return c.screen.admit(Event{At: report.At, Action: plugin.EventError, Payload: encode(report), errors: report.Count})
 }
 
 func (c *Collector) backfillWhenAsked(ctx context.Context) {

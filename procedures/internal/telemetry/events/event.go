@@ -8,18 +8,12 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
 
-// Actions that mean something to this package.
-const (
-	// Gap stands where events were lost. Its payload is {lost}.
-	Gap = "gap"
-
-	errorAction = "sm_error"
-	printAction = "plugin_print"
-	sayAction   = "player_say"
-	chatAction  = "player_chat" // the older plugin's name for player_say
-)
+// Gap is the action that stands where events were lost. Its payload is {lost}.
+const Gap = "gap"
 
 // Event is one entry of a feed.
 type Event struct {
@@ -70,10 +64,10 @@ func (a Actions) names() []string {
 
 func synonym(action string) string {
 	switch action {
-	case sayAction:
-		return chatAction
-	case chatAction:
-		return sayAction
+	case plugin.EventPlayerSay:
+		return plugin.EventPlayerChat
+	case plugin.EventPlayerChat:
+		return plugin.EventPlayerSay
 	}
 	return action
 }

@@ -81,7 +81,7 @@ func (h host) give(batch ...plugin.Event) {
 // says is the chat of one boot from one number to another. Each line's text is its name.
 func says(boot string, from, to int64) (batch []plugin.Event) {
 	for seq := from; seq <= to; seq++ {
-		batch = append(batch, plugin.Event{Boot: boot, Seq: seq, Action: sayAction, Payload: fmt.Appendf(nil, `{"text":"%s%d"}`, boot, seq)})
+		batch = append(batch, plugin.Event{Boot: boot, Seq: seq, Action: plugin.EventPlayerSay, Payload: fmt.Appendf(nil, `{"text":"%s%d"}`, boot, seq)})
 	}
 	return batch
 }
@@ -147,10 +147,10 @@ func TestRepeatsAreDroppedAndGapsCounted(t *testing.T) {
 	reloaded := says("b", 3, 3)
 	reloaded[0].Lost = 2
 	h.give(reloaded...)
-	h.give(event(chatAction, `{"text":"old"}`), event(chatAction, `{"text":"old"}`))
+	h.give(event(plugin.EventPlayerChat, `{"text":"old"}`), event(plugin.EventPlayerChat, `{"text":"old"}`))
 
 	expect(t, h.logged(Query{}), "a1 a2 a3 -5 a9 -2 b3 old old")
-	expect(t, h.logged(Query{Actions: Actions{chatAction, sayAction}, Limit: 3}), "b3 old old")
+	expect(t, h.logged(Query{Actions: Actions{plugin.EventPlayerChat, plugin.EventPlayerSay}, Limit: 3}), "b3 old old")
 	expect(t, newHost(t, h.feed.db, "other").logged(Query{}), "")
 }
 
@@ -229,7 +229,7 @@ func TestReaderFarBehindMissesNothing(t *testing.T) {
 func TestLogPagesMatchAPlainFilter(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, openStore(t), "default")
-	actions, start := []string{sayAction, chatAction, "round_start", "map_start"}, time.Now().Add(-time.Hour)
+	actions, start := []string{plugin.EventPlayerSay, plugin.EventPlayerChat, "round_start", "map_start"}, time.Now().Add(-time.Hour)
 	for n := range 60 {
 		e := event(actions[n*n%7%4], `{}`)
 		e.At = start.Add(time.Duration(n*37%60) * time.Minute) // a backlog and the error log arrive out of order
@@ -285,7 +285,7 @@ func TestReportedErrorsAreRationedAndRecalled(t *testing.T) {
 	h := newHost(t, openStore(t), "default")
 	var flood []plugin.Event
 	for n := range 500 {
-		flood = append(flood, event(errorAction, fmt.Sprintf(`{"plugin":"a.smx","message":"tick %d"}`, n)))
+		flood = append(flood, event(plugin.EventError, fmt.Sprintf(`{"plugin":"a.smx","message":"tick %d"}`, n)))
 	}
 	h.give(flood...)
 	if got := h.errors.List(errorlog.Filter{}).Groups; len(got) != 1 || got[0].Count != 500 {
@@ -295,9 +295,9 @@ func TestReportedErrorsAreRationedAndRecalled(t *testing.T) {
 		t.Errorf("%d events", got)
 	}
 
-	h.give(event(errorAction, `{"plugin":"b.smx","message":"kept"}`))
+	h.give(event(plugin.EventError, `{"plugin":"b.smx","message":"kept"}`))
 	h.check(h.SetCapturing(t.Context(), false))
-	h.give(event(errorAction, `{"plugin":"b.smx","message":"passed over"}`))
+	h.give(event(plugin.EventError, `{"plugin":"b.smx","message":"passed over"}`))
 	if got := h.restart().errors.List(errorlog.Filter{Plugin: "b"}).Groups; len(got) != 1 || got[0].Message != "kept" {
 		t.Errorf("after a restart, groups = %+v", got)
 	}
@@ -306,9 +306,9 @@ func TestReportedErrorsAreRationedAndRecalled(t *testing.T) {
 func TestPrintedKeepsEachPluginsLatestLines(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, openStore(t), "default")
-	batch := []plugin.Event{event(printAction, `{"plugin":"disabled/mcp_scratch_a.smx","text":"once"}`)}
+	batch := []plugin.Event{event(plugin.EventPrint, `{"plugin":"disabled/mcp_scratch_a.smx","text":"once"}`)}
 	for n := range BufferSize {
-		batch = append(batch, event(printAction, fmt.Sprintf(`{"plugin":"loud.smx","text":"%d"}`, n)))
+		batch = append(batch, event(plugin.EventPrint, fmt.Sprintf(`{"plugin":"loud.smx","text":"%d"}`, n)))
 	}
 	h.give(batch...)
 	if lines, dropped := h.feed.Printed("mcp_scratch_a"); !slices.Equal(lines, []string{"once"}) || dropped != 0 {
@@ -323,7 +323,7 @@ func TestTrend(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, openStore(t), "default")
 	h.check(h.SetRecording(t.Context(), false))
-	earlier := event(errorAction, `{"message":"x"}`)
+	earlier := event(plugin.EventError, `{"message":"x"}`)
 	earlier.At = time.Now().Add(-3 * time.Hour)
 	h.give(earlier, earlier)
 	h.check(h.feed.countPlayers(t.Context(), 24))

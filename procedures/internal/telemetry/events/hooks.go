@@ -20,7 +20,7 @@ const (
 )
 
 // ownActions come from the bridge or from us, not from a game event of that name.
-var ownActions = []string{Gap, errorAction, printAction, chatAction, "map_start", "round_start", "round_active", "round_end"}
+var ownActions = []string{Gap, plugin.EventError, plugin.EventPrint, plugin.EventPlayerChat, plugin.EventMapStart, plugin.EventRoundStart, plugin.EventRoundActive, plugin.EventRoundEnd}
 
 // NeedsHook reports whether the game must be asked before an action arrives with the given fields.
 func NeedsHook(action string, fields map[string]string) bool {
@@ -95,7 +95,7 @@ func (h *Hooks) current() map[string]lease {
 // restore makes the hooks that the running plugin may lack. What fails is tried at the next check.
 func (h *Hooks) restore(ctx context.Context, leases map[string]lease) {
 	var running struct{ Boot string }
-	if reply, err := h.link.Send(ctx, "ping", nil); err != nil || json.Unmarshal(reply.Data, &running) != nil {
+	if reply, err := h.link.Send(ctx, plugin.ActionPing, nil); err != nil || json.Unmarshal(reply.Data, &running) != nil {
 		return
 	}
 	for name, l := range leases {
@@ -118,7 +118,7 @@ func (h *Hooks) confirm(name string, sent lease, boot string) {
 }
 
 func (h *Hooks) send(ctx context.Context, name string, l lease) (plugin.Reply, error) {
-	return h.link.Send(ctx, "hook_event", struct {
+	return h.link.Send(ctx, plugin.ActionHookEvent, struct {
 		Name    string            `json:"name"`
 		Fields  map[string]string `json:"fields,omitempty"`
 		Seconds int               `json:"seconds"`

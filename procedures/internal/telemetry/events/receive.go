@@ -43,7 +43,7 @@ func (c *Collector) receive(ctx context.Context, batch []plugin.Event) error {
 		c.errors.Add(r.Report, r.announced)
 	}
 	for _, e := range in.events {
-		if e.Action == printAction {
+		if e.Action == plugin.EventPrint {
 			c.feed.printed.add(e.whole())
 		}
 	}
@@ -71,7 +71,7 @@ func (in *intake) advance(e plugin.Event) bool {
 
 func (in *intake) add(e plugin.Event) {
 	var entry errorlog.Entry
-	if e.Action != errorAction || json.Unmarshal(e.Payload, &entry) != nil {
+	if e.Action != plugin.EventError || json.Unmarshal(e.Payload, &entry) != nil {
 		in.events = append(in.events, in.screen.admit(Event{At: e.At, Action: e.Action, Payload: e.Payload}))
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
@@ -23,7 +24,7 @@ var (
 	// The engine speaks IPv4 only.
 	addressPattern = regexp.MustCompile(`\d{1,3}(\.\d{1,3}){3}\b(:\d+)?`)
 	addressFields  = []string{"address", "ip"}
-	playerActions  = []string{"player_connect", "player_disconnect", "player_death", sayAction, chatAction}
+	playerActions  = []string{plugin.EventPlayerConnect, plugin.EventPlayerDisconnect, plugin.EventPlayerDeath, plugin.EventPlayerSay, plugin.EventPlayerChat}
 )
 
 // A Screen decides what of an event or error is stored, and what each role sees.
@@ -42,8 +43,8 @@ func (Screen) Payload(e Event, role access.Role) router.Object {
 		return decode(e.whole())
 	}
 	payload := decode(e.Payload)
-	if plugin, ok := payload["plugin"]; ok && e.Action != errorAction {
-		payload = router.Object{"plugin": plugin, "withheld": true}
+	if source, ok := payload["plugin"]; ok && e.Action != plugin.EventError {
+		payload = router.Object{"plugin": source, "withheld": true}
 	}
 	if !role.Includes(access.Moderator) {
 		rewrite(payload, func(field, text string) string {
@@ -82,9 +83,9 @@ func (s Screen) admit(e Event) Event {
 	})
 	e.Payload = encode(payload)
 
-	if plugin, _ := payload["plugin"].(string); isScratch(plugin) && (e.Action == printAction || e.Action == errorAction) {
-		stub := router.Object{"plugin": plugin, "withheld": true}
-		if e.Action == errorAction {
+	if source, _ := payload["plugin"].(string); isScratch(source) && (e.Action == plugin.EventPrint || e.Action == plugin.EventError) {
+		stub := router.Object{"plugin": source, "withheld": true}
+		if e.Action == plugin.EventError {
 			stub["message"], stub["count"] = withheldText, e.errors
 		}
 		e.unstored, e.Payload = e.Payload, encode(stub)
@@ -111,7 +112,7 @@ func namesHarmlessCvar(payload router.Object) bool {
 	return name != "" && !secret.IsName(name)
 }
 
-func isScratch(plugin string) bool { return strings.Contains(plugin, workspace.ScratchPrefix) }
+func isScratch(source string) bool { return strings.Contains(source, workspace.ScratchPrefix) }
 
 func hideAddresses(text string) string {
 	return addressPattern.ReplaceAllLiteralString(text, withheldAddress)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"testing"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 )
 
@@ -11,10 +12,10 @@ func TestScreen(t *testing.T) {
 	t.Parallel()
 	// An empty want is the same as the one before it.
 	for _, tc := range []struct{ name, action, given, admin, stored, moderator, viewer string }{
-		{name: "chat is left alone", action: sayAction, given: `{"text":"gg %s","userid":9007199254740993}`},
-		{name: "no object", action: sayAction, given: `[1]`, admin: `{}`},
-		{name: "our token", action: sayAction, given: `{"text":"plain-token"}`, admin: `{"text":"[11 bytes]"}`},
-		{name: "our password, escaped", action: sayAction, given: `{"text":"hun\"ter2-rcon"}`, admin: `{"text":"[13 bytes]"}`},
+		{name: "chat is left alone", action: plugin.EventPlayerSay, given: `{"text":"gg %s","userid":9007199254740993}`},
+		{name: "no object", action: plugin.EventPlayerSay, given: `[1]`, admin: `{}`},
+		{name: "our token", action: plugin.EventPlayerSay, given: `{"text":"plain-token"}`, admin: `{"text":"[11 bytes]"}`},
+		{name: "our password, escaped", action: plugin.EventPlayerSay, given: `{"text":"hun\"ter2-rcon"}`, admin: `{"text":"[13 bytes]"}`},
 		{
 			name: "an address field", action: "player_connect", given: `{"address":"loopback","name":"Ann"}`,
 			viewer: `{"address":"[address]","name":"Ann"}`,
@@ -35,16 +36,16 @@ func TestScreen(t *testing.T) {
 			moderator: `{"plugin":"a.smx","withheld":true}`,
 		},
 		{
-			name: "a plugin's error", action: errorAction, given: `{"message":"sv_password x\nfrom 203.0.113.9","plugin":"a.smx"}`,
+			name: "a plugin's error", action: plugin.EventError, given: `{"message":"sv_password x\nfrom 203.0.113.9","plugin":"a.smx"}`,
 			admin:  `{"message":"sv_password [1 bytes]\nfrom 203.0.113.9","plugin":"a.smx"}`,
 			viewer: `{"message":"sv_password [1 bytes]\nfrom [address]","plugin":"a.smx"}`,
 		},
 		{
-			name: "a script's output", action: printAction, given: `{"plugin":"disabled/mcp_scratch_1.smx","text":"x"}`,
+			name: "a script's output", action: plugin.EventPrint, given: `{"plugin":"disabled/mcp_scratch_1.smx","text":"x"}`,
 			stored: `{"plugin":"disabled/mcp_scratch_1.smx","withheld":true}`,
 		},
 		{
-			name: "a script's error", action: errorAction, given: `{"message":"x","plugin":"mcp_scratch_1.smx","stack":["y"]}`,
+			name: "a script's error", action: plugin.EventError, given: `{"message":"x","plugin":"mcp_scratch_1.smx","stack":["y"]}`,
 			stored: `{"count":0,"message":"[withheld]","plugin":"mcp_scratch_1.smx","withheld":true}`,
 		},
 	} {

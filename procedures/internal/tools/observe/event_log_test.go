@@ -20,7 +20,7 @@ import (
 func TestRecentEventsAndPagesOfTheLog(t *testing.T) {
 	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
 		app, game := apptest.Simulated(t, via)
-		game.Emit("round_start", nil)
+		game.Emit(plugin.EventRoundStart, nil)
 		apptest.Say(game, "a", "b", "c", "d", "e")
 		app.AwaitChat("e")
 
@@ -64,7 +64,7 @@ func TestEventsOfTheOlderPlugin(t *testing.T) {
 	game.Dial(apptest.SocketAddress(config.ServerConfig), apptest.Tokens(config.ServerConfig))
 	app.AwaitCarrier(plugin.ViaSocket)
 
-	game.Emit("sm_error", args{"message": "old", "plugin": "a.smx", "file": "a.sp", "line": 3})
+	game.Emit(plugin.EventError, args{"message": "old", "plugin": "a.smx", "file": "a.sp", "line": 3})
 	game.Say(game.Join(7, 2, "Ann"), "hello")
 	app.AwaitChat("hello")
 	if action := app.ExpectLoggedChat(args{}, "hello").Entries[0].Action; action != "player_chat" {
@@ -130,7 +130,7 @@ func TestWaitForEvent(t *testing.T) {
 		for n := range 50 + 2 {
 			lines = append(lines, fmt.Sprint(n))
 		}
-		game.Emit("round_start", nil)
+		game.Emit(plugin.EventRoundStart, nil)
 		apptest.Say(game, lines...)
 		app.AwaitChat(lines[len(lines)-1])
 		first := app.AwaitEvents(idle.Cursor, "player_chat")

@@ -63,7 +63,7 @@ func TestEventStreamResumesAcrossARestart(t *testing.T) {
 		apptest.Say(game, "past")
 		app.AwaitChat("past")
 		tab := openEventTab(app.As("viewer"), args{"actions": apptest.OnlyChat})
-		game.Emit("round_start", nil)
+		game.Emit(plugin.EventRoundStart, nil)
 		apptest.Say(game, "join 203.0.113.9", "stored")
 		tab.expect("join [address]")
 		app.AwaitChat("stored")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/moderation"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
@@ -64,5 +65,5 @@ func (t Tools) lastMapStart(ctx context.Context) (int64, error) {
 	if cmp.Or(err, t.feed.Fault()) != nil {
 		err = errors.New("events cannot be stored in dataDir")
 	}
-	return t.feed.Latest("map_start"), err
+	return t.feed.Latest(plugin.EventMapStart), err
 }

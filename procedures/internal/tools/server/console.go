@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -50,12 +51,12 @@ type Completions struct {
 
 // Complete lists the commands and cvars that start with a prefix.
 func (t Tools) Complete(ctx context.Context, in completeInput) (found Completions, err error) {
-	Reply, err := t.link.Send(ctx, "complete", map[string]string{"prefix": strings.TrimSpace(in.Prefix)})
+	reply, err := t.link.Send(ctx, plugin.ActionComplete, map[string]string{"prefix": strings.TrimSpace(in.Prefix)})
 	if err != nil {
 		return found, err
 	}
-	if !Reply.OK {
-		return found, router.Errorf(router.PreconditionFailed, "the bridge plugin cannot complete names: %s", Reply.Error)
+	if !reply.OK {
+		return found, router.Errorf(router.PreconditionFailed, "the bridge plugin cannot complete names: %s", reply.Error)
 	}
-	return found, json.Unmarshal(Reply.Data, &found)
+	return found, json.Unmarshal(reply.Data, &found)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -37,11 +38,11 @@ func (t Tools) SendIntent(ctx context.Context, in intentInput) (IntentResult, er
 	defer cancel()
 
 	switch in.Action {
-	case "capture_errors":
+	case plugin.ActionCaptureErrors:
 		return flipSwitch(ctx, in.Payload, "capturing", t.collector.SetCapturing)
-	case "record_events":
+	case plugin.ActionRecordEvents:
 		return flipSwitch(ctx, in.Payload, "recording", t.collector.SetRecording)
-	case "console":
+	case plugin.ActionConsole:
 		line, _ := in.Payload["command"].(string) // the link refuses any other type
 		if held, needed := in.Hold(line); needed {
 			return IntentResult{Preview: held}, nil

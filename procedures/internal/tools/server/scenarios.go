@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -22,7 +23,7 @@ func (t Tools) DumpState(ctx context.Context, in dumpStateInput) (Reply, error) 
 	if in.Key != "" {
 		payload["key"] = in.Key
 	}
-	return t.ask(ctx, "dump_plugin_state", payload)
+	return t.ask(ctx, plugin.ActionDumpState, payload)
 }
 
 const ReproduceDoc = "Set up a situation in the live game, to trigger a bug or try a fix; players will notice. " +
@@ -40,5 +41,5 @@ func (t Tools) Reproduce(ctx context.Context, in reproduceInput) (Reply, error) 
 	if in.Params != nil {
 		payload["params"] = in.Params
 	}
-	return t.ask(ctx, "reproduce", payload)
+	return t.ask(ctx, plugin.ActionReproduce, payload)
 }
