@@ -105,7 +105,7 @@ func describe(ctx context.Context, change workspace.Change) Entry {
 		entry.Diff, entry.DiffTruncated = textfile.Clip(textfile.Diff(change.Path.Rel(), string(before), string(after)), textfile.MaxDiffBytes)
 	}
 	if cfgfile.HasExtension(entry.Path) { // the store keeps earlier versions, but not a password just set
-		entry.Diff = secret.Mask{}.Prose(entry.Diff)
+		entry.Diff = secret.Mask{}.CfgDiff(entry.Diff)
 	}
 	return entry
 }
