@@ -119,11 +119,13 @@ func (a *App) routes() router.Routes {
 			"delete": router.Mutation(people.DeleteKey, viewer),
 		},
 		"accounts": router.Routes{
-			"list":     router.Query(people.List, admin),
-			"create":   router.Mutation(people.Create, admin),
-			"new_link": router.Mutation(people.NewLink, admin),
-			"set_role": router.Mutation(people.SetRole, admin),
-			"delete":   router.Mutation(people.Delete, admin),
+			"list":        router.Query(people.List, admin),
+			"create":      router.Mutation(people.Create, admin),
+			"new_link":    router.Mutation(people.NewLink, admin),
+			"links":       router.Query(people.ListLinks, admin),
+			"cancel_link": router.Mutation(people.CancelLink, admin),
+			"set_role":    router.Mutation(people.SetRole, admin),
+			"delete":      router.Mutation(people.Delete, admin),
 		},
 		"activity": router.Routes{
 			"list":  router.Query(people.ListActivity, viewer),

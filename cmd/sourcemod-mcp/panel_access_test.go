@@ -76,7 +76,11 @@ func TestPanelGivesAndEndsAccess(t *testing.T) {
 
 	b.click("New account…")
 	b.fill("Name", "guest")
-	b.click("Create account", "Done", "Password link for guest")
+	b.click("Create account", "Done")
+	b.sees("guest viewer owner")
+	b.click("Cancel the link for guest")
+	b.sees("No pending links")
+	b.click("Password link for guest")
 	_, token, _ := strings.Cut(await[string](b, "document.querySelector('dialog pre')?.textContent"), "#")
 	b.click("Done")
 	guest := s.visit()

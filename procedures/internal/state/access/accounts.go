@@ -27,7 +27,12 @@ type Account struct {
 	passwordHash string
 }
 
-const accountColumns = `id, name, role, created_at, password_hash`
+func (a Account) name() string { return a.Name }
+
+const (
+	accountColumns = `id, name, role, created_at, password_hash`
+	selectAccounts = `SELECT ` + accountColumns + ` FROM accounts `
+)
 
 func scanAccount(row scanner) (Account, error) {
 	var a Account
@@ -49,12 +54,19 @@ func foundAccount(ifNone error, row scanner) (Account, error) {
 
 // Account returns the account with the ID of a [router.Caller].
 func (d *Directory) Account(ctx context.Context, id string) (Account, error) {
-	return foundAccount(errNoAccount, d.db.Read.QueryRowContext(ctx, `SELECT `+accountColumns+` FROM accounts WHERE id = ?`, id))
+	return foundAccount(errNoAccount, d.db.Read.QueryRowContext(ctx, selectAccounts+`WHERE id = ?`, id))
 }
 
-// AccountNamed finds an account by its name, in any case.
+// AccountNamed finds an account by its name, in any case, Unicode form or spacing.
 func (d *Directory) AccountNamed(ctx context.Context, name string) (Account, error) {
-	return foundAccount(errNoAccount, d.db.Read.QueryRowContext(ctx, `SELECT `+accountColumns+` FROM accounts WHERE name = ?`, name))
+	accounts, err := d.Accounts(ctx)
+	if err != nil {
+		return Account{}, err
+	}
+	if found := named(accounts, name); len(found) == 1 {
+		return found[0], nil
+	}
+	return Account{}, errNoAccount
 }
 
 // SetupNeeded reports whether the owner has yet to choose a password.
@@ -65,39 +77,57 @@ func (d *Directory) SetupNeeded(ctx context.Context) (bool, error) {
 
 // Accounts lists every account, oldest first.
 func (d *Directory) Accounts(ctx context.Context) ([]Account, error) {
-	return queryAll(ctx, d.db.Read, scanAccount, `SELECT `+accountColumns+` FROM accounts ORDER BY id`)
+	return queryAll(ctx, d.db.Read, scanAccount, selectAccounts+`ORDER BY id`)
 }
 
 // CreateAccount adds an account that has no password until it is given a link.
-func (d *Directory) CreateAccount(ctx context.Context, name string, role Role) (Account, error) {
+func (d *Directory) CreateAccount(ctx context.Context, name string, role Role) (account Account, err error) {
 	if err := checkName(name); err != nil {
 		return Account{}, err
 	}
-	return d.writeAccount(ctx, router.Errorf(router.Conflict, "there is already an account named %q", name),
-		`INSERT INTO accounts (name, role, created_at) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, name, role, time.Now().UnixMilli())
-}
-
-// writeAccount returns the account that a statement writes, or ifNone.
-func (d *Directory) writeAccount(ctx context.Context, ifNone error, statement string, args ...any) (account Account, err error) {
-	err = d.update(ctx, func(tx *sql.Tx) (err error) {
-		account, err = foundAccount(ifNone, tx.QueryRowContext(ctx, statement+` RETURNING `+accountColumns, args...))
+	err = d.update(ctx, func(tx *sql.Tx) error {
+		accounts, err := queryAll(ctx, tx, scanAccount, selectAccounts)
+		if err != nil {
+			return err
+		}
+		if taken := named(accounts, name); len(taken) > 0 {
+			return router.Errorf(router.Conflict, "there is already an account named %q; %s", taken[0].Name, sameNameRule)
+		}
+		account, err = scanAccount(tx.QueryRowContext(ctx,
+			`INSERT INTO accounts (name, role, created_at) VALUES (?, ?, ?) RETURNING `+accountColumns, name, role, time.Now().UnixMilli()))
 		return err
 	})
 	return account, err
 }
 
-// SetRole holds for the account's sessions and keys from their next call.
-func (d *Directory) SetRole(ctx context.Context, account Account, role Role) (Account, error) {
+// SetRole holds for the account's sessions and keys from their next call. An
+// admin who is demoted loses the links that they made.
+func (d *Directory) SetRole(ctx context.Context, account Account, role Role) (changed Account, err error) {
 	if account.Owner && role != Admin {
 		return Account{}, router.Errorf(router.Forbidden, "the owner is always an admin")
 	}
-	return d.writeAccount(ctx, errNoAccount, `UPDATE accounts SET role = ? WHERE id = ?`, role, account.ID)
+	err = d.update(ctx, func(tx *sql.Tx) (err error) {
+		if role != Admin {
+			if err := cancelLinksBy(ctx, tx, account); err != nil {
+				return err
+			}
+		}
+		changed, err = foundAccount(errNoAccount, tx.QueryRowContext(ctx,
+			`UPDATE accounts SET role = ? WHERE id = ? RETURNING `+accountColumns, role, account.ID))
+		return err
+	})
+	return changed, err
 }
 
-// DeleteAccount removes an account with its sessions and keys.
+// DeleteAccount removes an account with its sessions and keys, and the links that it made.
 func (d *Directory) DeleteAccount(ctx context.Context, account Account) error {
 	if account.Owner {
 		return router.Errorf(router.Forbidden, "the owner cannot be deleted")
 	}
-	return d.exec(ctx, errNoAccount, `DELETE FROM accounts WHERE id = ?`, account.ID)
+	return d.update(ctx, func(tx *sql.Tx) error {
+		if err := cancelLinksBy(ctx, tx, account); err != nil {
+			return err
+		}
+		return execIn(ctx, tx, errNoAccount, `DELETE FROM accounts WHERE id = ?`, account.ID)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"errors"
 	"strings"
 	"time"
 
@@ -32,6 +33,8 @@ type Key struct {
 	Expired    bool      `json:"expired"`
 	LastUsedAt time.Time `json:"lastUsedAt,omitzero"`
 }
+
+func (k Key) name() string { return k.Name }
 
 const selectKeys = `
 	SELECT k.id, k.name, k.prefix, k.role, k.servers, k.created_at, k.expires_at, k.used_at, a.name, a.role
@@ -96,15 +99,13 @@ func (d *Directory) CreateKey(ctx context.Context, by router.Caller, request Key
 }
 
 func insertKey(ctx context.Context, tx *sql.Tx, accountID, token string, request KeyRequest) error {
-	var held, sameName int
-	err := tx.QueryRowContext(ctx, `SELECT count(*), count(*) FILTER (WHERE name = ?) FROM api_keys WHERE account_id = ?`,
-		request.Name, accountID).Scan(&held, &sameName)
-	switch {
+	held, err := keysOf(ctx, tx, accountID)
+	switch taken := named(held, request.Name); {
 	case err != nil:
 		return err
-	case sameName > 0:
-		return router.Errorf(router.Conflict, "there is already a key named %q; delete it or choose another name", request.Name)
-	case held >= maxKeysPerAccount:
+	case len(taken) > 0:
+		return router.Errorf(router.Conflict, "there is already a key named %q; delete it or choose another name (%s)", taken[0].Name, sameNameRule)
+	case len(held) >= maxKeysPerAccount:
 		return router.Errorf(router.PreconditionFailed, "an account holds at most %d keys; delete one first", maxKeysPerAccount)
 	}
 	now := time.Now()
@@ -124,11 +125,30 @@ func (d *Directory) Keys(ctx context.Context, by router.Caller) ([]Key, error) {
 // DeleteKey deletes a key of the named account, which only an admin may make
 // another than their own.
 func (d *Directory) DeleteKey(ctx context.Context, by router.Caller, account, name string) error {
-	if !isAdmin(by) && !strings.EqualFold(account, by.Name) {
+	holder, err := d.AccountNamed(ctx, account)
+	switch {
+	case err != nil && !errors.Is(err, errNoAccount):
+		return err
+	case !isAdmin(by) && holder.ID != by.ID:
 		return router.Errorf(router.Forbidden, "only an admin may delete another account's key")
+	case err != nil:
+		return err
 	}
-	return d.exec(ctx, errNoKey, `DELETE FROM api_keys WHERE name = ? AND account_id = (SELECT id FROM accounts WHERE name = ? AND (? OR id = ?))`,
-		name, account, isAdmin(by), by.ID)
+	return d.update(ctx, func(tx *sql.Tx) error {
+		held, err := keysOf(ctx, tx, holder.ID)
+		if err != nil {
+			return err
+		}
+		found := named(held, name)
+		if len(found) != 1 {
+			return errNoKey
+		}
+		return execIn(ctx, tx, errNoKey, `DELETE FROM api_keys WHERE id = ?`, found[0].ID)
+	})
+}
+
+func keysOf(ctx context.Context, tx *sql.Tx, accountID string) ([]Key, error) {
+	return queryAll(ctx, tx, scanKey, selectKeys+`WHERE a.id = ?`, accountID)
 }
 
 var errNoKey = router.Errorf(router.NotFound, "the account has no key of that name; give the name that the list shows, not the key")

@@ -12,8 +12,10 @@ import (
 
 const linkLifetime = 24 * time.Hour
 
+var errNoLongerAdmin = router.Errorf(router.Forbidden, "only an admin may make a link, and you are no longer one")
+
 var errBadLink = router.Errorf(router.Unauthorized,
-	"this link has been used, replaced or has expired; ask an admin for a new one, or run `sourcemod-mcp setup-link` for the owner's")
+	"this link has been used, replaced or cancelled, or has expired; ask an admin for a new one, or run `sourcemod-mcp setup-link` for the owner's")
 
 // A Link lets whoever holds its token choose an account's password, once.
 type Link struct {
@@ -21,7 +23,16 @@ type Link struct {
 	Expires time.Time
 }
 
+// A PendingLink describes a link that still works. It never holds the token.
+type PendingLink struct {
+	Account   string    `json:"account"`
+	Role      Role      `json:"role" validate:"oneof=viewer moderator admin" jsonschema_description:"What the link's holder would sign in as."`
+	MadeBy    string    `json:"madeBy,omitempty" jsonschema_description:"Absent for a link from an earlier version that left no record of it."`
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
 // NewLink replaces the account's link. Its password works until the link is used.
+// The link ends when its maker stops being an admin.
 func (d *Directory) NewLink(ctx context.Context, by router.Caller, account Account) (Link, error) {
 	// Else a borrowed browser could change a password without knowing it, and
 	// any admin could take the owner's place.
@@ -33,15 +44,50 @@ func (d *Directory) NewLink(ctx context.Context, by router.Caller, account Accou
 		return Link{}, router.Errorf(router.Forbidden, "you cannot make a link for yourself; change your password instead")
 	}
 	link := Link{Token: secret.LinkPrefix + rand.Text(), Expires: time.Now().Add(linkLifetime).UTC()}
-	err := d.exec(ctx, errNoAccount, `UPDATE accounts SET link_hash = ?, link_expires_at = ? WHERE id = ?`,
-		digest(link.Token), link.Expires.UnixMilli(), account.ID)
-	return link, err
+	return link, d.update(ctx, func(tx *sql.Tx) error {
+		// The caller may have been demoted since the call began.
+		_, err := foundAccount(errNoLongerAdmin, tx.QueryRowContext(ctx, selectAccounts+`WHERE id = ? AND role = ?`, by.ID, Admin))
+		if err != nil {
+			return err
+		}
+		return execIn(ctx, tx, errNoAccount, `UPDATE accounts SET link_hash = ?, link_expires_at = ?, link_by = ? WHERE id = ?`,
+			digest(link.Token), link.Expires.UnixMilli(), by.ID, account.ID)
+	})
+}
+
+// Links lists the links that still work, oldest first.
+func (d *Directory) Links(ctx context.Context) ([]PendingLink, error) {
+	return queryAll(ctx, d.db.Read, func(row scanner) (link PendingLink, err error) {
+		err = row.Scan(&link.Account, &link.Role, &link.MadeBy, instant{&link.ExpiresAt})
+		return link, err
+	}, `
+		SELECT a.name, a.role, coalesce(maker.name, ''), a.link_expires_at
+		FROM accounts a LEFT JOIN accounts maker ON maker.id = a.link_by
+		WHERE a.link_hash IS NOT NULL AND a.link_expires_at > ? ORDER BY a.link_expires_at, a.id`, time.Now().UnixMilli())
+}
+
+// CancelLink ends the account's link. Its password, if it has one, goes on working.
+func (d *Directory) CancelLink(ctx context.Context, by router.Caller, account Account) error {
+	if account.Owner && by.ID != ownerID {
+		return router.Errorf(router.Forbidden, "only the owner may cancel the owner's link")
+	}
+	return d.exec(ctx, router.Errorf(router.NotFound, "%s has no pending link: it has been used or cancelled, or has expired", account.Name),
+		`UPDATE accounts SET link_hash = NULL WHERE id = ? AND link_hash IS NOT NULL AND link_expires_at > ?`, account.ID, time.Now().UnixMilli())
+}
+
+// cancelLinksBy ends the links that an admin made, and those whose maker is not
+// known. It does nothing for an account that is no admin, and so has made none.
+func cancelLinksBy(ctx context.Context, tx *sql.Tx, maker Account) error {
+	_, err := tx.ExecContext(ctx, `
+		UPDATE accounts SET link_hash = NULL
+		WHERE (link_by = ?1 OR link_by IS NULL) AND EXISTS (SELECT 1 FROM accounts WHERE id = ?1 AND role = ?2)`, maker.ID, Admin)
+	return err
 }
 
 // LinkAccount returns the account that a link is for, and leaves it unused.
 func (d *Directory) LinkAccount(ctx context.Context, token string) (Account, error) {
 	return foundAccount(errBadLink, d.db.Read.QueryRowContext(ctx,
-		`SELECT `+accountColumns+` FROM accounts WHERE link_hash = ? AND link_expires_at > ?`, digest(token), time.Now().UnixMilli()))
+		selectAccounts+`WHERE link_hash = ? AND link_expires_at > ?`, digest(token), time.Now().UnixMilli()))
 }
 
 // UseLink sets the account's password, ends its sessions and starts a new one.

@@ -27,7 +27,7 @@ func (d *Directory) SignIn(ctx context.Context, address, name, password string) 
 	err = d.update(ctx, func(tx *sql.Tx) error {
 		// The password may have been changed while we were hashing.
 		account, err := foundAccount(errWrongSignIn, tx.QueryRowContext(ctx,
-			`SELECT `+accountColumns+` FROM accounts WHERE id = ? AND password_hash = ?`, account.ID, account.passwordHash))
+			selectAccounts+`WHERE id = ? AND password_hash = ?`, account.ID, account.passwordHash))
 		if err != nil {
 			return err
 		}
@@ -64,6 +64,7 @@ func (d *Directory) ChangePassword(ctx context.Context, by router.Caller, curren
 // tryPassword pays for an attempt before it hashes, so that guesses made at
 // once count too, and pays it back if the password is right.
 func (d *Directory) tryPassword(ctx context.Context, address, name string, account Account, password string, wrong error) error {
+	name = foldName(name) // else each spelling would have attempts of its own
 	if err := d.attempts.spend(address, name); err != nil {
 		return err
 	}

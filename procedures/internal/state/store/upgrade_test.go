@@ -14,7 +14,7 @@ func TestAnOlderDatabaseIsUpgradedWithItsRows(t *testing.T) {
 	latest := scalar[int64](t, open(t, t.TempDir()), `SELECT max(version_id) FROM goose_db_version`)
 	for version := int64(1); version < latest; version++ {
 		dir := t.TempDir()
-		writeOlder(t, dir, version)
+		writeOlder(t, dir, version, insertTrend)
 		checkWhole(t, dir)
 		if rows := scalar[int](t, open(t, dir), `SELECT count(*) FROM trends`); rows != 1 {
 			t.Errorf("from schema %d, %d rows are left, want 1", version, rows)
@@ -22,8 +22,8 @@ func TestAnOlderDatabaseIsUpgradedWithItsRows(t *testing.T) {
 	}
 }
 
-// writeOlder leaves in dir a database of that version, which holds one row.
-func writeOlder(t *testing.T, dir string, version int64) {
+// writeOlder leaves in dir a database of that version, which holds what fill inserts.
+func writeOlder(t *testing.T, dir string, version int64, fill string) {
 	t.Helper()
 	db, err := connect(filepath.Join(dir, FileName))
 	if err != nil {
@@ -34,8 +34,27 @@ func writeOlder(t *testing.T, dir string, version int64) {
 		t.Fatal(err)
 	}
 	_, err = provider.UpTo(t.Context(), version)
-	execute(t, db, insertTrend)
+	execute(t, db, fill)
 	if err := errors.Join(err, db.Close()); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestAPendingLinkLearnsItsMakerFromTheAuditLog(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	writeOlder(t, dir, 3, `
+		INSERT INTO accounts (id, name, role, created_at, link_hash) VALUES
+			(2, 'admin', 'admin', 0, NULL), (3, 'demoted', 'viewer', 0, NULL),
+			(5, 'Kept', 'admin', 0, x'05'), (6, 'by-demoted', 'admin', 0, x'06'), (7, 'by-deleted', 'admin', 0, x'07'), (8, 'unknown', 'admin', 0, x'08');
+		INSERT INTO audit (at, account_id, account, server, procedure, outcome, entry) VALUES
+			(0, '4', '', '', 'accounts.create', 'ok', '{"input": {"name": "Kept"}}'),
+			(0, '2', '', '', 'accounts.new_link', 'ok', '{"input": {"name": "kept"}}'),
+			(0, '3', '', '', 'accounts.new_link', 'refused', '{"input": {"name": "kept"}}'),
+			(0, '3', '', '', 'accounts.create', 'ok', '{"input": {"name": "by-demoted"}}'),
+			(0, '4', '', '', 'accounts.create', 'ok', '{"input": {"name": "by-deleted"}}')`)
+	const pending = `SELECT group_concat(name || ' by ' || coalesce(link_by, '?'), ', ' ORDER BY id) FROM accounts WHERE link_hash IS NOT NULL`
+	if got := scalar[string](t, open(t, dir), pending); got != "Kept by 2, unknown by ?" {
+		t.Errorf("the pending links are: %s", got)
 	}
 }

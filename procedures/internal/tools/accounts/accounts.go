@@ -53,6 +53,23 @@ func (t Tools) linkFor(ctx context.Context, account access.Account) (PasswordLin
 	return PasswordLink{Account: account, URL: t.PanelURL + "/setup#" + link.Token, ExpiresAt: link.Expires}, err
 }
 
+type LinkList struct {
+	Links []access.PendingLink `json:"links"`
+}
+
+func (t Tools) ListLinks(ctx context.Context, _ struct{}) (LinkList, error) {
+	links, err := t.Directory.Links(ctx)
+	return LinkList{Links: links}, err
+}
+
+func (t Tools) CancelLink(ctx context.Context, in accountName) (Acknowledged, error) {
+	account, err := t.Directory.AccountNamed(ctx, in.Name)
+	if err != nil {
+		return Acknowledged{}, err
+	}
+	return Acknowledged{OK: true}, t.Directory.CancelLink(ctx, access.CallerOf(ctx), account)
+}
+
 func (t Tools) SetRole(ctx context.Context, in accountRoleInput) (access.Account, error) {
 	account, err := t.Directory.AccountNamed(ctx, in.Name)
 	if err != nil {

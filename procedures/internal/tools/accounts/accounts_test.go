@@ -37,3 +37,26 @@ func TestNoAdminCanDisplaceTheOwner(t *testing.T) {
 	deputy.Refuses("accounts.set_role", args{"name": "owner", "role": "viewer"}, router.Forbidden, "always an admin")
 	deputy.Refuses("accounts.new_link", args{"name": "owner"}, router.Forbidden, "setup-link")
 }
+
+func TestALinkDoesNotOutliveItsAdmin(t *testing.T) {
+	t.Parallel()
+	app := apptest.Offline(t)
+	deputy := app.Invite("deputy", "admin")
+	app.Invite("ops", "admin")
+	link := apptest.Call[accounts.PasswordLink](deputy.Now(), "accounts.new_link", args{"name": "ops"})
+	apptest.Call[accounts.PasswordLink](app, "accounts.create", args{"name": "guest", "role": "viewer"})
+	if got := apptest.Call[accounts.LinkList](app, "accounts.links", nil).Links; len(got) != 2 || got[0].Account != "ops" || got[0].MadeBy != "deputy" {
+		t.Errorf("the pending links are %+v", got)
+	}
+
+	apptest.Call[args](app, "accounts.delete", args{"name": "deputy"})
+	err := app.NewBrowser().Submit("auth.set_password", args{"token": apptest.LinkToken(link), "password": "taken over at last"})
+	if err == nil || router.AsError(err).Code != router.Unauthorized {
+		t.Errorf("using the link: %v", err)
+	}
+	apptest.Call[args](app, "accounts.cancel_link", args{"name": "guest"})
+	app.Refuses("accounts.cancel_link", args{"name": "guest"}, router.NotFound, "no pending link")
+	if got := apptest.Call[accounts.LinkList](app, "accounts.links", nil).Links; len(got) != 0 {
+		t.Errorf("still pending: %+v", got)
+	}
+}

@@ -11,6 +11,7 @@ import { can } from "../core/session.js";
 import { currentTheme, setTheme } from "../core/theme.js";
 import { accounts } from "./settings/accounts.js";
 import { keys } from "./settings/keys.js";
+import { links } from "./settings/links.js";
 import { sessions } from "./settings/sessions.js";
 
 /** @type {[string, string][]} */
@@ -25,7 +26,14 @@ export function settingsPage(view) {
   const theme = select(themes, currentTheme(), { "aria-label": "Theme", onchange: (event) => setTheme(valueOf(event)) });
   return [
     pageHeader("Settings", "Keys for agents, and accounts for people.", theme, button("Change password…", changePassword)),
-    h("div", { class: "stack" }, keys(view), can("accounts.list") && accounts(view), sessions(view)),
+    h(
+      "div",
+      { class: "stack" },
+      keys(view),
+      can("accounts.list") && accounts(view),
+      can("accounts.links") && links(view),
+      sessions(view),
+    ),
   ];
 }
 

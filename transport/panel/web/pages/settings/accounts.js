@@ -87,7 +87,7 @@ function setRole({ name, role: current }) {
 function remove(name) {
   return ask({
     title: `Delete the account ${name}?`,
-    body: h("p", {}, "Their keys and sessions end with it."),
+    body: h("p", {}, "Their keys and sessions end with it, and so do the password links that they made."),
     submit: "Delete account",
     danger: true,
     action: () => mutate("accounts.delete", { name }),
