@@ -46,7 +46,7 @@ func walk(r *router.Router) (map[string]tool, error) {
 
 	tools := map[string]tool{}
 	for i, p := range procedures {
-		name := ToolName(p)
+		name := p.ToolName()
 		if other, taken := tools[name]; taken {
 			errs[i] = fmt.Errorf("%s and %s both give the tool name %s", other.procedure.Path(), p.Path(), name)
 		} else if errs[i] != nil {
@@ -58,7 +58,7 @@ func walk(r *router.Router) (map[string]tool, error) {
 }
 
 func describe(p *router.Procedure) (*mcp.Tool, error) {
-	name := ToolName(p)
+	name := p.ToolName()
 	if err := checkText(name, p.Description()); err != nil {
 		return nil, err
 	}

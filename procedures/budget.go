@@ -5,6 +5,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router/budget"
 )
 
 // unbudgeted are the ways to stop whatever is using up an account's budget.
@@ -12,7 +13,7 @@ var unbudgeted = map[string]bool{"auth.sign_out": true, "keys.delete": true, "se
 
 // accountBudget limits the calls of each account, over all its keys and sessions.
 func accountBudget(perMinute int) router.Middleware {
-	budgets := access.NewBudgets(perMinute)
+	budgets := budget.New(perMinute)
 	return func(next router.Handler) router.Handler {
 		return func(ctx context.Context, call *router.Call) (any, error) {
 			caller := call.Caller

@@ -3,7 +3,6 @@ package procedures
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -31,13 +30,13 @@ func (a *App) Offers(p *router.Procedure) bool {
 	keep := a.config.Tools
 	return p.IsTool() &&
 		(!keep.ReadOnly || p.Kind() == router.KindQuery) &&
-		(len(keep.Only) == 0 || slices.Contains(keep.Only, toolName(p)))
+		(len(keep.Only) == 0 || slices.Contains(keep.Only, p.ToolName()))
 }
 
 func (a *App) checkToolList() error {
 	for _, name := range a.config.Tools.Only {
 		known := slices.ContainsFunc(a.router.Procedures(), func(p *router.Procedure) bool {
-			return p.IsTool() && toolName(p) == name
+			return p.IsTool() && p.ToolName() == name
 		})
 		if !known {
 			return fmt.Errorf("%s: tools.only: there is no tool named %q", a.config.File, name)
@@ -45,5 +44,3 @@ func (a *App) checkToolList() error {
 	}
 	return nil
 }
-
-func toolName(p *router.Procedure) string { return strings.ReplaceAll(p.Path(), ".", "_") }

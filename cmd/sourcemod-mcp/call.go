@@ -8,7 +8,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -47,7 +46,7 @@ func toolPath(r *router.Router, tool string) (string, error) {
 		if !p.IsTool() {
 			continue
 		}
-		name := mcpbridge.ToolName(p)
+		name := p.ToolName()
 		if name == tool {
 			return p.Path(), nil
 		}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -24,7 +23,7 @@ func TestToolsPageIsCurrent(t *testing.T) {
 	var sections strings.Builder
 	for _, p := range realRouter(t).Router().Procedures() {
 		if p.IsTool() {
-			index = append(index, fmt.Sprintf("[%s](#%[1]s)", mcpbridge.ToolName(p)))
+			index = append(index, fmt.Sprintf("[%s](#%[1]s)", p.ToolName()))
 			sections.WriteString(describeTool(t, p))
 		}
 	}
@@ -41,7 +40,7 @@ func describeTool(t *testing.T, p *router.Procedure) string {
 	role := roles[slices.IndexFunc(roles, func(role string) bool { return p.Allows(router.Caller{ID: "1", Role: role}) == nil })]
 
 	var page strings.Builder
-	fmt.Fprintf(&page, "\n## %s\n\n*%s, %s.* %s\n\n", mcpbridge.ToolName(p), role, p.Kind(), escapeMarkdown(p.Description()))
+	fmt.Fprintf(&page, "\n## %s\n\n*%s, %s.* %s\n\n", p.ToolName(), role, p.Kind(), escapeMarkdown(p.Description()))
 	var rows strings.Builder
 	for field := input.Properties.Oldest(); field != nil; field = field.Next() {
 		if field.Key != "server" {

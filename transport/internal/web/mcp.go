@@ -15,6 +15,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router/budget"
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/door"
 )
 
@@ -33,7 +34,8 @@ type MCPOptions struct {
 type mcpDoor struct {
 	site      *Site
 	keyCaller func(ctx context.Context, key string) (router.Caller, error)
-	budgets   *budgets
+	perMinute int
+	budgets   *budget.Set
 	sdk       http.Handler
 }
 
@@ -52,7 +54,7 @@ func NewMCP(r *router.Router, site *Site, opts MCPOptions) (API, error) {
 		DisableLocalhostProtection: true,
 		MaxRequestBodyBytes:        -1,
 	})
-	return &mcpDoor{site: site, keyCaller: opts.KeyCaller, budgets: newBudgets(opts.CallsPerMinute), sdk: sdk}, nil
+	return &mcpDoor{site: site, keyCaller: opts.KeyCaller, perMinute: opts.CallsPerMinute, budgets: budget.New(opts.CallsPerMinute), sdk: sdk}, nil
 }
 
 func (*mcpDoor) Path() string { return MCPPath }
@@ -117,7 +119,7 @@ func (d *mcpDoor) charge(c echo.Context, caller router.Caller, body []byte) erro
 	if len(messages) > door.MaxBatchCalls {
 		return ErrBatchTooLarge
 	}
-	wait := d.budgets.spend(caller.Device, max(len(messages), 1))
+	wait := d.budgets.SpendN(caller.Device, max(len(messages), 1))
 	if wait == 0 {
 		return nil
 	}
@@ -125,8 +127,8 @@ func (d *mcpDoor) charge(c echo.Context, caller router.Caller, body []byte) erro
 	c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(seconds))
 	c.Set(refusedCallerKey, caller)
 	advice := fmt.Sprintf("try again in %d s", seconds)
-	if len(messages) > d.budgets.perMinute {
+	if len(messages) > d.perMinute {
 		advice = "the batch alone is, so split it"
 	}
-	return router.Errorf(router.TooManyRequests, "this key is over its limit of %d calls per minute; %s", d.budgets.perMinute, advice)
+	return router.Errorf(router.TooManyRequests, "this key is over its limit of %d calls per minute; %s", d.perMinute, advice)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router/budget"
 )
 
 // Wrong passwords a minute. A name's allowance is the larger, so that no one
@@ -15,10 +16,10 @@ const (
 )
 
 // attempts limits the guessing of passwords.
-type attempts struct{ byAddress, byName *Budgets }
+type attempts struct{ byAddress, byName *budget.Set }
 
 func newAttempts() attempts {
-	return attempts{byAddress: NewBudgets(maxWrongPerAddress), byName: NewBudgets(maxWrongPerName)}
+	return attempts{byAddress: budget.New(maxWrongPerAddress), byName: budget.New(maxWrongPerName)}
 }
 
 func (a attempts) spend(address, name string) error {
@@ -32,8 +33,8 @@ func (a attempts) spend(address, name string) error {
 }
 
 func (a attempts) refund(address, name string) {
-	a.byAddress.refund(network(address))
-	a.byName.refund(strings.ToLower(name))
+	a.byAddress.Refund(network(address))
+	a.byName.Refund(strings.ToLower(name))
 }
 
 // network counts an IPv6 /64 as one address, since one household has a whole one.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router/budget"
 )
 
 // A Directory holds the accounts and all that belongs to them.
@@ -15,7 +16,7 @@ type Directory struct {
 	db       *store.DB
 	hasher   hasher
 	attempts attempts
-	touches  *Budgets
+	touches  *budget.Set
 	// findKey runs on every call of every agent, and parsing it would cost more than running it.
 	findKey *sql.Stmt
 }
@@ -26,7 +27,7 @@ func NewDirectory(ctx context.Context, db *store.DB) (*Directory, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Directory{db: db, hasher: newHasher(), attempts: newAttempts(), touches: NewBudgets(1), findKey: findKey}, nil
+	return &Directory{db: db, hasher: newHasher(), attempts: newAttempts(), touches: budget.New(1), findKey: findKey}, nil
 }
 
 // update makes a change in one transaction, and says so if it is the store that fails.

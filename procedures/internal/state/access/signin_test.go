@@ -173,20 +173,3 @@ func TestHashingWaitsForASlot(t *testing.T) {
 		}
 	})
 }
-
-func TestBudgetsRefillAndAreForgotten(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		b := NewBudgets(2)
-		if got := fmt.Sprint(b.Spend("a"), b.Spend("a"), b.Spend("a"), b.Spend("b")); got != "true true false true" {
-			t.Errorf("at once: %s", got)
-		}
-		time.Sleep(31 * time.Second)
-		if got := fmt.Sprint(b.Spend("a"), b.Spend("a")); got != "true false" {
-			t.Errorf("after half a minute: %s", got)
-		}
-		time.Sleep(2 * time.Minute)
-		if b.Spend("c"); len(b.buckets) != 1 {
-			t.Errorf("%d buckets are kept, want 1", len(b.buckets))
-		}
-	})
-}

@@ -13,6 +13,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router/budget"
 )
 
 // Refusals cost their caller nothing, so they must not be able to fill the
@@ -44,7 +45,7 @@ type Log struct {
 	db        *store.DB
 	directory *access.Directory
 	options   Options
-	refusals  *access.Budgets
+	refusals  *budget.Set
 	process   string // tells our running calls from those of an earlier process
 
 	mu      sync.Mutex
@@ -58,7 +59,7 @@ func New(db *store.DB, directory *access.Directory, options Options) *Log {
 		db:        db,
 		directory: directory,
 		options:   options,
-		refusals:  access.NewBudgets(maxRefusalsPerMinute),
+		refusals:  budget.New(maxRefusalsPerMinute),
 		process:   rand.Text(),
 		skipped:   map[string]int{},
 		grown:     make(chan struct{}),
