@@ -49,6 +49,15 @@ func checkRoot(side string, raw json.RawMessage) (isObject bool, err error) {
 	return isObject, checkSchema(side, schema)
 }
 
+// withoutNull returns the schema of what a pointer points to, or any other schema as it is.
+func withoutNull(raw json.RawMessage) (_ json.RawMessage, nullable bool) {
+	var schema struct{ AnyOf []json.RawMessage }
+	if json.Unmarshal(raw, &schema) != nil || len(schema.AnyOf) != 2 || string(schema.AnyOf[1]) != `{"type":"null"}` {
+		return raw, false
+	}
+	return schema.AnyOf[0], true
+}
+
 var combinators = []string{"allOf", "anyOf", "oneOf"}
 
 func refusal(at, what string) error { return fmt.Errorf("%s: MCP clients refuse %s", at, what) }

@@ -1,6 +1,7 @@
 package mcpbridge
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -74,8 +75,10 @@ func describe(p *router.Procedure) (*mcp.Tool, error) {
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly, IdempotentHint: readOnly, DestructiveHint: new(!readOnly)},
 	}
 	// Only an object can be structured content; any other output is text alone.
-	isObject, err := checkRoot("output", p.OutputSchema())
-	if isObject {
+	// Clients refuse a result that lacks what its schema promised, so one that may be null promises nothing.
+	output, nullable := withoutNull(p.OutputSchema())
+	isObject, err := checkRoot("output", output)
+	if isObject && !nullable {
 		listing.OutputSchema = p.OutputSchema()
 	}
 	return listing, err
@@ -96,7 +99,7 @@ func (t tool) handler(r *router.Router) mcp.ToolHandler {
 			return result, nil
 		}
 		result.Content = []mcp.Content{&mcp.TextContent{Text: Text(output)}}
-		if t.listing.OutputSchema != nil {
+		if bytes.HasPrefix(output, []byte("{")) {
 			result.StructuredContent = output
 		}
 		return result, nil

@@ -23,13 +23,32 @@ func (f *fault) under(step string) *fault {
 	return f
 }
 
+// A span is one JSON value inside the input. Unlike a [json.RawMessage] it is
+// not a copy, so a deep input is held in memory only once.
+type span []byte
+
+func (s *span) UnmarshalJSON(data []byte) error {
+	*s = data
+	return nil
+}
+
+const (
+	// maxDepth bounds the work on a recursive type, since each level is read again by the one above.
+	maxDepth = 64
+	// maxNameLength is as much of an unknown name as a message shows.
+	maxNameLength = 64
+)
+
 // decodeInput fills the struct v from raw. encoding/json reads the tokens, but
-// the walk is ours: left alone it would ignore case and nulls, which a schema does not.
+// the walk is ours: left alone it would ignore case and unknown names, and could not tell absent from zero.
 func (s *shape) decodeInput(raw json.RawMessage, v reflect.Value) error {
 	if raw = bytes.TrimSpace(raw); len(raw) == 0 {
 		raw = json.RawMessage("{}")
 	}
-	f := s.decode(raw, v)
+	f := s.mismatch()
+	if raw[0] != '"' { // A field may come wrapped in a string, but middleware reads the whole as an object.
+		f = s.decode(span(raw), v, 0)
+	}
 	if f == nil {
 		return nil
 	}
@@ -41,25 +60,34 @@ func (s *shape) decodeInput(raw json.RawMessage, v reflect.Value) error {
 
 func isNull(raw []byte) bool { return string(raw) == "null" }
 
-func (s *shape) decode(raw json.RawMessage, v reflect.Value) *fault {
+func (s *shape) decode(raw span, v reflect.Value, depth int) *fault {
+	if s.nullable {
+		value, set, null := partsOf(v)
+		if v, *set, *null = value, true, isNull(raw); *null {
+			return nil
+		}
+	}
 	if isNull(raw) && s.form != formAny {
 		return &fault{problem: fmt.Sprintf("must be %s, not null", s.form)}
+	}
+	if depth > maxDepth {
+		return &fault{problem: fmt.Sprintf("is nested more than %d deep", maxDepth)}
 	}
 	if s.pointer {
 		v.Set(reflect.New(s.typ))
 		v = v.Elem()
 	}
-	switch s.form {
+	switch raw = s.unquote(raw); s.form {
 	case formStruct:
-		return s.decodeStruct(raw, v)
+		return s.decodeStruct(raw, v, depth)
 	case formList:
-		return s.decodeList(raw, v)
+		return s.decodeList(raw, v, depth)
 	case formMap:
-		return s.decodeMap(raw, v)
+		return s.decodeMap(raw, v, depth)
 	case formInteger:
 		return s.decodeInteger(raw, v)
 	}
-	if json.Unmarshal(raw, v.Addr().Interface()) != nil {
+	if json.Unmarshal(s.quote(raw), v.Addr().Interface()) != nil {
 		return s.mismatch()
 	}
 	return nil
@@ -67,62 +95,11 @@ func (s *shape) decode(raw json.RawMessage, v reflect.Value) *fault {
 
 func (s *shape) mismatch() *fault { return &fault{problem: "must be " + string(s.form)} }
 
-func (s *shape) decodeStruct(raw json.RawMessage, v reflect.Value) *fault {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(raw, &members) != nil {
-		return s.mismatch()
-	}
-	if f := s.findUnknown(members); f != nil {
-		return f
-	}
-	for _, field := range s.fields {
-		if member, ok := members[field.name]; ok {
-			if f := field.decode(member, v.FieldByIndex(field.index)); f != nil {
-				return f.under("." + field.name)
-			}
-		}
-	}
-	// Rules run once every field is in place, since one may refer to another.
-	for _, field := range s.fields {
-		tag := field.rules.tag
-		if _, ok := members[field.name]; !ok {
-			if field.isRequired() {
-				return &fault{path: "." + field.name, problem: "is required"}
-			}
-			tag = field.rules.whenAbsent
-		}
-		if f := field.check(v.FieldByIndex(field.index), v, tag); f != nil {
-			return f.under("." + field.name)
-		}
-	}
-	return nil
-}
-
-func (s *shape) findUnknown(members map[string]json.RawMessage) *fault {
-	var unknown []string
-	for name := range members {
-		if s.fieldIndex(name) < 0 {
-			unknown = append(unknown, name)
-		}
-	}
-	if len(unknown) == 0 {
-		return nil
-	}
-	known := make([]string, len(s.fields))
-	for i, f := range s.fields {
-		known[i] = f.name
-	}
-	return &fault{
-		path:    memberStep(slices.Min(unknown)),
-		problem: "unknown field; known fields: " + cmp.Or(strings.Join(known, ", "), "none"),
-	}
-}
-
 // memberStep names a member that the caller chose, at a length fit for a message.
-func memberStep(name string) string { return fmt.Sprintf(".%.64s", name) }
+func memberStep(name string) string { return fmt.Sprintf(".%.*s", maxNameLength, name) }
 
-func (s *shape) decodeList(raw json.RawMessage, v reflect.Value) *fault {
-	var items []json.RawMessage
+func (s *shape) decodeList(raw span, v reflect.Value, depth int) *fault {
+	var items []span
 	if json.Unmarshal(raw, &items) != nil {
 		return s.mismatch()
 	}
@@ -132,38 +109,41 @@ func (s *shape) decodeList(raw json.RawMessage, v reflect.Value) *fault {
 		return &fault{problem: s.explain(rule{"len", strconv.Itoa(v.Len())})}
 	}
 	for i, item := range items {
-		if f := s.elem.decodeElement(item, v.Index(i)); f != nil {
+		if f := s.elem.decodeElement(item, v.Index(i), depth+1); f != nil {
 			return f.under(fmt.Sprintf("[%d]", i))
 		}
 	}
 	return nil
 }
 
-func (s *shape) decodeMap(raw json.RawMessage, v reflect.Value) *fault {
-	var members map[string]json.RawMessage
+func (s *shape) decodeMap(raw span, v reflect.Value, depth int) *fault {
+	var members map[string]span
 	if json.Unmarshal(raw, &members) != nil {
 		return s.mismatch()
 	}
 	v.Set(reflect.MakeMapWithSize(s.typ, len(members)))
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		value := reflect.New(s.typ.Elem()).Elem()
-		if f := s.elem.decodeElement(members[name], value); f != nil {
+		key, value := reflect.ValueOf(name).Convert(s.typ.Key()), reflect.New(s.typ.Elem()).Elem()
+		if f := s.key.check(key, reflect.Value{}, s.key.rules.tag); f != nil {
+			return &fault{path: memberStep(name), problem: "the name " + f.problem}
+		}
+		if f := s.elem.decodeElement(members[name], value, depth+1); f != nil {
 			return f.under(memberStep(name))
 		}
-		v.SetMapIndex(reflect.ValueOf(name).Convert(s.typ.Key()), value)
+		v.SetMapIndex(key, value)
 	}
 	return nil
 }
 
-func (s *shape) decodeElement(raw json.RawMessage, v reflect.Value) *fault {
-	if f := s.decode(raw, v); f != nil {
+func (s *shape) decodeElement(raw span, v reflect.Value, depth int) *fault {
+	if f := s.decode(raw, v, depth); f != nil {
 		return f
 	}
 	return s.check(v, reflect.Value{}, s.rules.tag)
 }
 
 // decodeInteger also takes 5.0 and 1e3, which JSON Schema counts as integers.
-func (s *shape) decodeInteger(raw json.RawMessage, v reflect.Value) *fault {
+func (s *shape) decodeInteger(raw span, v reflect.Value) *fault {
 	if json.Unmarshal(raw, v.Addr().Interface()) == nil {
 		return nil
 	}

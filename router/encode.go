@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"reflect"
 )
 
 // encode returns result as JSON that satisfies the output schema.
@@ -13,9 +12,6 @@ func (s *shape) encode(result any) (_ json.RawMessage, err error) {
 		return raw, nil
 	}
 	defer recoverInto(&err)
-	if v := reflect.ValueOf(result); v.Kind() == reflect.Pointer && v.IsNil() {
-		result = reflect.New(s.typ).Interface()
-	}
 	raw, err := marshal(result)
 	if err != nil {
 		return nil, fmt.Errorf("encoding the output: %w", err)
@@ -37,7 +33,7 @@ var emptyValues = map[form]string{formList: "[]", formMap: "{}", formObject: "{}
 // fillNulls replaces the nulls that stand for nil slices and maps with empty
 // ones. It works on the text, because the handler may share the value itself.
 func (s *shape) fillNulls(raw json.RawMessage) (json.RawMessage, error) {
-	if empty, ok := emptyValues[s.form]; ok && !s.pointer && isNull(raw) {
+	if empty, ok := emptyValues[s.form]; ok && !s.mayBeNull() && isNull(raw) {
 		return json.RawMessage(empty), nil
 	}
 	hasParts := s.elem != nil || len(s.fields) > 0

@@ -33,9 +33,23 @@ func (s *shape) foldRules(schema *jsonschema.Schema) {
 			}
 		}
 	}
+	if s.key != nil && len(s.key.rules.list) > 0 {
+		schema.PropertyNames = &jsonschema.Schema{Type: "string"}
+		s.key.foldRules(schema.PropertyNames)
+	}
 	if schema.Not != nil && excludesZero(schema) {
 		schema.Not = nil
 	}
+}
+
+func enumOf(f form, choices []string) []any {
+	enum := make([]any, len(choices))
+	for i, c := range choices {
+		if enum[i] = c; f != formString {
+			enum[i] = json.Number(c)
+		}
+	}
+	return enum
 }
 
 func foldString(schema *jsonschema.Schema, r rule) {
@@ -43,9 +57,7 @@ func foldString(schema *jsonschema.Schema, r rule) {
 	case "required":
 		foldCount(&schema.MinLength, &schema.MaxLength, rule{"min", "1"})
 	case "oneof":
-		for _, c := range r.choices() {
-			schema.Enum = append(schema.Enum, c)
-		}
+		schema.Enum = enumOf(formString, r.choices())
 	default:
 		foldCount(&schema.MinLength, &schema.MaxLength, r)
 		if format, ok := formats[r.name]; ok {
@@ -59,9 +71,7 @@ func foldNumber(schema *jsonschema.Schema, r rule) {
 		schema.Not = &jsonschema.Schema{Const: 0}
 	}
 	if r.name == "oneof" {
-		for _, c := range r.choices() {
-			schema.Enum = append(schema.Enum, json.Number(c))
-		}
+		schema.Enum = enumOf(formNumber, r.choices())
 	}
 	// A bound such as 1h or 0x10 means something to the validator alone.
 	if !json.Valid([]byte(r.param)) {

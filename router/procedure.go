@@ -95,18 +95,19 @@ func (d *definition) build(path string) (*Procedure, error) {
 	}
 	input, err := describe(d.in, "", nil)
 	if err == nil {
-		err = input.checkSettable()
+		err = input.checkInput()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("input: %w", err)
 	}
-	if d.in.Kind() != reflect.Struct || input.form != formStruct {
+	if d.in.Kind() != reflect.Struct || input.form != formStruct || input.nullable {
 		return nil, fmt.Errorf("input: %s is not a plain struct", d.in)
 	}
 	output, err := describe(pointee(d.out), "", nil)
 	if err != nil {
 		return nil, fmt.Errorf("output: %w", err)
 	}
+	output.pointer = d.out.Kind() == reflect.Pointer
 	return &Procedure{
 		def: d, path: path, input: input, output: output,
 		// Most procedures are never asked for their schemas, so start-up does not pay for them.
@@ -146,7 +147,8 @@ func (p *Procedure) InputType() reflect.Type { return p.def.in }
 func (p *Procedure) InputSchema() json.RawMessage { return p.inputSchema() }
 
 // OutputSchema returns the JSON Schema of the result, or of each update of a
-// subscription. The bytes are shared and must not be changed.
+// subscription. That of a pointer is an anyOf whose second choice is null. The
+// bytes are shared and must not be changed.
 func (p *Procedure) OutputSchema() json.RawMessage { return p.outputSchema() }
 
 // Allows asks the procedure's guards about a caller, and returns the first refusal.

@@ -22,20 +22,29 @@ var valueValidator = sync.OnceValue(func() *validator.Validate {
 
 // rules is a parsed validate tag.
 type rules struct {
-	// list and tag hold what a value must satisfy when it is there.
+	// tag holds what a value must satisfy when it is there, and list the part of it that a schema may show.
 	list []rule
 	tag  string
+	// alone is the part of tag that refers to no other field.
+	alone string
 	// whenAbsent holds the rules, such as required_if, that other fields can trigger.
 	whenAbsent string
-	required   bool
+	// required and optional are what the tag says outright.
+	required, optional bool
+	// refusesZero is set by a rule that the zero value breaks, unless omitempty came first.
+	refusesZero bool
 }
 
 type rule struct{ name, param string }
 
-// parseRules sets s.rules, and returns the part of tag that follows "dive".
-func (s *shape) parseRules(tag string) (elemTag string, err error) {
-	var present, absent []string
-	optional := s.pointer
+// refersToOthers reports whether the rule reads another field, as gtfield and excluded_with do.
+func (r rule) refersToOthers() bool {
+	return strings.Contains(r.name, "field") || strings.HasPrefix(r.name, "required_") || strings.HasPrefix(r.name, "excluded_")
+}
+
+// parseRules sets s.rules, and returns the parts of tag that "dive" gives to the keys and the elements.
+func (s *shape) parseRules(tag string) (keyTag, elemTag string, err error) {
+	var present, alone, absent []string
 	for rest := tag; rest != ""; {
 		var text string
 		text, rest, _ = strings.Cut(rest, ",")
@@ -45,27 +54,38 @@ func (s *shape) parseRules(tag string) (elemTag string, err error) {
 			elemTag, rest = rest, ""
 			continue
 		case name == "-", name == "omitempty", name == "omitnil", name == "omitzero":
-			optional = true
+			s.rules.optional = true
 			continue
 		case name == "required":
 			s.rules.required = true
-			if s.pointer || s.form == formStruct {
+			if s.mayBeNull() || s.form == formStruct {
 				continue
 			}
 		case strings.HasPrefix(name, "required_"):
 			absent = append(absent, text)
-			optional = true
+			s.rules.optional = true
 		}
 		zeroPasses, err := tryRule(s.typ, text)
 		if err != nil {
-			return "", fmt.Errorf("validate tag %q: %w", text, err)
+			return "", "", fmt.Errorf("validate tag %q: %w", text, err)
 		}
-		s.rules.required = s.rules.required || !optional && !zeroPasses
-		s.rules.list = append(s.rules.list, rule{name, param})
+		s.rules.refusesZero = s.rules.refusesZero || !s.rules.optional && !zeroPasses
 		present = append(present, text)
+		if !(rule{name, param}).refersToOthers() {
+			alone = append(alone, text)
+		}
+		// A schema shows no choice of rules, such as "oneof=none|email".
+		if !strings.Contains(text, "|") {
+			s.rules.list = append(s.rules.list, rule{name, param})
+		}
 	}
-	s.rules.tag, s.rules.whenAbsent = strings.Join(present, ","), strings.Join(absent, ",")
-	return elemTag, nil
+	s.rules.tag, s.rules.alone, s.rules.whenAbsent = strings.Join(present, ","), strings.Join(alone, ","), strings.Join(absent, ",")
+	if keys, ok := strings.CutPrefix(elemTag, "keys,"); ok && s.form == formMap {
+		if keyTag, elemTag, ok = strings.Cut(keys, ",endkeys"); !ok {
+			return "", "", errors.New(`validate tag "keys" has no "endkeys"`)
+		}
+	}
+	return keyTag, strings.TrimPrefix(elemTag, ","), nil
 }
 
 // tryRule runs a rule on t's zero value, since the validator reports a bad rule only by panicking.
@@ -79,15 +99,26 @@ func tryRule(t reflect.Type, text string) (zeroPasses bool, err error) {
 }
 
 // isRequired reports whether an input that lacks this field is refused.
-func (s *shape) isRequired() bool {
-	return s.rules.required ||
-		!s.pointer && slices.ContainsFunc(s.fields, func(f field) bool { return f.isRequired() })
+func (f field) isRequired() bool {
+	switch {
+	case f.rules.required:
+		return true
+	case f.mayBeNull(), f.omitEmpty, f.fallback != nil:
+		return false
+	}
+	return f.rules.refusesZero || !f.rules.optional && slices.ContainsFunc(f.fields, field.isRequired)
 }
 
 // check returns what is wrong with v under tag, or nil. parent is the struct that holds v.
 func (s *shape) check(v, parent reflect.Value, tag string) *fault {
 	if tag == "" {
 		return nil
+	}
+	if s.nullable {
+		value, _, null := partsOf(v)
+		if v = value; *null {
+			return nil
+		}
 	}
 	var other any
 	if parent.IsValid() {

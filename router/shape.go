@@ -29,16 +29,30 @@ const (
 	formAny     form = "a value in the right format"
 )
 
+// isText reports whether the form is written as a JSON string.
+func (f form) isText() bool {
+	return f == formString || f == formText || f == formTime || f == formBytes
+}
+
 // A shape is a Go type with its rules, worked out once. Decoding, encoding and
 // both schemas read it, which is what keeps them in agreement.
 type shape struct {
-	typ     reflect.Type // never a pointer
-	pointer bool
-	form    form
-	rules   rules
-	elem    *shape  // of a list or map
-	fields  []field // of a struct
+	typ      reflect.Type // never a pointer or a Nullable
+	pointer  bool
+	nullable bool
+	form     form
+	rules    rules
+	key      *shape  // of a map
+	elem     *shape  // of a list or map
+	fields   []field // of a struct
+
+	// A struct that contains itself lists those inner shapes in repeats. Each of
+	// them shares its fields, so a walk with no value to end it must stop there.
+	repeats  []*shape
+	isRepeat bool
 }
+
+func (s *shape) mayBeNull() bool { return s.pointer || s.nullable }
 
 type field struct {
 	*shape
@@ -46,29 +60,61 @@ type field struct {
 	index []int
 	// Either of these lets encoding/json leave the field out.
 	omitEmpty, behindPointer bool
+	fallback                 span // from the default tag
 }
 
-// describe works out the shape of t under a validate tag. parents are the types that contain it.
-func describe(t reflect.Type, tag string, parents []reflect.Type) (*shape, error) {
-	s := &shape{typ: pointee(t), pointer: t.Kind() == reflect.Pointer}
-	if slices.Contains(parents, s.typ) {
-		return nil, fmt.Errorf("%s is recursive", s.typ)
+// describe works out the shape of t under a validate tag. parents are the shapes that contain it.
+func describe(t reflect.Type, tag string, parents []*shape) (*shape, error) {
+	t, nullable := unwrapNullable(t)
+	s := &shape{typ: pointee(t), pointer: t.Kind() == reflect.Pointer, nullable: nullable}
+	if _, ok := unwrapNullable(s.typ); ok {
+		return nil, fmt.Errorf("%s must be a plain Nullable, not a pointer to one or one inside another", t)
 	}
-	parents = append(parents, s.typ)
 	if s.form = formOf(s.typ); s.form == "" {
 		return nil, fmt.Errorf("%s has no JSON form", s.typ)
 	}
-	elemTag, err := s.parseRules(tag)
+	keyTag, elemTag, err := s.parseRules(tag)
 	if err != nil {
 		return nil, err
 	}
 	switch s.form {
 	case formList, formMap:
-		s.elem, err = describe(s.typ.Elem(), elemTag, parents)
+		err = s.describeElements(keyTag, elemTag, parents)
 	case formStruct:
-		err = s.addFields(s.typ, field{}, parents)
+		err = s.describeFields(parents)
 	}
 	return s, err
+}
+
+func (s *shape) describeElements(keyTag, elemTag string, parents []*shape) (err error) {
+	for _, parent := range slices.Backward(parents) {
+		if parent.form == formStruct {
+			break
+		}
+		if parent.typ == s.typ {
+			return fmt.Errorf("%s is recursive with no struct in between", s.typ)
+		}
+	}
+	if s.form == formMap {
+		s.key = &shape{typ: s.typ.Key(), form: formString}
+		if _, _, err := s.key.parseRules(keyTag); err != nil {
+			return err
+		}
+	}
+	s.elem, err = describe(s.typ.Elem(), elemTag, append(parents, s))
+	return err
+}
+
+func (s *shape) describeFields(parents []*shape) error {
+	if i := slices.IndexFunc(parents, func(parent *shape) bool { return parent.typ == s.typ }); i >= 0 {
+		parents[i].repeats, s.isRepeat = append(parents[i].repeats, s), true
+		return nil
+	}
+	err := s.addFields([]reflect.Type{s.typ}, field{}, append(parents, s))
+	for _, repeat := range s.repeats {
+		repeat.fields = s.fields
+	}
+	return err
 }
 
 func pointee(t reflect.Type) reflect.Type {
@@ -124,9 +170,10 @@ func formOfKind(t reflect.Type) form {
 	return ""
 }
 
-// addFields adds the fields of t, which is s's own type or is embedded in it at outer.
-func (s *shape) addFields(t reflect.Type, outer field, parents []reflect.Type) error {
-	for f := range t.Fields() {
+// addFields adds the fields of the last of types: s's own type, then each that
+// is embedded in the one before, down to the place outer.
+func (s *shape) addFields(types []reflect.Type, outer field, parents []*shape) error {
+	for f := range types[len(types)-1].Fields() {
 		tag := f.Tag.Get("json")
 		name, rest, _ := strings.Cut(tag, ",")
 		options := strings.Split(rest, ",")
@@ -135,13 +182,16 @@ func (s *shape) addFields(t reflect.Type, outer field, parents []reflect.Type) e
 		switch {
 		case tag == "-":
 		case f.Anonymous && name == "" && pointee(f.Type).Kind() == reflect.Struct:
-			err = s.embed(f.Type, here, parents)
+			err = s.embed(f.Type, types, here, parents)
 		case !f.IsExported():
 		case slices.Contains(options, "string"):
 			err = fmt.Errorf("the json option %q is not supported", "string")
 		default:
 			here.omitEmpty = slices.Contains(options, "omitempty") || slices.Contains(options, "omitzero")
 			if here.shape, err = describe(f.Type, f.Tag.Get("validate"), parents); err == nil {
+				if text, ok := f.Tag.Lookup("default"); ok {
+					here.fallback = here.parseDefault(text)
+				}
 				err = s.addField(here)
 			}
 		}
@@ -152,12 +202,12 @@ func (s *shape) addFields(t reflect.Type, outer field, parents []reflect.Type) e
 	return nil
 }
 
-func (s *shape) embed(t reflect.Type, at field, parents []reflect.Type) error {
-	if slices.Contains(parents, pointee(t)) {
-		return fmt.Errorf("%s is recursive", pointee(t))
+func (s *shape) embed(t reflect.Type, types []reflect.Type, at field, parents []*shape) error {
+	if slices.Contains(types, pointee(t)) {
+		return fmt.Errorf("%s embeds itself", pointee(t))
 	}
 	at.behindPointer = at.behindPointer || t.Kind() == reflect.Pointer
-	return s.addFields(pointee(t), at, append(parents, pointee(t)))
+	return s.addFields(append(types, pointee(t)), at, parents)
 }
 
 // addField lets a field hide a more deeply embedded one, as encoding/json does.
@@ -181,16 +231,24 @@ func (s *shape) fieldIndex(name string) int {
 	return slices.IndexFunc(s.fields, func(f field) bool { return f.name == name })
 }
 
-// checkSettable refuses an input that embeds a pointer, whose fields would be neither there nor absent.
-func (s *shape) checkSettable() error {
+// checkInput refuses what only an input cannot have: a bad default, or an
+// embedded pointer, whose fields would be neither there nor absent.
+func (s *shape) checkInput() error {
 	if s.elem != nil {
-		return s.elem.checkSettable()
+		return s.elem.checkInput()
+	}
+	if s.isRepeat {
+		return nil
+	}
+	if i := slices.IndexFunc(s.fields, func(f field) bool { return f.behindPointer }); i >= 0 {
+		return fmt.Errorf("%s: embed its struct by value, not by pointer", s.fields[i].name)
 	}
 	for _, f := range s.fields {
-		if f.behindPointer {
-			return fmt.Errorf("%s: embed its struct by value, not by pointer", f.name)
+		err := f.checkInput()
+		if err == nil {
+			err = f.checkDefault(s.typ)
 		}
-		if err := f.checkSettable(); err != nil {
+		if err != nil {
 			return fmt.Errorf("%s: %w", f.name, err)
 		}
 	}

@@ -8,6 +8,8 @@ require (
 	github.com/sourcemod-mcp/sourcemod-mcp v0.0.0
 )
 
+require github.com/agnivade/levenshtein v1.2.1 // indirect
+
 require (
 	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
 	github.com/bahlo/generic-list-go v0.2.0 // indirect

@@ -40,7 +40,7 @@ export interface Procedures {
     output: {
       /** What the note says. *\/ */
       text: string;
-      tone?: string;
+      tone?: "calm" | "loud";
     };
   };
   "sign-in": {

@@ -128,7 +128,7 @@ func TestOutcomes(t *testing.T) {
 			{err: errors.New("a private cause"), outcome: Errored, reason: "internal error; the cause is in the log"},
 			{err: router.Errorf(router.Timeout, "no answer"), outcome: Unknown, reason: "no answer"},
 			{err: router.Errorf(router.Forbidden, "outside"), outcome: Refused, reason: "outside"},
-			{input: `{"source":1}`, outcome: Errored, reason: "source: must be a string"},
+			{input: `{"source":[]}`, outcome: Errored, reason: "source: must be a string"},
 		} {
 			r.answer = func(context.Context) (any, error) { return c.result, c.err }
 			r.call(owner, "write", c.input)
