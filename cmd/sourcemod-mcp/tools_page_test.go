@@ -44,7 +44,7 @@ func describeTool(t *testing.T, p *router.Procedure) string {
 	var rows strings.Builder
 	for field := input.Properties.Oldest(); field != nil; field = field.Next() {
 		if field.Key != "server" {
-			fmt.Fprintf(&rows, "| `%s` | %s | %s |\n", fieldName(&input, field.Key), typeOf(field.Value), escapeMarkdown(field.Value.Description))
+			fmt.Fprintf(&rows, "| `%s` | %s | %s |\n", fieldName(&input, field.Key), typeOf(field.Value)+defaultOf(field.Value), escapeMarkdown(field.Value.Description))
 		}
 	}
 	if rows.Len() > 0 {
@@ -75,6 +75,13 @@ func typeOf(s *jsonschema.Schema) string {
 		return "JSON"
 	}
 	return s.Type
+}
+
+func defaultOf(s *jsonschema.Schema) string {
+	if s.Default == nil {
+		return ""
+	}
+	return fmt.Sprintf(", default %v", s.Default)
 }
 
 // shapeOf outlines an object or a list as {a, b?[{c}]}, and gives nothing for a plain value.

@@ -44,7 +44,7 @@ func (r Request) check() error {
 		given bool
 	}{
 		{"userid", r.UserID != 0}, {"steamid", r.SteamID != ""}, {"reason", r.Reason != ""},
-		{"minutes", r.Minutes != nil}, {"message", r.Message != ""}, {"map", r.Map != ""},
+		{"minutes", r.Minutes != nil && *r.Minutes != 0}, {"message", r.Message != ""}, {"map", r.Map != ""},
 	} {
 		if field.given && !slices.Contains(taken, field.name) {
 			return router.Errorf(router.BadRequest, "%s: %s does not take it; it takes %s", field.name, r.Action, strings.Join(taken, ", "))

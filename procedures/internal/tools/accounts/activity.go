@@ -1,7 +1,6 @@
 package accounts
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"strconv"
@@ -11,11 +10,9 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-const defaultActivityLimit = 50
-
 type listActivityInput struct {
 	Before    int64         `json:"before" validate:"omitempty,min=1" jsonschema_description:"The id of the last entry of the previous page."`
-	Limit     int           `json:"limit" validate:"omitempty,min=1,max=500" jsonschema_description:"50 by default."`
+	Limit     int           `json:"limit" default:"50" validate:"min=1,max=500"`
 	Account   string        `json:"account"`
 	Server    string        `json:"server"`
 	Procedure string        `json:"procedure"`
@@ -30,7 +27,7 @@ type ActivityPage struct {
 
 func (t Tools) ListActivity(ctx context.Context, in listActivityInput) (ActivityPage, error) {
 	filter := audit.Filter{Account: in.Account, Server: in.Server, Procedure: in.Procedure, Outcome: in.Outcome}
-	page, err := t.Audit.List(ctx, t.activityReader(ctx), filter, in.Before, cmp.Or(in.Limit, defaultActivityLimit))
+	page, err := t.Audit.List(ctx, t.activityReader(ctx), filter, in.Before, in.Limit)
 	return ActivityPage{Entries: page.Entries, More: page.More, LastEventID: strconv.FormatInt(page.Latest, 10)}, err
 }
 

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
@@ -10,11 +9,8 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
-const (
-	defaultHistoryLimit = 20
-	// maxListedDiffBytes bounds each diff in a list; an entry asked for by id has all that was kept.
-	maxListedDiffBytes = 2 << 10
-)
+// maxListedDiffBytes bounds each diff in a list; an entry asked for by id has all that was kept.
+const maxListedDiffBytes = 2 << 10
 
 const ListHistoryDoc = "List the files that any tool created, overwrote or deleted, newest first, with who did it, from which device, and a diff. " +
 	"Use it to see what changed and to find the id for history_undo. Long diffs are cut: ask for one entry by id to get more. Scratch files are never kept."
@@ -24,7 +20,7 @@ type listHistoryInput struct {
 	Path   string `json:"path,omitempty" validate:"max=4096" jsonschema_description:"Only this file; absolute, or relative to the scripting or cfg folder."`
 	ID     int64  `json:"id,omitempty" validate:"min=0" jsonschema_description:"Only this entry, with its whole diff."`
 	Before int64  `json:"before,omitempty" validate:"min=0" jsonschema_description:"Only entries older than this id, when more was true."`
-	Limit  int    `json:"limit,omitempty" validate:"omitempty,min=1,max=200" jsonschema_description:"Default 20."`
+	Limit  int    `json:"limit,omitempty" default:"20" validate:"min=1,max=200"`
 }
 
 type HistoryPage struct {
@@ -38,7 +34,7 @@ func (t Tools) ListHistory(ctx context.Context, in listHistoryInput) (HistoryPag
 	if err != nil {
 		return HistoryPage{}, err
 	}
-	filter := history.Filter{ID: in.ID, Paths: paths, Before: in.Before, Limit: cmp.Or(in.Limit, defaultHistoryLimit)}
+	filter := history.Filter{ID: in.ID, Paths: paths, Before: in.Before, Limit: in.Limit}
 	entries, more, err := t.history.List(ctx, t.files, filter)
 	if err == nil && in.ID != 0 && len(entries) == 0 {
 		err = history.NotFound(in.ID)

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -9,18 +8,15 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
-// defaultListLimit is how many entries of a folder one call returns unless told.
-const defaultListLimit = 500
-
 // listPage is embedded in the input of a procedure that lists a folder.
 type listPage struct {
-	Limit  int `json:"limit,omitempty" validate:"omitempty,min=1,max=5000" jsonschema_description:"Default 500."`
+	Limit  int `json:"limit,omitempty" default:"500" validate:"min=1,max=5000"`
 	Offset int `json:"offset,omitempty" validate:"min=0" jsonschema_description:"Entries to skip, when more was true."`
 }
 
 func (l listPage) cut(entries []workspace.Entry) (page []workspace.Entry, more bool) {
 	entries = entries[min(l.Offset, len(entries)):]
-	size := min(cmp.Or(l.Limit, defaultListLimit), len(entries))
+	size := min(l.Limit, len(entries))
 	return entries[:size], size < len(entries)
 }
 

@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -10,8 +9,6 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 )
-
-const defaultErrorLimit = 20
 
 const ErrorsDoc = "Read the errors of every plugin, from SourceMod's error logs (today's at least) and from MCP_ReportError. " +
 	"Call it when a plugin misbehaves, and after exercising a change. Repeats are one entry with a count; the most recent is last. " +
@@ -22,7 +19,7 @@ type getErrorsInput struct {
 	game.Target
 	Plugin string `json:"plugin,omitempty" validate:"max=255" jsonschema_description:"Only this plugin's errors: its file, with or without .smx."`
 	Since  string `json:"since,omitempty" validate:"max=64" jsonschema_description:"Only errors that happened at or after this ISO 8601 time."`
-	Limit  *int   `json:"limit,omitempty" validate:"omitnil,min=1,max=500" jsonschema_description:"How many of the most recent to return. Default 20."`
+	Limit  int    `json:"limit,omitempty" default:"20" validate:"min=1,max=500" jsonschema_description:"How many of the most recent to return."`
 }
 
 type ErrorList struct {
@@ -52,7 +49,7 @@ func (t Tools) Errors(ctx context.Context, in getErrorsInput) (ErrorList, error)
 	if listing.Unread > 0 {
 		t.collector.Backfill()
 	}
-	groups, more := newest(listing.Groups, *cmp.Or(in.Limit, new(defaultErrorLimit)))
+	groups, more := newest(listing.Groups, in.Limit)
 	list := ErrorList{Server: t.name, Count: len(groups), Capturing: t.feed.State().Capturing, More: more, Note: errorsNote(t, listing)}
 
 	role, sources := access.RoleOf(ctx), errorlog.NewSources(t.files)

@@ -57,7 +57,7 @@ func TestGetErrorsGroupsAndFilters(t *testing.T) {
 		t.Error("a cut list does not say so")
 	}
 	app.Refuses("get_errors", args{"since": "yesterday"}, router.BadRequest, "since: must be an ISO 8601 time")
-	app.Refuses("get_errors", args{"limit": 0}, router.BadRequest, "limit")
+	app.Refuses("get_errors", args{"limit": -1}, router.BadRequest, "limit")
 }
 
 func TestErrorsBecomeEventsOnceAcrossRestarts(t *testing.T) {

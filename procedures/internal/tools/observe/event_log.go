@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -15,7 +14,7 @@ const RecentEventsDoc = "Read what has just happened in the game, oldest first, 
 type getRecentEventsInput struct {
 	game.Target
 	Actions []string `json:"actions,omitempty" validate:"max=32,dive,max=64" jsonschema_description:"Only events with one of these actions."`
-	Limit   *int     `json:"limit,omitempty" validate:"omitnil,min=1,max=500" jsonschema_description:"How many of the newest to return. Default 50."`
+	Limit   int      `json:"limit,omitempty" default:"50" validate:"min=1,max=500" jsonschema_description:"How many of the newest to return."`
 }
 
 type RecentEvents struct {
@@ -33,7 +32,7 @@ func (t Tools) RecentEvents(ctx context.Context, in getRecentEventsInput) (Recen
 	}
 	buffer, cursor := t.feed.Buffer()
 	matching := slices.DeleteFunc(slices.Clone(buffer), func(e events.Event) bool { return !events.Actions(in.Actions).Match(e) })
-	found, more := newest(matching, *cmp.Or(in.Limit, new(defaultEventLimit)))
+	found, more := newest(matching, in.Limit)
 	note := t.storeNote()
 	if len(found) == 0 {
 		note = t.silenceNote(ctx)
@@ -48,7 +47,7 @@ type getEventLogInput struct {
 	game.Target
 	Since   string   `json:"since,omitempty" validate:"max=64" jsonschema_description:"Only events at or after this ISO 8601 time."`
 	Actions []string `json:"actions,omitempty" validate:"max=32,dive,max=64" jsonschema_description:"Only events with one of these actions."`
-	Limit   *int     `json:"limit,omitempty" validate:"omitnil,min=1,max=1000" jsonschema_description:"How many of the newest to return. Default 50."`
+	Limit   int      `json:"limit,omitempty" default:"50" validate:"min=1,max=1000" jsonschema_description:"How many of the newest to return."`
 	Before  int64    `json:"before,omitempty" validate:"min=0" jsonschema_description:"Only events with a lower id than this."`
 }
 
@@ -70,7 +69,7 @@ func (t Tools) EventLog(ctx context.Context, in getEventLogInput) (EventLog, err
 		return EventLog{}, err
 	}
 	found, more, err := t.feed.Log(ctx, events.Query{
-		Since: since, Before: in.Before, Actions: in.Actions, Limit: *cmp.Or(in.Limit, new(defaultEventLimit)),
+		Since: since, Before: in.Before, Actions: in.Actions, Limit: in.Limit,
 	})
 	if err != nil {
 		return EventLog{}, err

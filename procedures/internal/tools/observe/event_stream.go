@@ -13,8 +13,6 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-const defaultTrendHours = 6
-
 type streamEventsInput struct {
 	game.Target
 	Actions     []string `json:"actions,omitempty" validate:"max=32,dive,max=64" jsonschema_description:"Only events with one of these actions, and gaps."`
@@ -52,7 +50,7 @@ func (t Tools) Stream(ctx context.Context, in streamEventsInput) (iter.Seq2[rout
 
 type getTrendInput struct {
 	game.Target
-	Hours *int `json:"hours,omitempty" validate:"omitnil,min=1,max=720" jsonschema_description:"How far back. Default 6."`
+	Hours int `json:"hours,omitempty" default:"6" validate:"min=1,max=720" jsonschema_description:"How far back."`
 }
 
 type Trend struct {
@@ -61,6 +59,6 @@ type Trend struct {
 }
 
 func (t Tools) Trend(ctx context.Context, in getTrendInput) (Trend, error) {
-	points, step, err := t.feed.Trend(ctx, time.Duration(*cmp.Or(in.Hours, new(defaultTrendHours)))*time.Hour)
+	points, step, err := t.feed.Trend(ctx, time.Duration(in.Hours)*time.Hour)
 	return Trend{StepSeconds: int(step.Seconds()), Points: points}, err
 }

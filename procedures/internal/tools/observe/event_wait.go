@@ -14,7 +14,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-const defaultWaitMs = 10_000
+const maxAwaitedEvents = 50
 
 var eventFieldTypes = []string{"string", "int", "float", "bool", "player"}
 
@@ -27,7 +27,7 @@ type waitForEventInput struct {
 	game.Target
 	Actions   []string `json:"actions" validate:"required,min=1,max=32,dive,min=1,max=64" jsonschema_description:"The events to wait for."`
 	Fields    []string `json:"fields,omitempty" validate:"max=16,dive,min=1,max=80" jsonschema_description:"A game event's fields to read, each NAME or NAME:TYPE, such as damageamount:int. TYPE is string (the default), int, float, bool or player; player (the default for userid) adds NAME_name and NAME_steamid."`
-	TimeoutMs *int     `json:"timeoutMs,omitempty" validate:"omitnil,min=0,max=300000" jsonschema_description:"How long to wait. Default 10000. Many clients give up after 60000."`
+	TimeoutMs int      `json:"timeoutMs,omitempty" default:"10000" validate:"min=0,max=300000" jsonschema_description:"How long to wait. Many clients give up after 60000."`
 	Cursor    *int64   `json:"cursor,omitempty" validate:"omitnil,min=0" jsonschema_description:"From an earlier result, or from get_recent_events: events since then count too. Default: from now."`
 }
 
@@ -61,7 +61,7 @@ func (t Tools) Wait(ctx context.Context, in waitForEventInput) (AwaitedEvents, e
 	defer t.collector.Watch()()
 	defer t.hooks.Watch()()
 
-	deadline := time.Now().Add(time.Duration(*cmp.Or(in.TimeoutMs, new(defaultWaitMs))) * time.Millisecond)
+	deadline := time.Now().Add(time.Duration(in.TimeoutMs) * time.Millisecond)
 	for result.Count == 0 && t.feed.Wait(ctx, result.Cursor, time.After(time.Until(deadline))) {
 		batch, err := t.feed.After(ctx, result.Cursor)
 		if err != nil {
@@ -83,7 +83,7 @@ func (t Tools) Wait(ctx context.Context, in waitForEventInput) (AwaitedEvents, e
 func (r *AwaitedEvents) take(ctx context.Context, t Tools, batch []events.Event, wanted events.Actions) {
 	for _, e := range batch {
 		if wanted.Match(e) {
-			if r.More = r.Count == defaultEventLimit; r.More {
+			if r.More = r.Count == maxAwaitedEvents; r.More {
 				return
 			}
 			r.Events = append(r.Events, t.showEvent(e, access.RoleOf(ctx)))

@@ -18,8 +18,6 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-const defaultHandleRows = 50
-
 const HandlesDoc = "Count SourceMod's open handles by plugin and type, most first. To find a leak, call it, let the game run or trigger the suspect code, " +
 	"then call it again with since set to the first snapshot: the rows are then the changes, with the largest growth first."
 
@@ -27,7 +25,7 @@ type getHandlesInput struct {
 	game.Target
 	Since  string `json:"since,omitempty" validate:"max=32" jsonschema_description:"The snapshot of an earlier call."`
 	Plugin string `json:"plugin,omitempty" jsonschema_description:"Only this plugin's rows."`
-	Limit  int    `json:"limit,omitempty" validate:"omitempty,min=1,max=500" jsonschema_description:"The most rows to return. Default 50."`
+	Limit  int    `json:"limit,omitempty" default:"50" validate:"min=1,max=500" jsonschema_description:"The most rows to return."`
 }
 
 type HandleReport struct {
@@ -60,7 +58,7 @@ func (t Tools) Handles(ctx context.Context, in getHandlesInput) (out HandleRepor
 		rows, out.Seconds = handles.Changes(before.Counts, rows), now.Sub(before.At).Round(time.Millisecond).Seconds()
 	}
 	rows, err = t.ownedBy(ctx, in.Plugin, rows)
-	shown := min(len(rows), cmp.Or(in.Limit, defaultHandleRows))
+	shown := min(len(rows), in.Limit)
 	out.Handles, out.More = rows[:shown], shown < len(rows)
 	return out, err
 }

@@ -76,6 +76,8 @@ func moderateAGame(t *testing.T, owner *apptest.App, game joinable) {
 	apptest.Eventually(t, "Steam confirms the player", func() bool { return state().Players[0].SteamID != "" })
 	do(args{"action": "ban", "steamid": "STEAM_0:0:11101", "minutes": 30})
 	do(args{"action": "ban", "steamid": "[U:1:2220]", "minutes": 0})
+	do(args{"action": "unban", "steamid": "[U:1:2220]", "userid": 0, "reason": "", "minutes": 0, "message": "", "map": ""})
+	do(args{"action": "ban", "steamid": "[U:1:2220]", "minutes": 0})
 	if list := game.Console("listid"); state().Humans != 0 || !strings.Contains(list, "[U:1:22202]") {
 		t.Errorf("after the ban the list is %q", list)
 	}

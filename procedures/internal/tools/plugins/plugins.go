@@ -1,7 +1,6 @@
 package plugins
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -15,17 +14,14 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-const (
-	defaultPluginLimit = 200
-	disabledFolder     = "disabled/"
-)
+const disabledFolder = "disabled/"
 
 const ListDoc = "List SourceMod's plugins and extensions, with file, version, status and, for one that does not run, the reason. " +
 	"Those that do not run come first. The other plugin tools take the file."
 
 type listPluginsInput struct {
 	game.Target
-	Limit int `json:"limit,omitempty" validate:"omitempty,min=1,max=1000" jsonschema_description:"The most plugins to return. Default 200."`
+	Limit int `json:"limit,omitempty" default:"200" validate:"min=1,max=1000" jsonschema_description:"The most plugins to return."`
 }
 
 type List struct {
@@ -49,7 +45,7 @@ func (t Tools) List(ctx context.Context, in listPluginsInput) (List, error) {
 	}
 	stopped := slices.DeleteFunc(slices.Clone(plugins), rollout.IsRunning)
 	plugins = slices.Concat(stopped, rollout.Running(plugins))
-	shown := min(len(plugins), cmp.Or(in.Limit, defaultPluginLimit))
+	shown := min(len(plugins), in.Limit)
 	return List{Count: len(plugins), Plugins: plugins[:shown], Extensions: extensions, More: shown < len(plugins)}, err
 }
 

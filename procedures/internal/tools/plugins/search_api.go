@@ -1,15 +1,12 @@
 package plugins
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/apiindex"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
-
-const defaultSymbolLimit = 10
 
 const SearchAPIDoc = "Search the server's own SourcePawn includes, third-party ones too, for natives, stocks, forwards, methodmap members, enums and defines. " +
 	"Call it instead of guessing a name or signature. The best match comes first, with its signature, doc comment, any deprecation, and the include to name."
@@ -18,7 +15,7 @@ type searchAPIInput struct {
 	game.Target
 	Query string `json:"query" validate:"required,max=200" jsonschema_description:"A name, a part of one, or a few words: GetClientName, ArrayList., respawn player."`
 	Kind  string `json:"kind,omitempty" validate:"omitempty,oneof=native stock forward methodmap method property struct field enum constant variable typedef define"`
-	Limit int    `json:"limit,omitempty" validate:"omitempty,min=1,max=50" jsonschema_description:"Default 10."`
+	Limit int    `json:"limit,omitempty" default:"10" validate:"min=1,max=50"`
 }
 
 type APIMatches struct {
@@ -28,7 +25,7 @@ type APIMatches struct {
 }
 
 func (t Tools) SearchAPI(_ context.Context, in searchAPIInput) (APIMatches, error) {
-	found := t.api.Search(in.Query, in.Kind, cmp.Or(in.Limit, defaultSymbolLimit))
+	found := t.api.Search(in.Query, in.Kind, in.Limit)
 	if found.Indexed == 0 {
 		return APIMatches{}, router.Errorf(router.PreconditionFailed,
 			"this server has no includes in addons/sourcemod/scripting/include: set paths.gameRoot in the config, or copy that folder from a SourceMod package")

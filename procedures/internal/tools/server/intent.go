@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -18,13 +17,11 @@ const SendIntentDoc = "Send one raw action to the bridge plugin; prefer the dedi
 	"console works on either carrier, asks for confirmation as rcon_exec does, and over the socket cuts output at 64 KB and says truncated. " +
 	"After a timeout the outcome is unknown, and nothing is sent again."
 
-const defaultIntentTimeoutMs = 10_000
-
 type intentInput struct {
 	game.Target
 	Action    string        `json:"action" validate:"required,max=63" jsonschema_description:"Such as ping or console."`
 	Payload   router.Object `json:"payload,omitempty" jsonschema_description:"The action's arguments."`
-	TimeoutMs int           `json:"timeoutMs,omitempty" validate:"omitempty,min=1,max=60000" jsonschema_description:"How long to wait for the answer. The default is 10000."`
+	TimeoutMs int           `json:"timeoutMs,omitempty" default:"10000" validate:"min=1,max=60000" jsonschema_description:"How long to wait for the answer."`
 	gate.Confirmation
 }
 
@@ -34,7 +31,7 @@ type IntentResult struct {
 }
 
 func (t Tools) SendIntent(ctx context.Context, in intentInput) (IntentResult, error) {
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(in.TimeoutMs, defaultIntentTimeoutMs))*time.Millisecond)
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(in.TimeoutMs)*time.Millisecond)
 	defer cancel()
 
 	switch in.Action {
