@@ -90,7 +90,7 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 	for _, name := range a.config.serverNames() {
 		servers = append(servers, a.config.settings(name))
 	}
-	a.servers, err = game.NewFleet(game.Options{
+	a.servers, err = game.NewFleet(ctx, game.Options{
 		Store: a.store, DataDir: a.config.DataDir, Private: a.config.privatePaths(), Mask: a.mask, Jobs: &a.jobs, Log: a.log,
 	}, servers)
 	if err != nil {

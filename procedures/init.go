@@ -13,6 +13,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/local"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/setup"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -52,7 +53,7 @@ func Init(ctx context.Context, opts InitOptions) (InitReport, error) {
 	if err != nil {
 		return InitReport{}, err
 	}
-	folder = game.Folder(folder)
+	folder = game.Folder(context.Background(), local.Disk{}, folder)
 	if !exists(game.SourceModFolder(folder)) {
 		return InitReport{}, fmt.Errorf("%s holds no addons/sourcemod: name the game's folder, such as tf2/tf, "+
 			"and install SourceMod from https://www.sourcemod.net/downloads.php if it is missing", folder)
@@ -113,7 +114,7 @@ func newConfig(file, folder string, opts InitOptions) Config {
 		config.DataDir, config.Paths.ScratchDir = name+"-data", name+"-scratch"
 	}
 	config.Paths.GameRoot = folder
-	paths := game.FindPaths(config.settings(game.DefaultServer).Paths)
+	paths := game.FindPaths(context.Background(), local.Disk{}, config.settings(game.DefaultServer).Paths)
 	port := func(cvar string) int {
 		number, _ := strconv.ParseUint(setup.StartupValue(paths, cvar), 10, 16) // zero if unset
 		return int(number)
@@ -165,7 +166,7 @@ func (c Config) serverAt(folder string) (name string, found bool) {
 		return "", false
 	}
 	for _, name := range c.serverNames() {
-		if got, err := os.Stat(game.FindPaths(c.settings(name).Paths).GameRoot); err == nil && os.SameFile(got, want) {
+		if got, err := os.Stat(game.FindPaths(context.Background(), local.Disk{}, c.settings(name).Paths).GameRoot); err == nil && os.SameFile(got, want) {
 			return name, true
 		}
 	}

@@ -4,6 +4,7 @@ package apptest
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"log/slog"
 	"net"
@@ -18,6 +19,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/local"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/setup"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -65,7 +67,7 @@ func Start(t testing.TB, config procedures.Config) *App {
 	}
 	app.Sweep()
 	given := config.Paths
-	paths := game.FindPaths(game.Paths{
+	paths := game.FindPaths(context.Background(), local.Disk{}, game.Paths{
 		GameRoot: given.GameRoot, Scripting: given.ScriptingDir, Plugins: given.PluginsDir,
 		Cfg: given.CfgDir, Scratch: given.ScratchDir, Spcomp: config.Compiler.SpcompBin,
 	})

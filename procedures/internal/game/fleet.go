@@ -37,10 +37,10 @@ type Fleet struct {
 }
 
 // NewFleet prepares the servers and registers their jobs. It reaches none of them.
-func NewFleet(opts Options, servers []Settings) (*Fleet, error) {
+func NewFleet(ctx context.Context, opts Options, servers []Settings) (*Fleet, error) {
 	f := &Fleet{opts: opts}
 	for _, settings := range servers {
-		s, err := f.open(settings)
+		s, err := f.open(ctx, settings)
 		if err != nil {
 			return nil, fmt.Errorf("server %s: %w", settings.Name, err)
 		}
@@ -55,7 +55,7 @@ func (f *Fleet) programs() []string {
 	self, _ := os.Executable()
 	programs := []string{self}
 	for _, s := range f.all {
-		programs = append(programs, s.Paths.Spcomp, compilerIn(s.Paths.Scripting))
+		programs = append(programs, s.Paths.Spcomp, compilerIn(context.Background(), s.Paths.Scripting))
 	}
 	return slices.DeleteFunc(programs, func(path string) bool { return !filepath.IsAbs(path) })
 }

@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/gamefstest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/local"
 )
 
 func TestFindPaths(t *testing.T) {
@@ -42,8 +45,27 @@ func TestFindPaths(t *testing.T) {
 	} {
 		var config Paths
 		test.set(&config)
-		if diff := cmp.Diff(test.want, FindPaths(config)); diff != "" {
+		if diff := cmp.Diff(test.want, FindPaths(t.Context(), local.Disk{}, config)); diff != "" {
 			t.Errorf("given %s:\n%s", name, diff)
+		}
+	}
+}
+
+func TestSourceModIsWhereItsFoldersAre(t *testing.T) {
+	const usual = "/tf/addons/sourcemod"
+	for _, test := range []struct {
+		given Paths
+		want  string
+	}{
+		{Paths{Plugins: "/tf/addons/sourcemod3/plugins"}, "/tf/addons/sourcemod3"},
+		{Paths{GameRoot: "/tf", Scripting: "/tf/addons/sm/scripting"}, "/tf/addons/sm"},
+		{Paths{GameRoot: "/tf", Plugins: "/tf/one/sm/plugins", Scripting: "/tf/one/sm/scripting"}, "/tf/one/sm"},
+		{Paths{GameRoot: "/tf", Scripting: "/checkout/addons/sourcemod/scripting"}, usual},
+		{Paths{GameRoot: "/tf", Scripting: "/tf/mine/scripting"}, usual},
+		{Paths{GameRoot: "/tf", Plugins: usual + "/plugins/mine"}, usual},
+	} {
+		if got := FindPaths(t.Context(), gamefstest.NewMemory(), test.given); got.SourceMod != test.want || got.GameRoot != "/tf" || got.Spcomp != "" {
+			t.Errorf("given %+v, got %+v; want SourceMod in %s", test.given, got, test.want)
 		}
 	}
 }

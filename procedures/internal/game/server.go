@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/local"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/apiindex"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
@@ -26,6 +28,8 @@ import (
 type Settings struct {
 	Name  string
 	Paths Paths
+	// FS has the game's files. Nil means this machine.
+	FS gamefs.FS
 
 	// SocketPort is 0 for a server whose plugin does not dial us.
 	SocketHost string
@@ -71,8 +75,11 @@ type Server struct {
 	Rollouts *rollout.Rollouts
 }
 
-func (f *Fleet) open(settings Settings) (*Server, error) {
-	settings.Paths = FindPaths(settings.Paths)
+func (f *Fleet) open(ctx context.Context, settings Settings) (*Server, error) {
+	if settings.FS == nil {
+		settings.FS = local.Disk{}
+	}
+	settings.Paths = FindPaths(ctx, settings.FS, settings.Paths)
 	s := &Server{Settings: settings, Log: f.opts.Log.With("server", settings.Name)}
 
 	var err error

@@ -1,0 +1,41 @@
+package gamefs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+)
+
+// ErrTooLarge is the error of [ReadFile] for a file past its limit.
+var ErrTooLarge = errors.New("the file is too large")
+
+// ReadFile returns the whole of a file that holds at most limit bytes.
+func ReadFile(ctx context.Context, fsys FS, name Name, limit int) ([]byte, error) {
+	data, err := ReadRange(ctx, fsys, name, 0, limit+1)
+	if len(data) > limit {
+		return nil, ErrTooLarge
+	}
+	return data, err
+}
+
+// ReadRange returns length bytes from an offset, or fewer where the file ends.
+func ReadRange(ctx context.Context, fsys FS, name Name, offset int64, length int) ([]byte, error) {
+	file, err := fsys.Open(ctx, name, offset)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, int64(length)))
+}
+
+// WriteFile is [FS.Write] for content that is in memory.
+func WriteFile(ctx context.Context, fsys FS, name Name, data []byte, opts WriteOptions) error {
+	return fsys.Write(ctx, name, bytes.NewReader(data), opts)
+}
+
+// Exists reports whether a file or folder is seen to be there.
+func Exists(ctx context.Context, fsys FS, name Name) bool {
+	_, err := fsys.Stat(ctx, name)
+	return err == nil
+}
