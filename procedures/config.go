@@ -89,7 +89,7 @@ func (c Config) complete() (Config, error) {
 		server.fill(dir, defaultScratchDir+"-"+name)
 		c.Servers[name] = server
 	}
-	c.DataDir = absolute(dir, cmp.Or(c.DataDir, defaultDataDir))
+	c.DataDir = dataDirAt(dir, cmp.Or(c.DataDir, defaultDataDir))
 	c.RetentionDays = cmp.Or(c.RetentionDays, defaultRetentionDays)
 	c.HTTP.Host = cmp.Or(c.HTTP.Host, defaultHost)
 	c.HTTP.Port = cmp.Or(c.HTTP.Port, defaultHTTPPort)
@@ -157,14 +157,4 @@ func (c Config) secrets() (secrets []string) {
 		secrets = append(secrets, server.RCON.Password, server.Socket.PluginToken, server.Socket.ServerToken)
 	}
 	return secrets
-}
-
-func absolute(dir, path string) string {
-	switch {
-	case path == "":
-		return ""
-	case filepath.IsAbs(path):
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }

@@ -89,10 +89,13 @@ func (s *ServerConfig) check(prefix string) error {
 	return errors.Join(faults...)
 }
 
-// checkPath catches "C:\tf2\tf", which is valid JSON for a path with two tabs.
+// checkPath catches "C:\tf2\tf", which is valid JSON for a path with two tabs, and a ~ that leads nowhere.
 func checkPath(key, path string) error {
 	if strings.ContainsFunc(path, unicode.IsControl) {
 		return fmt.Errorf("%s: holds a control character; %s", key, backslashAdvice)
+	}
+	if _, err := expandHome(path); err != nil {
+		return fmt.Errorf("%s: %w", key, err)
 	}
 	return nil
 }

@@ -49,11 +49,12 @@ func LoadConfig(path string) (Config, error) {
 // configPath never looks in the working folder: clients start us in strangers'
 // repositories, and a config names a program to run.
 func configPath(named string) (string, error) {
-	if info, err := os.Stat(named); err == nil && info.IsDir() {
-		return "", fmt.Errorf("%s is a folder; a config is a file, such as %s", named, configName)
-	}
 	if named != "" {
-		return filepath.Abs(named)
+		file, err := argumentPath(named)
+		if info, statErr := os.Stat(file); statErr == nil && info.IsDir() {
+			return "", fmt.Errorf("%s is a folder; a config is a file, such as %s", named, configName)
+		}
+		return file, err
 	}
 	if binary, err := os.Executable(); err == nil {
 		if beside := filepath.Join(filepath.Dir(binary), configName); exists(beside) {

@@ -49,7 +49,7 @@ type InitReport struct {
 // plugin in it. Where a config for that server exists, it only renews the plugin.
 // If the config is in place and the plugin failed, the report comes with the error.
 func Init(ctx context.Context, opts InitOptions) (InitReport, error) {
-	folder, err := filepath.Abs(opts.GameDir)
+	folder, err := argumentPath(opts.GameDir)
 	if err != nil {
 		return InitReport{}, err
 	}
@@ -127,14 +127,6 @@ func newConfig(file, folder string, opts InitOptions) Config {
 	config.RCON.Port = cmp.Or(opts.RCONPort, port("hostport"), defaultRCONPort)
 	config.RCON.Password = setup.StartupValue(paths, "rcon_password")
 	return config
-}
-
-// relative writes a path as a config would, so that its folder can be moved.
-func relative(configFile, path string) string {
-	if inside, err := filepath.Rel(filepath.Dir(configFile), path); err == nil && filepath.IsLocal(inside) {
-		return inside
-	}
-	return path
 }
 
 // writeConfig makes a file that only this user can read, and returns where it put any that was there.
