@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
@@ -16,6 +14,7 @@ type initCommand struct {
 	Force      bool   `help:"Replace an existing config, keeping it as CONFIG.bak."`
 	RCONPort   uint16 `name:"rcon-port" placeholder:"PORT" help:"The game's port, if it is not 27015."`
 	SocketPort uint16 `placeholder:"PORT" help:"The port that the plugin dials, if 27100 is taken."`
+	Client     string `enum:"any,claude-code,claude-desktop,vscode,cursor,codex" default:"any" help:"The MCP client to print an entry for: ${enum}."`
 }
 
 func (c *initCommand) Run(ctx context.Context, term *terminal) error {
@@ -47,21 +46,10 @@ func (c *initCommand) Run(ctx context.Context, term *terminal) error {
 
 	fmt.Fprintf(term.out, "Installed %s\n\n", report.Plugin)
 	fmt.Fprintln(term.out, "The game loads it at the next map change, or with `sm plugins load mcp_bridge` (`reload` if it is running).")
-	fmt.Fprintf(term.out, "Then `%s doctor` checks the link. Paste this into your MCP client's settings:\n\n", program)
+	fmt.Fprintf(term.out, "Then `%s doctor` checks the link.\n\n", program)
 	binary, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	return printClientEntry(term.out, struct {
-		Command string   `json:"command"`
-		Args    []string `json:"args"`
-	}{binary, []string{report.ConfigFile}})
-}
-
-// printClientEntry writes the part of an MCP client's settings that adds us as a server.
-func printClientEntry(out io.Writer, entry any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(map[string]any{"mcpServers": map[string]any{"sourcemod": entry}})
+	return stdioEntry{Command: binary, Args: []string{report.ConfigFile}}.printFor(term.out, c.Client)
 }
