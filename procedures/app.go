@@ -29,6 +29,9 @@ type Options struct {
 	Logger *slog.Logger
 	// Middleware runs outside the app's own limits and audit.
 	Middleware []router.Middleware
+	// Diagnosing is for a process that only runs doctor. If the database is damaged, the
+	// app opens all the same, on an empty temporary one, and doctor reports the damage.
+	Diagnosing bool
 }
 
 // An App is the procedures for one config. Any number of processes may open
@@ -39,6 +42,7 @@ type App struct {
 	opened  time.Time
 	log     *slog.Logger
 	store   *store.DB
+	standIn *standIn
 	servers *game.Fleet
 	router  *router.Router
 	jobs    game.Jobs
@@ -54,7 +58,18 @@ func Open(ctx context.Context, config Config, opts Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := store.Open(ctx, config.DataDir)
+	a, err := open(ctx, config, opts, config.DataDir)
+	switch {
+	case !store.IsDamaged(err):
+		return a, err
+	case opts.Diagnosing:
+		return openOnStandIn(ctx, config, opts, err)
+	}
+	return nil, fmt.Errorf("the database is damaged: %w. %s", err, store.SetAsideAdvice(config.DataDir))
+}
+
+func open(ctx context.Context, config Config, opts Options, storeDir string) (*App, error) {
+	db, err := store.Open(ctx, storeDir)
 	if err != nil {
 		return nil, fmt.Errorf("opening dataDir: %w", err)
 	}
@@ -126,5 +141,5 @@ func (a *App) Stop() { a.jobs.Stop() }
 // Close stops the app and closes its store.
 func (a *App) Close() error {
 	a.Stop()
-	return a.store.Close()
+	return errors.Join(a.store.Close(), a.standIn.remove())
 }

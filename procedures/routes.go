@@ -25,7 +25,7 @@ func (a *App) routes() router.Routes {
 		observeOf = game.ForEach(a.servers, observe.New)
 
 		fleet  = server.Fleet{Servers: a.servers}
-		doctor = setup.Doctor{Servers: a.servers, ConfigFile: a.config.File, ConfigRead: a.opened}
+		doctor = setup.Doctor{Servers: a.servers, ConfigFile: a.config.File, ConfigRead: a.opened, DataDir: a.config.DataDir, CheckStore: a.checkStore}
 		people = accounts.Tools{
 			Directory: a.directory, Audit: a.audit, PanelURL: a.config.PanelURL(), Servers: a.config.serverNames(),
 			Procedures: func() []*router.Procedure { return a.router.Procedures() },

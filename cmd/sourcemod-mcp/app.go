@@ -13,17 +13,18 @@ import (
 )
 
 // withApp runs use with the app of the config at path, as one of the processes that share it.
-func withApp(ctx context.Context, term *terminal, path string, use func(*procedures.App, procedures.Config) error) (err error) {
+func withApp(ctx context.Context, term *terminal, path string, use func(*procedures.App, procedures.Config) error) error {
+	return withAppOptions(ctx, term, path, procedures.Options{}, use)
+}
+
+func withAppOptions(ctx context.Context, term *terminal, path string, opts procedures.Options, use func(*procedures.App, procedures.Config) error) (err error) {
 	config, err := procedures.LoadConfig(path)
 	if err != nil {
 		return err
 	}
 	group := transport.NewGroup(transport.GroupOptions{Dir: config.DataDir, Version: version(), Subject: defaultGame(config), Logger: term.log})
-	app, err := procedures.Open(ctx, config, procedures.Options{
-		Version:    version(),
-		Logger:     term.log,
-		Middleware: []router.Middleware{group.Middleware()},
-	})
+	opts.Version, opts.Logger, opts.Middleware = version(), term.log, []router.Middleware{group.Middleware()}
+	app, err := procedures.Open(ctx, config, opts)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ type diagnosis struct {
 }
 
 func (c *doctorCommand) Run(ctx context.Context, term *terminal) error {
-	return withApp(ctx, term, c.Config, func(app *procedures.App, config procedures.Config) error {
+	return withAppOptions(ctx, term, c.Config, procedures.Options{Diagnosing: true}, func(app *procedures.App, config procedures.Config) error {
 		found, err := callAsOwner[diagnosis](ctx, app, "doctor", struct{}{})
 		if err != nil {
 			return err

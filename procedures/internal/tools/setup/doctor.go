@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 )
 
 type checkStatus string
@@ -56,6 +58,9 @@ type Doctor struct {
 	ConfigFile string
 	// ConfigRead is when the running process read that file.
 	ConfigRead time.Time
+	DataDir    string
+	// CheckStore reads the whole database.
+	CheckStore func(context.Context) error
 }
 
 func (d Doctor) Check(ctx context.Context, in doctorInput) (Diagnosis, error) {
@@ -78,9 +83,10 @@ func (d Doctor) Check(ctx context.Context, in doctorInput) (Diagnosis, error) {
 			}
 		})
 	}
+	shared := []Check{checkConfigFile(d.ConfigFile, d.ConfigRead), d.checkDatabase(ctx)}
 	checking.Wait()
 
-	checks := append([]Check{checkConfigFile(d.ConfigFile, d.ConfigRead)}, slices.Concat(byServer...)...)
+	checks := append(shared, slices.Concat(byServer...)...)
 	return Diagnosis{OK: !slices.ContainsFunc(checks, func(c Check) bool { return c.Status == checkFail }), Checks: checks}, nil
 }
 
@@ -95,6 +101,16 @@ func checkConfigFile(file string, read time.Time) Check {
 		return warned("config", fmt.Sprintf("Other users can open %s, which holds secrets.", file), "Run `chmod 600` on it.")
 	}
 	return passed("config", file)
+}
+
+func (d Doctor) checkDatabase(ctx context.Context) Check {
+	switch err := d.CheckStore(ctx); {
+	case store.IsDamaged(err):
+		return failed("database", fmt.Sprintf("It is damaged: %v.", err), store.SetAsideAdvice(d.DataDir))
+	case err != nil:
+		return warned("database", fmt.Sprintf("It could not be checked: %v.", err), "Run doctor again.")
+	}
+	return passed("database", filepath.Join(d.DataDir, store.FileName))
 }
 
 func checkLink(status plugin.Status) []Check {
