@@ -21,7 +21,7 @@ var nameCharacters = regexp.MustCompile(`^\w+$`)
 func checkText(name, description string) error {
 	switch {
 	case len(name) > maxNameLength || !nameCharacters.MatchString(name):
-		return fmt.Errorf("the tool name %s must be at most %d letters, digits and underscores", name, maxNameLength)
+		return fmt.Errorf("the name %s must be at most %d letters, digits and underscores", name, maxNameLength)
 	case strings.TrimSpace(description) == "":
 		return errors.New("the description is empty")
 	case utf8.RuneCountInString(description) > maxDescriptionLength:

@@ -52,7 +52,7 @@ func TestNewServerChecksEveryTool(t *testing.T) {
 	for want, routes := range map[string]router.Routes{
 		"":                         {strings.Repeat("n", 40): tool(strings.Repeat("é", 2048))},
 		"at most 40 letters":       {strings.Repeat("n", 41): tool("Long name.")},
-		"a-b: the tool name":       {"a-b": tool("Dash.")},
+		"a-b: the name":            {"a-b": tool("Dash.")},
 		"longer than 2048":         {"a": tool(strings.Repeat("d", 2049))},
 		"the description is empty": {"a": tool(" ")},
 		"a: input.L: MCP clients":  {"a": router.Query(echo[struct{ L bareList }], router.MCP("Own schema."))},

@@ -1,5 +1,6 @@
 // Package mcpbridge serves the procedures of a [router.Router] that opted in
-// with [router.MCP] as Model Context Protocol tools.
+// with [router.MCP] as Model Context Protocol tools, and those that opted in
+// with [router.Prompt] as prompts.
 //
 // It names no procedure and holds no logic of its own: arguments go to the
 // router as they came, so guards, validation and middleware are the same for
@@ -9,7 +10,8 @@ package mcpbridge
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
+	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -22,65 +24,92 @@ type Options struct {
 	Name, Version string
 	// Instructions tell an agent how the tools work together.
 	Instructions string
-	// Keep, if set, narrows the tools. One that it drops can be neither listed nor called.
+	// Keep, if set, narrows the tools and prompts. One that it drops can be neither listed nor called.
 	Keep func(*router.Procedure) bool
+	// Configure and Extend, if set, add whatever else the SDK offers. Configure
+	// edits the SDK's options, to set a completion handler for instance. Extend
+	// gets the finished server, to add resources or middleware. What they add
+	// passes no guard of the router; [router.CallerFrom] says who is asking.
+	Configure func(*mcp.ServerOptions)
+	Extend    func(*mcp.Server)
 }
 
-// NewServer returns a server with a tool for each procedure that opted in.
-// opts may be nil. It fails if two paths give one tool name, or if a tool has
-// a name, description or schema that well-known clients refuse.
+// NewServer returns a server with a tool or prompt for each procedure that opted
+// in. opts may be nil. It fails if two paths give one name, or if a tool has a
+// name, description or schema that well-known clients refuse.
 //
 // The caller comes from the context given to [mcp.Server.Run] or
 // [mcp.Server.Connect]. One server serves any number of callers, and lists for
-// each only the tools that its guards allow.
+// each only what its guards allow.
 func NewServer(r *router.Router, opts *Options) (*mcp.Server, error) {
 	opts = cmp.Or(opts, &Options{})
-	tools, err := walk(r)
-	if err != nil {
+	tools, toolErr := collect(r, "tool", (*router.Procedure).IsTool, describeTool)
+	prompts, promptErr := collect(r, "prompt", isPrompt, describePrompt)
+	if err := errors.Join(toolErr, promptErr); err != nil {
 		return nil, err
 	}
-	server := mcp.NewServer(
-		&mcp.Implementation{Name: cmp.Or(opts.Name, "mcpbridge"), Version: cmp.Or(opts.Version, "0.0.0")},
-		&mcp.ServerOptions{
-			Instructions: opts.Instructions,
-			// The list never changes, and saying so keeps clients from holding a stream open.
-			Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
-			SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
-		})
-	for name, t := range tools {
-		if opts.Keep == nil || opts.Keep(t.procedure) {
-			// The SDK parses a schema several times over, at start-up and on each HTTP
-			// call, and validates nothing with it. It gets the real one only to list it.
-			server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)}, t.handler(r))
-		}
+	tools.narrow(opts.Keep)
+	prompts.narrow(opts.Keep)
+
+	implementation := &mcp.Implementation{Name: cmp.Or(opts.Name, "mcpbridge"), Version: cmp.Or(opts.Version, "0.0.0")}
+	server := mcp.NewServer(implementation, sdkOptions(opts, len(prompts) > 0))
+	open := new(openQuestions)
+	for _, tool := range tools {
+		server.AddTool(tool.listing, toolHandler(r, tool.procedure, open))
 	}
-	server.AddReceivingMiddleware(listForCaller(tools))
+	for _, prompt := range prompts {
+		server.AddPrompt(prompt.listing, promptHandler(r, prompt))
+	}
+	server.AddReceivingMiddleware(forCaller(tools, prompts))
+	if opts.Extend != nil {
+		opts.Extend(server)
+	}
 	return server, nil
 }
 
-// listForCaller completes the SDK's list of tools, and narrows it to the caller's.
-func listForCaller(tools map[string]tool) mcp.Middleware {
-	return func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-			result, err := next(ctx, method, req)
-			if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-				list.Tools = allowed(ctx, list.Tools, tools)
-			}
-			return result, err
-		}
+func sdkOptions(opts *Options, hasPrompts bool) *mcp.ServerOptions {
+	sdk := &mcp.ServerOptions{
+		Instructions: opts.Instructions,
+		// The lists never change, and saying so keeps clients from holding a stream open.
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	}
+	if hasPrompts {
+		sdk.Capabilities.Prompts = &mcp.PromptCapabilities{}
+	}
+	if opts.Configure != nil {
+		opts.Configure(sdk)
+	}
+	return sdk
 }
 
-func allowed(ctx context.Context, listed []*mcp.Tool, tools map[string]tool) []*mcp.Tool {
-	caller, known := router.CallerFrom(ctx)
-	kept := make([]*mcp.Tool, 0, len(listed))
-	for _, entry := range listed {
-		switch t, ours := tools[entry.Name]; {
-		case !ours:
-			kept = append(kept, entry)
-		case known && t.procedure.Allows(caller) == nil:
-			kept = append(kept, t.listing)
+// An offer is a procedure, and how clients see it listed as a tool or a prompt.
+type offer[Listing any] struct {
+	procedure *router.Procedure
+	listing   Listing
+}
+
+// offers holds the tools, or the prompts, by name.
+type offers[Listing any] map[string]offer[Listing]
+
+// collect describes the procedures that opted in, and reports every fault with its path.
+func collect[Listing any](
+	r *router.Router, kind string, optedIn func(*router.Procedure) bool, describe func(*router.Procedure) (Listing, error),
+) (offers[Listing], error) {
+	all := offers[Listing]{}
+	var errs []error
+	for _, p := range r.Procedures() {
+		if !optedIn(p) {
+			continue
 		}
+		name := p.ToolName()
+		listing, err := describe(p)
+		if other, taken := all[name]; taken {
+			errs = append(errs, fmt.Errorf("%s and %s both give the %s name %s", other.procedure.Path(), p.Path(), kind, name))
+		} else if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", p.Path(), err))
+		}
+		all[name] = offer[Listing]{p, listing}
 	}
-	return kept
+	return all, errors.Join(errs...)
 }

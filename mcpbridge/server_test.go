@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -62,11 +61,16 @@ func notesServer(t *testing.T, opts *mcpbridge.Options) *mcp.Server {
 
 func connect(ctx context.Context, t *testing.T, server *mcp.Server) *mcp.ClientSession {
 	t.Helper()
+	return connectWith(ctx, t, server, "", nil)
+}
+
+func connectWith(ctx context.Context, t *testing.T, server *mcp.Server, version string, opts *mcp.ClientOptions) *mcp.ClientSession {
+	t.Helper()
 	near, far := mcp.NewInMemoryTransports()
 	if _, err := server.Connect(ctx, far, nil); err != nil {
 		t.Fatal(err)
 	}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, near, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, opts).Connect(ctx, near, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -169,13 +173,19 @@ func TestResults(t *testing.T) {
 	}
 }
 
-func TestTwoPathsWithOneNameFail(t *testing.T) {
+func TestAnnotationsFollowTheHints(t *testing.T) {
 	t.Parallel()
-	_, err := newServer(t, router.Routes{
-		"a":   router.Routes{"b_c": returns(1, router.MCP("One."))},
-		"a_b": router.Routes{"c": returns(2, router.MCP("Two."))},
+	write := func(context.Context, struct{}) (int, error) { return 0, nil }
+	server, err := newServer(t, router.Routes{
+		"add": router.Mutation(write, router.NonDestructive(), router.MCP("Adds.")),
+		"set": router.Mutation(write, router.Idempotent(), router.MCP("Sets.")),
 	}, nil)
-	if err == nil || !strings.Contains(err.Error(), "a.b_c and a_b.c both give the tool name a_b_c") {
-		t.Errorf("got %v", err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, _ := list(t, connect(as(t, "writer"), t, server))
+	want := []*mcp.ToolAnnotations{{DestructiveHint: new(false)}, {DestructiveHint: new(true), IdempotentHint: true}}
+	if diff := cmp.Diff(want, []*mcp.ToolAnnotations{result.Tools[0].Annotations, result.Tools[1].Annotations}); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 // Every procedure has exactly one of these guards.
 var (
-	public    = router.Guard(func(router.Caller) error { return nil })
+	public    = router.Public()
 	viewer    = needs(access.Viewer)
 	moderator = needs(access.Moderator)
 	admin     = needs(access.Admin)

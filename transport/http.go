@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/mcpbridge"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -30,6 +31,10 @@ type Authenticator interface {
 type HTTPOptions struct {
 	Auth Authenticator
 	MCP  *mcpbridge.Options
+	// Narrow, if set, lets a client of /api/mcp choose fewer tools and prompts by
+	// the query of its URL. It returns which to keep, or nil for all; an error
+	// refuses the request.
+	Narrow func(query url.Values) (keep func(*router.Procedure) bool, err error)
 	// Pages are served at every path outside /api. A path with no file
 	// extension that names no file gets index.html.
 	Pages fs.FS
@@ -57,7 +62,9 @@ func NewHandler(r *router.Router, opts HTTPOptions) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	agents, err := web.NewMCP(r, site, web.MCPOptions{KeyCaller: opts.Auth.KeyCaller, Bridge: opts.MCP, CallsPerMinute: opts.CallsPerMinute})
+	agents, err := web.NewMCP(r, site, web.MCPOptions{
+		KeyCaller: opts.Auth.KeyCaller, Bridge: opts.MCP, Narrow: opts.Narrow, CallsPerMinute: opts.CallsPerMinute,
+	})
 	if err != nil {
 		return nil, err
 	}

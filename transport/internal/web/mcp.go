@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -27,16 +28,16 @@ type MCPOptions struct {
 	// KeyCaller says who holds a Bearer key.
 	KeyCaller      func(ctx context.Context, key string) (router.Caller, error)
 	Bridge         *mcpbridge.Options
+	Narrow         func(url.Values) (keep func(*router.Procedure) bool, err error)
 	CallsPerMinute int
 }
 
 // An mcpDoor serves stateless Streamable HTTP to the holders of keys.
 type mcpDoor struct {
-	site      *Site
-	keyCaller func(ctx context.Context, key string) (router.Caller, error)
-	perMinute int
-	budgets   *budget.Set
-	sdk       http.Handler
+	site    *Site
+	opts    MCPOptions
+	budgets *budget.Set
+	sdk     http.Handler
 }
 
 // NewMCP returns the door at [MCPPath].
@@ -54,7 +55,7 @@ func NewMCP(r *router.Router, site *Site, opts MCPOptions) (API, error) {
 		DisableLocalhostProtection: true,
 		MaxRequestBodyBytes:        -1,
 	})
-	return &mcpDoor{site: site, keyCaller: opts.KeyCaller, perMinute: opts.CallsPerMinute, budgets: budget.New(opts.CallsPerMinute), sdk: sdk}, nil
+	return &mcpDoor{site: site, opts: opts, budgets: budget.New(opts.CallsPerMinute), sdk: sdk}, nil
 }
 
 func (*mcpDoor) Path() string { return MCPPath }
@@ -82,7 +83,15 @@ func (d *mcpDoor) Serve(c echo.Context) error {
 	if err := d.charge(c, caller, body); err != nil {
 		return err
 	}
-	req = req.WithContext(router.WithCaller(req.Context(), caller))
+	ctx := router.WithCaller(req.Context(), caller)
+	if d.opts.Narrow != nil {
+		keep, err := d.opts.Narrow(c.QueryParams())
+		if err != nil {
+			return err
+		}
+		ctx = mcpbridge.WithKeep(ctx, keep)
+	}
+	req = req.WithContext(ctx)
 	req.Body = io.NopCloser(bytes.NewReader(body))
 	d.sdk.ServeHTTP(c.Response(), req)
 	return nil
@@ -103,7 +112,7 @@ func (d *mcpDoor) identify(c echo.Context) (router.Caller, error) {
 	req := c.Request()
 	caller, challenge, err := router.Caller{}, "Bearer", errNoKey
 	if key := BearerKey(req); key != "" {
-		caller, err = d.keyCaller(req.Context(), key)
+		caller, err = d.opts.KeyCaller(req.Context(), key)
 		challenge = `Bearer error="invalid_token"`
 	}
 	caller.Address = d.site.ClientAddress(req)
@@ -127,8 +136,8 @@ func (d *mcpDoor) charge(c echo.Context, caller router.Caller, body []byte) erro
 	c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(seconds))
 	c.Set(refusedCallerKey, caller)
 	advice := fmt.Sprintf("try again in %d s", seconds)
-	if len(messages) > d.perMinute {
+	if len(messages) > d.opts.CallsPerMinute {
 		advice = "the batch alone is, so split it"
 	}
-	return router.Errorf(router.TooManyRequests, "this key is over its limit of %d calls per minute; %s", d.perMinute, advice)
+	return router.Errorf(router.TooManyRequests, "this key is over its limit of %d calls per minute; %s", d.opts.CallsPerMinute, advice)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -100,6 +101,22 @@ func TestKeyBudget(t *testing.T) {
 		if !slices.Equal(refused, []string{"agent-2", "agent-1", "agent-1"}) {
 			t.Errorf("refusals reported: %v", refused)
 		}
+	})
+}
+
+func TestTheURLCanNarrowTheTools(t *testing.T) {
+	t.Parallel()
+	handler := doortest.NewBoard("a").Handler(transport.HTTPOptions{Narrow: func(query url.Values) (func(*router.Procedure) bool, error) {
+		if query.Has("bad") {
+			return nil, router.Errorf(router.BadRequest, "no such group")
+		}
+		return func(p *router.Procedure) bool { return strings.HasPrefix(p.Path(), query.Get("group")) }, nil
+	}})
+	whoami := doortest.ToolCall(1, "whoami", "{}")
+	doortest.Play(t, handler, []doortest.Scenario{
+		{"dropped", doortest.Request(postMCP+"?group=notes", whoami, doortest.MemberKey), 200, "unknown tool", ""},
+		{"kept", doortest.Request(postMCP+"?group=who", whoami, doortest.MemberKey), 200, "agent-1", ""},
+		{"refused", doortest.Request(postMCP+"?bad", whoami, doortest.MemberKey), 400, "no such group", ""},
 	})
 }
 
