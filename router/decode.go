@@ -87,7 +87,11 @@ func (s *shape) decode(raw span, v reflect.Value, depth int) *fault {
 	case formInteger:
 		return s.decodeInteger(raw, v)
 	}
-	if json.Unmarshal(s.quote(raw), v.Addr().Interface()) != nil {
+	err := json.Unmarshal(s.quote(raw), v.Addr().Interface())
+	if worded, ok := errors.AsType[*Error](err); ok { // by the type's own UnmarshalText or UnmarshalJSON
+		return &fault{problem: worded.Message}
+	}
+	if err != nil {
 		return s.mismatch()
 	}
 	return nil

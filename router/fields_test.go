@@ -2,6 +2,7 @@ package router_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -165,4 +166,29 @@ func TestChoicesReachTheOutputSchema(t *testing.T) {
 		``: `{"state":"open","level":0,"days":[],"either":"a@example.com"}`,
 	})
 	expectSchema(t, p.OutputSchema(), `"enum":["open","done"]`, `"enum":[1,2,0]`, `"enum":["red"]`, `"enum":["sat","sun"]`)
+}
+
+type colour struct{ Name string }
+
+func (c *colour) UnmarshalText(text []byte) error {
+	switch c.Name = string(text); c.Name {
+	case "red":
+		return nil
+	case "s3cret":
+		return errors.New("s3cret is no colour")
+	}
+	return router.Errorf(router.BadRequest, "must be a colour such as red")
+}
+
+func TestATypeWordsItsOwnRefusal(t *testing.T) {
+	t.Parallel()
+	type input struct {
+		Ink colour `json:"ink,omitzero"`
+	}
+	expectCalls(t, router.Query(func(_ context.Context, in input) (string, error) { return in.Ink.Name, nil }), map[string]string{
+		`{"ink":"red"}`:    `"red"`,
+		`{"ink":""}`:       `""`,
+		`{"ink":"loud"}`:   `BAD_REQUEST ink: must be a colour such as red`,
+		`{"ink":"s3cret"}`: `BAD_REQUEST ink: must be a string in the right format`,
+	})
 }

@@ -94,3 +94,20 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAgeFindsTheFirstSnapshotSince(t *testing.T) {
+	snapshots := Snapshots(t.TempDir())
+	for _, hours := range []int{30, 5, 3} {
+		if _, err := snapshots.Save(Snapshot{At: time.Now().Add(-time.Duration(hours) * time.Hour), Counts: []Count{{Count: hours}}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for since, hours := range map[string]int{"3d": 30, "1d": 5, "4h": 3, "1960-01-01": 30} {
+		if found, err := snapshots.Find(since); err != nil || found.Counts[0].Count != hours {
+			t.Errorf("%s gave %+v, %v", since, found, err)
+		}
+	}
+	if _, err := snapshots.Find("10m"); err == nil || !strings.Contains(err.Error(), "no snapshot was taken since 10m") {
+		t.Errorf("10m gave %v", err)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/moment"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -33,7 +34,7 @@ func (s Snapshots) Save(snapshot Snapshot) (id string, err error) {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return "", err
 	}
-	id = strconv.FormatInt(snapshot.At.UnixNano(), 36) // so that names sort by age
+	id = idAt(snapshot.At)
 	if err := os.WriteFile(filepath.Join(string(s), id), content, 0o600); err != nil {
 		return "", err
 	}
@@ -42,6 +43,28 @@ func (s Snapshots) Save(snapshot Snapshot) (id string, err error) {
 		_ = os.Remove(filepath.Join(string(s), old.Name())) // the next save tries again
 	}
 	return id, err
+}
+
+// idAt gives ids that sort by age.
+func idAt(at time.Time) string { return strconv.FormatInt(at.UnixNano(), 36) }
+
+// Find returns the snapshot that since names: by its id, or as the first one taken since a time or an age.
+func (s Snapshots) Find(since string) (Snapshot, error) {
+	snapshot, err := s.Load(since)
+	var from moment.Time
+	if err == nil || from.UnmarshalText([]byte(since)) != nil {
+		return snapshot, err
+	}
+	kept, err := os.ReadDir(string(s))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Snapshot{}, err
+	}
+	for _, file := range kept {
+		if nanos, err := strconv.ParseInt(file.Name(), 36, 64); err == nil && !time.Unix(0, nanos).Before(from.At) {
+			return s.Load(file.Name())
+		}
+	}
+	return Snapshot{}, router.Errorf(router.NotFound, "since: no snapshot was taken since %s; each call without since takes one", since)
 }
 
 // Load returns the snapshot with an id.

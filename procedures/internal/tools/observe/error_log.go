@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/moment"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
@@ -17,9 +18,9 @@ const ErrorsDoc = "Read the errors of every plugin, from SourceMod's error logs 
 
 type getErrorsInput struct {
 	game.Target
-	Plugin string `json:"plugin,omitempty" validate:"max=255" jsonschema_description:"Only this plugin's errors: its file, with or without .smx."`
-	Since  string `json:"since,omitempty" validate:"max=64" jsonschema_description:"Only errors that happened at or after this ISO 8601 time."`
-	Limit  int    `json:"limit,omitempty" default:"20" validate:"min=1,max=500" jsonschema_description:"How many of the most recent to return."`
+	Plugin string      `json:"plugin,omitempty" validate:"max=255" jsonschema_description:"Only this plugin's errors: its file, with or without .smx."`
+	Since  moment.Time `json:"since,omitzero" jsonschema_description:"An age such as 10m, 2h or 3d, or an ISO 8601 time."`
+	Limit  int         `json:"limit,omitempty" default:"20" validate:"min=1,max=500" jsonschema_description:"How many of the most recent to return."`
 }
 
 type ErrorList struct {
@@ -38,14 +39,10 @@ type LoggedError struct {
 }
 
 func (t Tools) Errors(ctx context.Context, in getErrorsInput) (ErrorList, error) {
-	since, err := parseSince(in.Since)
-	if err != nil {
-		return ErrorList{}, err
-	}
 	if err := t.collector.CatchUp(ctx); err != nil {
 		return ErrorList{}, err
 	}
-	listing := t.errors.List(errorlog.Filter{Plugin: in.Plugin, Since: since})
+	listing := t.errors.List(errorlog.Filter{Plugin: in.Plugin, Since: in.Since.At})
 	if listing.Unread > 0 {
 		t.collector.Backfill()
 	}

@@ -57,19 +57,6 @@ func (t Tools) silenceNote(ctx context.Context) string {
 	return strings.TrimSpace(note)
 }
 
-// parseSince reads an ISO 8601 time or date. One without a zone is local, and an empty one is the zero time.
-func parseSince(text string) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateTime, time.DateOnly} {
-		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
-			return at, nil
-		}
-	}
-	return time.Time{}, router.Errorf(router.BadRequest, "since: must be an ISO 8601 time such as 2026-01-31T18:00:00Z, not %q", text)
-}
-
 // newest returns the end of a list that is oldest first, and whether that left any out.
 func newest[T any](all []T, limit int) (kept []T, more bool) {
 	return all[max(0, len(all)-limit):], len(all) > limit

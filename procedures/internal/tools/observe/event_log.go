@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/moment"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 )
@@ -45,10 +46,10 @@ const EventLogDoc = "Search the recorded events, which survive restarts. It retu
 
 type getEventLogInput struct {
 	game.Target
-	Since   string   `json:"since,omitempty" validate:"max=64" jsonschema_description:"Only events at or after this ISO 8601 time."`
-	Actions []string `json:"actions,omitempty" validate:"max=32,dive,max=64" jsonschema_description:"Only events with one of these actions."`
-	Limit   int      `json:"limit,omitempty" default:"50" validate:"min=1,max=1000" jsonschema_description:"How many of the newest to return."`
-	Before  int64    `json:"before,omitempty" validate:"min=0" jsonschema_description:"Only events with a lower id than this."`
+	Since   moment.Time `json:"since,omitzero" jsonschema_description:"An age such as 10m, 2h or 3d, or an ISO 8601 time."`
+	Actions []string    `json:"actions,omitempty" validate:"max=32,dive,max=64" jsonschema_description:"Only events with one of these actions."`
+	Limit   int         `json:"limit,omitempty" default:"50" validate:"min=1,max=1000" jsonschema_description:"How many of the newest to return."`
+	Before  int64       `json:"before,omitempty" validate:"min=0" jsonschema_description:"Only events with a lower id than this."`
 }
 
 type EventLog struct {
@@ -61,15 +62,11 @@ type EventLog struct {
 }
 
 func (t Tools) EventLog(ctx context.Context, in getEventLogInput) (EventLog, error) {
-	since, err := parseSince(in.Since)
-	if err != nil {
-		return EventLog{}, err
-	}
 	if err := t.collector.CatchUp(ctx); err != nil {
 		return EventLog{}, err
 	}
 	found, more, err := t.feed.Log(ctx, events.Query{
-		Since: since, Before: in.Before, Actions: in.Actions, Limit: in.Limit,
+		Since: in.Since.At, Before: in.Before, Actions: in.Actions, Limit: in.Limit,
 	})
 	if err != nil {
 		return EventLog{}, err

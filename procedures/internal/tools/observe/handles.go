@@ -23,7 +23,7 @@ const HandlesDoc = "Count SourceMod's open handles by plugin and type, most firs
 
 type getHandlesInput struct {
 	game.Target
-	Since  string `json:"since,omitempty" validate:"max=32" jsonschema_description:"The snapshot of an earlier call."`
+	Since  string `json:"since,omitempty" validate:"max=32" jsonschema_description:"The snapshot of an earlier call; or an age such as 10m, 2h or 3d, for the first snapshot since then."`
 	Plugin string `json:"plugin,omitempty" jsonschema_description:"Only this plugin's rows."`
 	Limit  int    `json:"limit,omitempty" default:"50" validate:"min=1,max=500" jsonschema_description:"The most rows to return."`
 }
@@ -39,7 +39,7 @@ type HandleReport struct {
 func (t Tools) Handles(ctx context.Context, in getHandlesInput) (out HandleReport, err error) {
 	var before handles.Snapshot
 	if in.Since != "" {
-		if before, err = t.snapshots.Load(in.Since); err != nil {
+		if before, err = t.snapshots.Find(in.Since); err != nil {
 			return out, err
 		}
 	}
