@@ -47,6 +47,8 @@ type App struct {
 	router  *router.Router
 	jobs    game.Jobs
 
+	inToolsets func(*router.Procedure) bool // of the config
+
 	directory *access.Directory
 	audit     *audit.Log
 	mask      secret.Mask
@@ -117,7 +119,7 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 	if err != nil {
 		return err
 	}
-	return a.checkToolList()
+	return a.chooseTools()
 }
 
 // Router returns the procedures.

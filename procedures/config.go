@@ -35,7 +35,9 @@ type Config struct {
 
 	DataDir       string `json:"dataDir,omitzero"`
 	RetentionDays int    `json:"retentionDays,omitzero"`
-	Tools         struct {
+	// Toolsets narrows the tools to those of develop, operate or classic.
+	Toolsets []string `json:"toolsets,omitzero"`
+	Tools    struct {
 		Only     []string `json:"only,omitzero"`
 		ReadOnly bool     `json:"readOnly,omitzero"`
 	} `json:"tools,omitzero"`

@@ -7,10 +7,17 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/observe"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/players"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/plugins"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/prompts"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/scripts"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/server"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/setup"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// Clients ask a person less often about a mutation that is one of these.
+var (
+	safe       = router.NonDestructive() // it loses nothing that cannot be made again
+	repeatable = router.Idempotent()
 )
 
 // routes is the whole tree. A procedure with router.MCP is also a tool, named
@@ -32,73 +39,76 @@ func (a *App) routes() router.Routes {
 		}
 	)
 	return router.Routes{
-		"bridge_status":  router.Query(game.On(serverOf, server.Tools.Status), viewer, router.MCP(server.StatusDoc)),
-		"servers_list":   router.Query(fleet.List, viewer, router.MCP(server.ListDoc)),
-		"get_live_state": router.Query(game.On(playersOf, players.Tools.LiveState), viewer, router.MCP(players.LiveStateDoc)),
-		"moderate":       router.Mutation(game.On(playersOf, players.Tools.Moderate), moderator, router.MCP(players.ModerateDoc)),
-		"rcon_exec":      router.Mutation(game.On(serverOf, server.Tools.RCONExec), admin, router.MCP(server.RCONExecDoc)),
-		"send_intent":    router.Mutation(game.On(serverOf, server.Tools.SendIntent), admin, router.MCP(server.SendIntentDoc)),
+		"bridge_status":  router.Query(game.On(serverOf, server.Tools.Status), viewer, develop, operate, classic, router.MCP(server.StatusDoc)),
+		"servers_list":   router.Query(fleet.List, viewer, develop, operate, router.MCP(server.ListDoc)),
+		"get_live_state": router.Query(game.On(playersOf, players.Tools.LiveState), viewer, operate, classic, router.MCP(players.LiveStateDoc)),
+		"moderate":       router.Mutation(game.On(playersOf, players.Tools.Moderate), moderator, operate, router.MCP(players.ModerateDoc)),
+		"rcon_exec":      router.Mutation(game.On(serverOf, server.Tools.RCONExec), admin, develop, operate, classic, router.MCP(server.RCONExecDoc)),
+		"send_intent":    router.Mutation(game.On(serverOf, server.Tools.SendIntent), admin, classic, router.MCP(server.SendIntentDoc)),
 		"console":        router.Routes{"complete": router.Query(game.On(serverOf, server.Tools.Complete), admin)},
 		"doctor":         router.Query(doctor.Check, admin),
 
-		"compile":      router.Mutation(game.On(pluginsOf, plugins.Tools.Compile), admin, router.MCP(plugins.CompileDoc)),
-		"deploy":       router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Deploy)), admin, router.MCP(plugins.DeployDoc)),
-		"apply_plugin": router.Mutation(game.On(pluginsOf, plugins.Tools.Apply), admin, router.MCP(plugins.ApplyDoc)),
-		"search_api":   router.Query(game.On(pluginsOf, plugins.Tools.SearchAPI), admin, router.MCP(plugins.SearchAPIDoc)),
+		"compile":      router.Mutation(game.On(pluginsOf, plugins.Tools.Compile), admin, safe, repeatable, develop, classic, router.MCP(plugins.CompileDoc)),
+		"deploy":       router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Deploy)), admin, repeatable, classic, router.MCP(plugins.DeployDoc)),
+		"apply_plugin": router.Mutation(game.On(pluginsOf, plugins.Tools.Apply), admin, develop, router.MCP(plugins.ApplyDoc)),
+		"search_api":   router.Query(game.On(pluginsOf, plugins.Tools.SearchAPI), admin, develop, router.MCP(plugins.SearchAPIDoc)),
 
-		"list_plugins":  router.Query(game.On(pluginsOf, plugins.Tools.List), viewer, router.MCP(plugins.ListDoc)),
-		"load_plugin":   router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Load)), admin, router.MCP(plugins.LoadDoc)),
-		"unload_plugin": router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Unload)), admin, router.MCP(plugins.UnloadDoc)),
-		"reload_plugin": router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Reload)), admin, router.MCP(plugins.ReloadDoc)),
-		"get_handles":   router.Query(game.On(observeOf, observe.Tools.Handles), admin, router.MCP(observe.HandlesDoc)),
+		"list_plugins":  router.Query(game.On(pluginsOf, plugins.Tools.List), viewer, develop, operate, router.MCP(plugins.ListDoc)),
+		"load_plugin":   router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Load)), admin, safe, repeatable, operate, classic, router.MCP(plugins.LoadDoc)),
+		"unload_plugin": router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Unload)), admin, repeatable, develop, operate, classic, router.MCP(plugins.UnloadDoc)),
+		"reload_plugin": router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Reload)), admin, classic, router.MCP(plugins.ReloadDoc)),
+		"get_handles":   router.Query(game.On(observeOf, observe.Tools.Handles), admin, develop, router.MCP(observe.HandlesDoc)),
 
-		"eval":             router.Mutation(game.On(scriptsOf, scripts.Tools.Eval), admin, router.MCP(scripts.EvalDoc)),
-		"run_scratch":      router.Mutation(game.On(scriptsOf, scripts.Tools.Run), admin, router.MCP(scripts.RunDoc)),
-		"list_scratch":     router.Query(game.On(scriptsOf, scripts.Tools.List), admin, router.MCP(scripts.ListDoc)),
-		"kill_scratch":     router.Mutation(game.On(scriptsOf, scripts.Tools.Kill), admin, router.MCP(scripts.KillDoc)),
-		"kill_all_scratch": router.Mutation(game.On(scriptsOf, scripts.Tools.KillAll), admin, router.MCP(scripts.KillAllDoc)),
-		"promote_scratch":  router.Mutation(game.On(scriptsOf, scripts.Tools.Promote), admin, router.MCP(scripts.PromoteDoc)),
+		"eval":             router.Mutation(game.On(scriptsOf, scripts.Tools.Eval), admin, develop, router.MCP(scripts.EvalDoc)),
+		"run_scratch":      router.Mutation(game.On(scriptsOf, scripts.Tools.Run), admin, develop, classic, router.MCP(scripts.RunDoc)),
+		"list_scratch":     router.Query(game.On(scriptsOf, scripts.Tools.List), admin, develop, classic, router.MCP(scripts.ListDoc)),
+		"kill_scratch":     router.Mutation(game.On(scriptsOf, scripts.Tools.Kill), admin, repeatable, develop, classic, router.MCP(scripts.KillDoc)),
+		"kill_all_scratch": router.Mutation(game.On(scriptsOf, scripts.Tools.KillAll), admin, repeatable, classic, router.MCP(scripts.KillAllDoc)),
+		"promote_scratch":  router.Mutation(game.On(scriptsOf, scripts.Tools.Promote), admin, classic, router.MCP(scripts.PromoteDoc)),
 
-		"read_file":    router.Query(game.On(filesOf, files.Tools.Read), admin, router.MCP(files.ReadDoc)),
-		"write_file":   router.Mutation(game.On(filesOf, files.Tools.Write), admin, router.MCP(files.WriteDoc)),
-		"edit_file":    router.Mutation(game.On(filesOf, files.Tools.Edit), admin, router.MCP(files.EditDoc)),
-		"delete_file":  router.Mutation(game.On(filesOf, files.Tools.Delete), admin, router.MCP(files.DeleteDoc)),
-		"list_dir":     router.Query(game.On(filesOf, files.Tools.ListDir), admin, router.MCP(files.ListDirDoc)),
-		"search_files": router.Query(game.On(filesOf, files.Tools.Search), admin, router.MCP(files.SearchDoc)),
+		"read_file":    router.Query(game.On(filesOf, files.Tools.Read), admin, develop, operate, classic, router.MCP(files.ReadDoc)),
+		"write_file":   router.Mutation(game.On(filesOf, files.Tools.Write), admin, repeatable, develop, classic, router.MCP(files.WriteDoc)),
+		"edit_file":    router.Mutation(game.On(filesOf, files.Tools.Edit), admin, develop, operate, router.MCP(files.EditDoc)),
+		"delete_file":  router.Mutation(game.On(filesOf, files.Tools.Delete), admin, repeatable, develop, router.MCP(files.DeleteDoc)),
+		"list_dir":     router.Query(game.On(filesOf, files.Tools.ListDir), admin, develop, classic, router.MCP(files.ListDirDoc)),
+		"search_files": router.Query(game.On(filesOf, files.Tools.Search), admin, develop, router.MCP(files.SearchDoc)),
 		"files": router.Routes{
 			"roots": router.Query(game.On(filesOf, files.Tools.ListRoots), admin),
 			"open":  router.Query(game.On(filesOf, files.Tools.Open), admin),
 			"save":  router.Mutation(game.On(filesOf, files.Tools.Save), admin),
 		},
 		"cfg": router.Routes{
-			"list":     router.Query(game.On(filesOf, files.Tools.ListCfgs), admin, router.MCP(files.ListCfgsDoc)),
-			"read":     router.Query(game.On(filesOf, files.Tools.ReadCfg), admin, router.MCP(files.ReadCfgDoc)),
-			"write":    router.Mutation(game.On(filesOf, files.Tools.WriteCfg), admin, router.MCP(files.WriteCfgDoc)),
-			"get_cvar": router.Query(game.On(filesOf, files.Tools.GetCvar), admin, router.MCP(files.GetCvarDoc)),
-			"set_cvar": router.Mutation(game.On(filesOf, files.Tools.SetCvar), admin, router.MCP(files.SetCvarDoc)),
-			"exec":     router.Mutation(game.On(filesOf, files.Tools.ExecCfg), admin, router.MCP(files.ExecCfgDoc)),
+			"list":     router.Query(game.On(filesOf, files.Tools.ListCfgs), admin, classic, router.MCP(files.ListCfgsDoc)),
+			"read":     router.Query(game.On(filesOf, files.Tools.ReadCfg), admin, classic, router.MCP(files.ReadCfgDoc)),
+			"write":    router.Mutation(game.On(filesOf, files.Tools.WriteCfg), admin, repeatable, classic, router.MCP(files.WriteCfgDoc)),
+			"get_cvar": router.Query(game.On(filesOf, files.Tools.GetCvar), admin, classic, router.MCP(files.GetCvarDoc)),
+			"set_cvar": router.Mutation(game.On(filesOf, files.Tools.SetCvar), admin, repeatable, operate, classic, router.MCP(files.SetCvarDoc)),
+			"exec":     router.Mutation(game.On(filesOf, files.Tools.ExecCfg), admin, classic, router.MCP(files.ExecCfgDoc)),
 		},
 		"cvar": router.Routes{
-			"inspect": router.Query(game.On(serverOf, server.Tools.InspectCvar), admin, router.MCP(server.InspectCvarDoc)),
-			"set":     router.Mutation(game.On(serverOf, server.Tools.SetCvar), admin, router.MCP(server.SetCvarDoc)),
+			"inspect": router.Query(game.On(serverOf, server.Tools.InspectCvar), admin, operate, router.MCP(server.InspectCvarDoc)),
+			"set":     router.Mutation(game.On(serverOf, server.Tools.SetCvar), admin, repeatable, operate, router.MCP(server.SetCvarDoc)),
 		},
 		"history": router.Routes{
-			"list": router.Query(game.On(filesOf, files.Tools.ListHistory), admin, router.MCP(files.ListHistoryDoc)),
-			"undo": router.Mutation(game.On(filesOf, files.Tools.Undo), admin, router.MCP(files.UndoDoc)),
+			"list": router.Query(game.On(filesOf, files.Tools.ListHistory), admin, develop, operate, router.MCP(files.ListHistoryDoc)),
+			"undo": router.Mutation(game.On(filesOf, files.Tools.Undo), admin, develop, operate, router.MCP(files.UndoDoc)),
 		},
 
-		"get_errors":        router.Query(game.On(observeOf, observe.Tools.Errors), viewer, router.MCP(observe.ErrorsDoc)),
-		"set_capture":       router.Mutation(game.On(observeOf, observe.Tools.SetCapture), admin, router.MCP(observe.SetCaptureDoc)),
-		"get_recent_events": router.Query(game.On(observeOf, observe.Tools.RecentEvents), viewer, router.MCP(observe.RecentEventsDoc)),
-		"get_event_log":     router.Query(game.On(observeOf, observe.Tools.EventLog), viewer, router.MCP(observe.EventLogDoc)),
-		"set_recording":     router.Mutation(game.On(observeOf, observe.Tools.SetRecording), admin, router.MCP(observe.SetRecordingDoc)),
-		"wait_for_event":    router.Query(game.On(observeOf, observe.Tools.Wait), viewer, router.MCP(observe.WaitDoc)),
-		"dump_state":        router.Query(game.On(serverOf, server.Tools.DumpState), admin, router.MCP(server.DumpStateDoc)),
-		"reproduce":         router.Mutation(game.On(serverOf, server.Tools.Reproduce), admin, router.MCP(server.ReproduceDoc)),
+		"get_errors":        router.Query(game.On(observeOf, observe.Tools.Errors), viewer, develop, operate, classic, router.MCP(observe.ErrorsDoc)),
+		"set_capture":       router.Mutation(game.On(observeOf, observe.Tools.SetCapture), admin, safe, repeatable, classic, router.MCP(observe.SetCaptureDoc)),
+		"get_recent_events": router.Query(game.On(observeOf, observe.Tools.RecentEvents), viewer, classic, router.MCP(observe.RecentEventsDoc)),
+		"get_event_log":     router.Query(game.On(observeOf, observe.Tools.EventLog), viewer, operate, classic, router.MCP(observe.EventLogDoc)),
+		"set_recording":     router.Mutation(game.On(observeOf, observe.Tools.SetRecording), admin, safe, repeatable, classic, router.MCP(observe.SetRecordingDoc)),
+		"wait_for_event":    router.Query(game.On(observeOf, observe.Tools.Wait), viewer, develop, router.MCP(observe.WaitDoc)),
+		"dump_state":        router.Query(game.On(serverOf, server.Tools.DumpState), admin, classic, router.MCP(server.DumpStateDoc)),
+		"reproduce":         router.Mutation(game.On(serverOf, server.Tools.Reproduce), admin, develop, classic, router.MCP(server.ReproduceDoc)),
 		"events": router.Routes{
 			"stream": router.Subscription(game.On(observeOf, observe.Tools.Stream), viewer),
 			"trend":  router.Query(game.On(observeOf, observe.Tools.Trend), viewer),
 		},
+
+		"fix_error":    router.Query(prompts.FixError, admin, develop, router.Meta(prompts.FixErrorSteps), router.Prompt(prompts.FixErrorDoc)),
+		"write_plugin": router.Query(prompts.WritePlugin, admin, develop, router.Meta(prompts.WritePluginSteps), router.Prompt(prompts.WritePluginDoc)),
 
 		// None of the rest is a tool: a key must not be able to make a key or read the audit log.
 		"auth": router.Routes{

@@ -13,6 +13,7 @@ import (
 
 type serveCommand struct {
 	Config string `arg:"" optional:"" help:"${config_help}"`
+	toolsetsFlag
 }
 
 func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
@@ -28,7 +29,9 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 		if err := announce(ctx, term, app, config); err != nil {
 			return err
 		}
-		return serveHTTP(ctx, listener, app, httpOptions(term, app, config))
+		opts := httpOptions(term, app, config)
+		opts.MCP = c.Toolsets.narrow(opts.MCP)
+		return serveHTTP(ctx, listener, app, opts)
 	})
 }
 
@@ -65,6 +68,7 @@ func httpOptions(term *terminal, app *procedures.App, config procedures.Config) 
 	return transport.HTTPOptions{
 		Auth:           app,
 		MCP:            mcpOptions(app),
+		Narrow:         toolsetsInURL,
 		Pages:          panel.Files(),
 		PublicURL:      publicURL(config),
 		CallsPerMinute: config.Limits.CallsPerMinute,

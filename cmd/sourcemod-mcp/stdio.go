@@ -9,10 +9,11 @@ import (
 
 type stdioCommand struct {
 	Config string `arg:"" optional:"" help:"${config_help}"`
+	toolsetsFlag
 }
 
 func (c *stdioCommand) Run(ctx context.Context, term *terminal) error {
 	return withApp(ctx, term, c.Config, func(app *procedures.App, _ procedures.Config) error {
-		return transport.ServeStdio(ctx, app.Router(), app.Owner("stdio"), mcpOptions(app), term.in, term.out)
+		return transport.ServeStdio(ctx, app.Router(), app.Owner("stdio"), c.Toolsets.narrow(mcpOptions(app)), term.in, term.out)
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -21,13 +22,24 @@ func TestToolsPageIsCurrent(t *testing.T) {
 	t.Parallel()
 	var index []string
 	var sections strings.Builder
-	for _, p := range realRouter(t).Router().Procedures() {
+	app := realRouter(t)
+	for _, p := range app.Router().Procedures() {
 		if p.IsTool() {
 			index = append(index, fmt.Sprintf("[%s](#%[1]s)", p.ToolName()))
 			sections.WriteString(describeTool(t, p))
 		}
 	}
-	matchSnapshot(t, "../../docs/tools.md", toolsPageHead+strings.Join(index, " · ")+"\n"+sections.String())
+	matchSnapshot(t, "../../docs/tools.md", toolsPageHead+strings.Join(index, " · ")+"\n"+describeToolsets(t, app)+sections.String())
+}
+
+func describeToolsets(t *testing.T, app *procedures.App) string {
+	t.Helper()
+	table := "\n| [Toolset](agents.md#toolsets) | Tools |\n|---|---|\n"
+	for _, toolset := range []string{"develop", "operate", "classic"} {
+		names, _ := toolsIn(t, app, toolset)
+		table += fmt.Sprintf("| `%s` | %s |\n", toolset, strings.Join(names, ", "))
+	}
+	return table
 }
 
 func describeTool(t *testing.T, p *router.Procedure) string {

@@ -22,7 +22,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the snapshots and docs/tools.md")
 
 // maxTools keeps us usable in clients that allow few tools.
-const maxTools = 48
+const maxTools = 64
 
 // realRouter builds the product's router, and starts nothing.
 func realRouter(t *testing.T) *procedures.App {
