@@ -73,10 +73,10 @@ func TestAPromptTakesTheOneCallPath(t *testing.T) {
 	t.Parallel()
 	session := connect(as(t, "reader"), t, promptServer(t, nil))
 	for want, params := range map[string]*mcp.GetPromptParams{
-		"user: Say hello.":               {Name: "hello"},
-		`user: Review "a" <b>`:           {Name: "notes_review", Arguments: map[string]string{"topic": `"a" <b>`}},
-		"-32602 topic: is required":      {Name: "notes_review", Arguments: map[string]string{"topic": ""}},
-		"-32602 you may not call secret": {Name: "secret"},
+		"user: Say hello.":                {Name: "hello"},
+		`user: Review "a" <b>`:            {Name: "notes_review", Arguments: map[string]string{"topic": `"a" <b>`}},
+		"-32602 topic: must not be empty": {Name: "notes_review", Arguments: map[string]string{"topic": ""}},
+		"-32602 you may not call secret":  {Name: "secret"},
 	} {
 		var got string
 		result, err := session.GetPrompt(t.Context(), params)
