@@ -27,8 +27,11 @@ func TestAnAccountsBudget(t *testing.T) {
 			}
 		}
 		want(true, app.Owner("agent-1"), "keys.list")
+		want(true, app.Owner("agent-2"), "keys.list")
+		want(false, app.Owner("agent-3"), "keys.list")
 		want(true, app.Owner("browser-1"), "keys.list")
-		want(false, app.Owner("agent-2"), "keys.list")
+		want(true, app.Owner("browser-2"), "keys.list")
+		want(false, app.Owner("browser-3"), "keys.list")
 		for range 3 {
 			want(true, app.Owner("stdio"), "keys.list")
 			want(true, router.Caller{}, "auth.status")
@@ -52,7 +55,7 @@ func TestGoingOverTheBudgetIsNamedAndAudited(t *testing.T) {
 		_, err := guest.Try("keys.list", nil)
 		return err != nil
 	})
-	if entry := app.LastAudited(); entry.Code != router.TooManyRequests || entry.Reason != "the account a viewer is over its 1 calls a minute (limits.callsPerMinute); wait and try again" {
+	if entry := app.LastAudited(); entry.Code != router.TooManyRequests || entry.Reason != "the account a viewer is over its 1 calls a minute (limits.callsPerMinute) for browsers; wait and try again" {
 		t.Errorf("audited as %+v", entry)
 	}
 }

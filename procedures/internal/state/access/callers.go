@@ -34,8 +34,11 @@ func Owner(device string) router.Caller {
 
 // IsLocal reports whether the caller came from [Owner], with no key or session.
 func IsLocal(caller router.Caller) bool {
-	return caller.ID == ownerID && !strings.HasPrefix(caller.Device, keyDevice) && SessionID(caller) == ""
+	return caller.ID == ownerID && !HasKey(caller) && SessionID(caller) == ""
 }
+
+// HasKey reports whether the caller came with an API key.
+func HasKey(caller router.Caller) bool { return strings.HasPrefix(caller.Device, keyDevice) }
 
 // SessionID returns the id of the caller's session, or "" if it has none.
 func SessionID(caller router.Caller) string {
