@@ -20,6 +20,7 @@ const (
 	defaultDataDir        = "sourcemod-mcp-data"
 	defaultScratchDir     = "scratch"
 	defaultRetentionDays  = 30
+	defaultMaxStoreMB     = 1024
 	defaultCallsPerMinute = 600
 )
 
@@ -35,6 +36,7 @@ type Config struct {
 
 	DataDir       string `json:"dataDir,omitzero"`
 	RetentionDays int    `json:"retentionDays,omitzero"`
+	MaxStoreMB    int    `json:"maxStoreMB,omitzero"`
 	// Toolsets narrows the tools to those of develop, operate or classic.
 	Toolsets []string `json:"toolsets,omitzero"`
 	Tools    struct {
@@ -93,6 +95,7 @@ func (c Config) complete() (Config, error) {
 	}
 	c.DataDir = dataDirAt(dir, cmp.Or(c.DataDir, defaultDataDir))
 	c.RetentionDays = cmp.Or(c.RetentionDays, defaultRetentionDays)
+	c.MaxStoreMB = cmp.Or(c.MaxStoreMB, defaultMaxStoreMB)
 	c.HTTP.Host = cmp.Or(c.HTTP.Host, defaultHost)
 	c.HTTP.Port = cmp.Or(c.HTTP.Port, defaultHTTPPort)
 	c.Limits.CallsPerMinute = cmp.Or(c.Limits.CallsPerMinute, defaultCallsPerMinute)

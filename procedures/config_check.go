@@ -17,6 +17,9 @@ import (
 // maxRetentionDays is a century, which is as good as for ever and overflows no date.
 const maxRetentionDays = 36_500
 
+// A store smaller than minStoreMB could fill between two looks at its size.
+const minStoreMB, maxStoreMB = 16, 1 << 20
+
 var (
 	serverNamePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,31}$`)
 	hostNamePattern   = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
@@ -31,6 +34,9 @@ func (c Config) check() error {
 	}
 	if c.RetentionDays > maxRetentionDays {
 		faults = append(faults, fmt.Errorf("retentionDays: must be at most %d", maxRetentionDays))
+	}
+	if c.MaxStoreMB < minStoreMB || c.MaxStoreMB > maxStoreMB {
+		faults = append(faults, fmt.Errorf("maxStoreMB: must be from %d to %d", minStoreMB, maxStoreMB))
 	}
 	if err := c.checkServerNames(); err != nil {
 		return err

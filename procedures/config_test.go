@@ -26,7 +26,7 @@ func TestConfigDefaults(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	want := Config{File: filepath.Join(dir, "config.json"), DataDir: filepath.Join(dir, "sourcemod-mcp-data"), RetentionDays: 30}
+	want := Config{File: filepath.Join(dir, "config.json"), DataDir: filepath.Join(dir, "sourcemod-mcp-data"), RetentionDays: 30, MaxStoreMB: 1024}
 	want.Socket.Host, want.Socket.Port = "127.0.0.1", 27100
 	want.RCON.Host, want.RCON.Port = "127.0.0.1", 27015
 	want.HTTP.Host, want.HTTP.Port = "127.0.0.1", 27180
@@ -86,6 +86,7 @@ func TestConfigMistakes(t *testing.T) {
 		`{"servers": {"eu": {"socket": {"port": 27100}}}}`:                            "servers.eu.socket.port: 127.0.0.1:27100 is already that of socket.port",
 		"{\"paths\":\n{\"gameRoot\": \"\xe9t\xe9\"}}":                                 "line 2: is not UTF-8",
 		`{"servers": {"EU": {}, "eu": {}}}`:                                           "differs only in case",
+		`{"maxStoreMB": 1}`:                                                           "maxStoreMB: must be from 16",
 		`{"retentionDays": 9000000000000000}`:                                         "retentionDays: must be at most 36500",
 		`{"rcon": {"password": "a\bc"}}`:                                              "rcon.password: holds a control character",
 		`{"rcon": {"password": "a"}, "servers": {"eu": {"rcon": {"password": "b"}}}}`: "servers.eu.rcon.port: 127.0.0.1:27015 is already that of rcon.port",

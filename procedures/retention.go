@@ -4,11 +4,20 @@ import (
 	"context"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 )
 
-const pruneInterval = time.Hour
+const (
+	pruneInterval = time.Hour
+	boundInterval = time.Second
+)
+
+func (a *App) storeBound() *store.Bound {
+	return store.NewBound(a.store, int64(a.config.MaxStoreMB)<<20, events.Holders, audit.Holders, history.Holders)
+}
 
 func (a *App) pruneEvents(ctx context.Context) error {
 	return events.Prune(ctx, a.store, a.retentionCutoff())

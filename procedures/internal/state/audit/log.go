@@ -140,8 +140,3 @@ func insert(ctx context.Context, tx *sql.Tx, e Entry) error {
 func (l *Log) Tend(ctx context.Context) error {
 	return errors.Join(l.adoptOrphans(ctx), l.prune(ctx))
 }
-
-func (l *Log) prune(ctx context.Context) error {
-	_, err := l.db.Write.ExecContext(ctx, `DELETE FROM audit WHERE at < ?`, time.Now().AddDate(0, 0, -l.options.RetentionDays).UnixMilli())
-	return err
-}

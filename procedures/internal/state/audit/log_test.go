@@ -256,6 +256,29 @@ func TestPrune(t *testing.T) {
 		if got := r.entries(); len(got) != 1 || got[0].Input["name"] != "new" {
 			t.Errorf("got %+v", got)
 		}
+		if got := must(r.Missing(t.Context())); len(got) != 1 || got[0].Count != 1 || got[0].Cause != store.Expired {
+			t.Errorf("missing: %+v", got)
+		}
+	})
+}
+
+func TestTheOldestEntriesMakeRoom(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		const entries, bound = 5000, 4 << 20
+		must(r.db.Write.ExecContext(t.Context(), `
+			WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+			INSERT INTO audit (`+columns+`) SELECT i, '1', '', '', '', '', json_object('reason', hex(zeroblob(450))) FROM n`, entries))
+		if err := store.NewBound(r.db, bound, Holders).Keep(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		var first, left int64
+		if err := r.db.Read.QueryRowContext(t.Context(), `SELECT min(id), count(*) FROM audit`).Scan(&first, &left); err != nil {
+			t.Fatal(err)
+		}
+		got := must(r.Missing(t.Context()))
+		if left < entries/2 || len(got) != 1 || got[0].Count != entries-left || got[0].Count != first-1 || got[0].Cause != store.Crowded {
+			t.Errorf("%d are left from %d on, and missing are %+v", left, first, got)
+		}
 	})
 }
 

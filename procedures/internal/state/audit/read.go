@@ -64,7 +64,7 @@ func (l *Log) List(ctx context.Context, reader Reader, filter Filter, before int
 		before = latest + 1
 	}
 	entries, err := l.query(ctx, reader, `
-		id < ? AND ? IN ('', account) AND ? IN ('', server) AND ? IN ('', procedure) AND ? IN ('', outcome)
+		id < ? AND ? COLLATE NOCASE IN ('', account) AND ? IN ('', server) AND ? IN ('', procedure) AND ? IN ('', outcome)
 		ORDER BY id DESC LIMIT ?`, before, filter.Account, filter.Server, filter.Procedure, filter.Outcome, limit+1)
 	return Page{Entries: entries[:min(len(entries), limit)], More: len(entries) > limit, Latest: latest}, err
 }

@@ -24,7 +24,8 @@ const (
 	readOptions = "_busy_timeout=10000&_query_only=1"
 	// An immediate transaction waits for the write lock where a deferred one
 	// would fail. NORMAL loses no commit when the process is killed.
-	writeOptions = "_busy_timeout=10000&_txlock=immediate&_foreign_keys=1&_synchronous=NORMAL"
+	writeOptions = "_busy_timeout=10000&_txlock=immediate&_foreign_keys=1&_synchronous=NORMAL" +
+		"&_pragma=journal_size_limit(4194304)" // else the journal stays as large as it ever was
 )
 
 // DB is an open database. Readers never wait for the writer.

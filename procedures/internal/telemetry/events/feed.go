@@ -37,6 +37,7 @@ type Feed struct {
 	mu     sync.Mutex
 	state  State
 	buffer []Event // only ever appended to or resliced, so readers share it
+	people []Event // the same, of chat, joins and maps alone
 	grown  chan struct{}
 	fault  error
 
@@ -61,9 +62,13 @@ func (f *Feed) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	people, _, err := f.Log(ctx, Query{Actions: peopleActions, Limit: BufferSize})
+	if err != nil {
+		return err
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.state, f.buffer = s, latest
+	f.state, f.buffer, f.people = s, latest, people
 	return nil
 }
 
@@ -111,8 +116,7 @@ func (f *Feed) commit(ctx context.Context, events []Event, change func(*State)) 
 	}
 	f.state, f.fault = state, nil
 	if len(events) > 0 {
-		f.buffer = append(f.buffer, events...)
-		f.buffer = f.buffer[max(0, len(f.buffer)-BufferSize):]
+		f.remember(events)
 		close(f.grown)
 		f.grown = make(chan struct{})
 	}
@@ -140,10 +144,12 @@ func (s *State) number(events []Event) {
 }
 
 func (f *Feed) write(ctx context.Context, tx *sql.Tx, events []Event, s State) error {
-	if s.Recording {
-		if err := f.insert(ctx, tx, events); err != nil {
-			return err
-		}
+	keep := f.insert
+	if !s.Recording {
+		keep = f.passOver
+	}
+	if err := keep(ctx, tx, events); err != nil {
+		return err
 	}
 	if err := f.countErrors(ctx, tx, events); err != nil {
 		return err
@@ -153,6 +159,15 @@ func (f *Feed) write(ctx context.Context, tx *sql.Tx, events []Event, s State) e
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
 		f.server, s.LastID, s.receivedAt, s.boot, s.seq, s.errorLogs, s.Recording, s.Capturing)
 	return err
+}
+
+// passOver records only that events were left out.
+func (f *Feed) passOver(ctx context.Context, tx *sql.Tx, events []Event) error {
+	lost := losses{cause: store.NotRecorded}
+	for _, e := range events {
+		lost.add(f.server, e.Action, e.At)
+	}
+	return lost.record(ctx, tx)
 }
 
 const insertEvent = `INSERT INTO events (server, id, received_at, at, action, payload) VALUES (?, ?, ?, ?, ?, ?)`

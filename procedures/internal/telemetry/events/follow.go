@@ -1,7 +1,6 @@
 package events
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -55,7 +54,7 @@ func (f *Feed) Wait(ctx context.Context, after int64, timeout <-chan time.Time) 
 func (f *Feed) After(ctx context.Context, after int64) ([]Event, error) {
 	buffer, last := f.Buffer()
 	if len(buffer) > 0 && buffer[0].ID <= after+1 {
-		from, _ := slices.BinarySearchFunc(buffer, after+1, func(e Event, id int64) int { return cmp.Compare(e.ID, id) })
+		from, _ := slices.BinarySearchFunc(buffer, after+1, byID)
 		return withGaps(buffer[from:], after, last), nil
 	}
 	if len(buffer) > 0 {
@@ -94,8 +93,7 @@ func withGaps(events []Event, after, last int64) []Event {
 
 // Latest returns the id of the last event in memory that has the action, or 0.
 func (f *Feed) Latest(action string) int64 {
-	buffer, _ := f.Buffer()
-	for _, e := range slices.Backward(buffer) {
+	for _, e := range slices.Backward(f.Recent().Events) {
 		if e.Action == action {
 			return e.ID
 		}

@@ -12,12 +12,10 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 )
 
-// pruneBatch keeps each delete short, so that it holds up no event.
-const pruneBatch = 5000
-
 // Query selects recorded events.
 type Query struct {
 	Since   time.Time // inclusive; zero for any
+	Until   time.Time // inclusive; zero for any
 	Before  int64     // an id, exclusive; zero for any
 	Actions Actions
 	Limit   int
@@ -25,7 +23,7 @@ type Query struct {
 
 // Log returns the newest recorded events that match, oldest first, and whether
 // older ones match too. Each part of it walks an index backwards from the
-// newest match, so its time does not grow with the log.
+// newest match, so its time grows only with the events after Until.
 func (f *Feed) Log(ctx context.Context, q Query) (found []Event, more bool, err error) {
 	var first int64
 	if !q.Since.IsZero() {
@@ -33,8 +31,12 @@ func (f *Feed) Log(ctx context.Context, q Query) (found []Event, more bool, err 
 			return nil, false, err
 		}
 	}
-	const newest = ` server = ? AND id >= ? AND id < ? AND at >= ? ORDER BY id DESC LIMIT ?`
-	bounds := []any{f.server, first, cmp.Or(q.Before, math.MaxInt64), q.Since.UnixMilli(), q.Limit + 1}
+	until := int64(math.MaxInt64)
+	if !q.Until.IsZero() {
+		until = q.Until.UnixMilli()
+	}
+	const newest = ` server = ? AND id >= ? AND id < ? AND at BETWEEN ? AND ? ORDER BY id DESC LIMIT ?`
+	bounds := []any{f.server, first, cmp.Or(q.Before, math.MaxInt64), q.Since.UnixMilli(), until, q.Limit + 1}
 	if len(q.Actions) == 0 {
 		if found, err = f.query(ctx, `WHERE`+newest, bounds...); err != nil {
 			return nil, false, err
@@ -81,24 +83,4 @@ func (f *Feed) query(ctx context.Context, clause string, args ...any) ([]Event, 
 		events = append(events, e)
 	}
 	return events, rows.Err()
-}
-
-// Prune deletes the events and trends from before a time, also those of servers
-// that have left the config.
-func Prune(ctx context.Context, db *store.DB, before time.Time) error {
-	for deleted := int64(pruneBatch); deleted == pruneBatch; {
-		result, err := db.Write.ExecContext(ctx, `
-			DELETE FROM events WHERE (server, id) IN (
-				SELECT server, id FROM events INDEXED BY events_by_time
-				WHERE server IN (SELECT server FROM feeds) AND received_at < ? LIMIT ?)`,
-			before.UnixMilli(), pruneBatch)
-		if err != nil {
-			return err
-		}
-		if deleted, err = result.RowsAffected(); err != nil {
-			return err
-		}
-	}
-	_, err := db.Write.ExecContext(ctx, `DELETE FROM trends WHERE minute < ?`, minuteOf(before))
-	return err
 }

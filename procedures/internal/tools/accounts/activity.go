@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"strconv"
+	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
@@ -22,13 +23,32 @@ type listActivityInput struct {
 type ActivityPage struct {
 	Entries     []audit.Entry `json:"entries" jsonschema_description:"Newest first."`
 	More        bool          `json:"more"`
+	Note        string        `json:"note,omitempty" jsonschema_description:"On the last page: which older entries have been deleted."`
 	LastEventID string        `json:"lastEventId" jsonschema_description:"Give it to activity.watch to get all that follows."`
 }
 
 func (t Tools) ListActivity(ctx context.Context, in listActivityInput) (ActivityPage, error) {
 	filter := audit.Filter{Account: in.Account, Server: in.Server, Procedure: in.Procedure, Outcome: in.Outcome}
+	// A name that no account has may be that of a deleted one.
+	if account, err := t.Directory.AccountNamed(ctx, in.Account); err == nil {
+		filter.Account = account.Name
+	}
+	// Agents know a procedure by its tool's name.
+	for _, p := range t.Procedures() {
+		if p.IsTool() && p.ToolName() == in.Procedure {
+			filter.Procedure = p.Path()
+		}
+	}
 	page, err := t.Audit.List(ctx, t.activityReader(ctx), filter, in.Before, in.Limit)
-	return ActivityPage{Entries: page.Entries, More: page.More, LastEventID: strconv.FormatInt(page.Latest, 10)}, err
+	out := ActivityPage{Entries: page.Entries, More: page.More, LastEventID: strconv.FormatInt(page.Latest, 10)}
+	if err != nil || page.More {
+		return out, err
+	}
+	missing, err := t.Audit.Missing(ctx)
+	for _, loss := range missing {
+		out.Note = strings.TrimSpace(out.Note + " " + loss.String())
+	}
+	return out, err
 }
 
 type watchActivityInput struct {

@@ -117,3 +117,17 @@ func TestSignInsAreAuditedUnderTheirAccount(t *testing.T) {
 		t.Errorf("the right one is audited as %+v", entry)
 	}
 }
+
+func TestActivityIsFoundByAnySpellingOfANameOrAProcedure(t *testing.T) {
+	t.Parallel()
+	app := apptest.Offline(t)
+	emile, gone := app.Invite("Émile", "admin"), app.Invite("gone", "admin")
+	apptest.Call[args](emile.Now(), "cfg.write", args{"path": "a.cfg", "content": "log on"})
+	apptest.Call[args](gone.Now(), "cfg.write", args{"path": "a.cfg", "content": "log off"})
+	apptest.Call[args](app, "accounts.delete", args{"name": "gone"})
+	for _, account := range []string{"émile", "GONE"} {
+		if got := apptest.Call[accounts.ActivityPage](app, "activity.list", args{"account": account, "procedure": "cfg_write"}).Entries; len(got) != 1 {
+			t.Errorf("%s did %+v", account, got)
+		}
+	}
+}

@@ -2,10 +2,9 @@ package observe
 
 import (
 	"context"
-	"strings"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/moment"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -40,21 +39,17 @@ func (t Tools) showEvents(ctx context.Context, all []events.Event) []GameEvent {
 	return shown
 }
 
-// storeNote explains why a read of events may be stale.
-func (t Tools) storeNote() string {
-	if err := t.feed.Fault(); err != nil {
-		return "The store in dataDir cannot be written (" + err.Error() + "), so new events wait in the game until it can."
-	}
-	return ""
+// A period is the time that a read covers. A zero time is no bound.
+type period struct {
+	Since moment.Time `json:"since,omitzero" jsonschema_description:"An age such as 10m, 2h or 3d, or an ISO 8601 time."`
+	Until moment.Time `json:"until,omitzero" jsonschema_description:"As since."`
 }
 
-// silenceNote explains why there may be no events although things happen in the game.
-func (t Tools) silenceNote(ctx context.Context) string {
-	note := t.storeNote()
-	if !game.Glance(ctx, t.link).Responsive {
-		note += " The bridge plugin does not answer just now, so the game's events cannot arrive; see bridge_status."
+func (p period) check() error {
+	if !p.Until.At.IsZero() && p.Until.At.Before(p.Since.At) {
+		return router.Errorf(router.BadRequest, "until: must not be before since")
 	}
-	return strings.TrimSpace(note)
+	return nil
 }
 
 // newest returns the end of a list that is oldest first, and whether that left any out.

@@ -3,13 +3,13 @@ package observe
 import (
 	"context"
 	"slices"
+	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/moment"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 )
 
-const RecentEventsDoc = "Read what has just happened in the game, oldest first, from the last 1,000 events. " +
+const RecentEventsDoc = "Read what has just happened in the game, oldest first, from the last 1,000 events and the last 1,000 of chat and joins. " +
 	"It works while recording is off. Use get_event_log to look further back, and wait_for_event instead of calling this in a loop. " + eventsDoc
 
 type getRecentEventsInput struct {
@@ -31,14 +31,20 @@ func (t Tools) RecentEvents(ctx context.Context, in getRecentEventsInput) (Recen
 	if err := t.collector.CatchUp(ctx); err != nil {
 		return RecentEvents{}, err
 	}
-	buffer, cursor := t.feed.Buffer()
-	matching := slices.DeleteFunc(slices.Clone(buffer), func(e events.Event) bool { return !events.Actions(in.Actions).Match(e) })
-	found, more := newest(matching, in.Limit)
-	note := t.storeNote()
-	if len(found) == 0 {
-		note = t.silenceNote(ctx)
+	recent := t.feed.Recent()
+	out := RecentEvents{Buffered: len(recent.Events), Cursor: recent.LastID}
+	found, more := newest(slices.DeleteFunc(recent.Events, func(e events.Event) bool { return !events.Actions(in.Actions).Match(e) }), in.Limit)
+	out.Count, out.Events, out.More = len(found), t.showEvents(ctx, found), more
+
+	notes := []string{t.storeNote()}
+	if since := recent.WholeSince(in.Actions); !more && !since.IsZero() {
+		notes = append(notes, "Memory holds these actions only from "+since.UTC().Format(time.RFC3339)+"; get_event_log has the earlier ones.")
 	}
-	return RecentEvents{Count: len(found), Buffered: len(buffer), Events: t.showEvents(ctx, found), More: more, Cursor: cursor, Note: note}, nil
+	if len(found) == 0 {
+		notes = append(notes, t.silenceNotes(ctx, in.Actions)...)
+	}
+	out.Note = joinNotes(notes)
+	return out, nil
 }
 
 const EventLogDoc = "Search the recorded events, which survive restarts. It returns the newest that match, oldest first; " +
@@ -46,10 +52,10 @@ const EventLogDoc = "Search the recorded events, which survive restarts. It retu
 
 type getEventLogInput struct {
 	game.Target
-	Since   moment.Time `json:"since,omitzero" jsonschema_description:"An age such as 10m, 2h or 3d, or an ISO 8601 time."`
-	Actions []string    `json:"actions,omitempty" validate:"max=32,dive,max=64" jsonschema_description:"Only events with one of these actions."`
-	Limit   int         `json:"limit,omitempty" default:"50" validate:"min=1,max=1000" jsonschema_description:"How many of the newest to return."`
-	Before  int64       `json:"before,omitempty" validate:"min=0" jsonschema_description:"Only events with a lower id than this."`
+	period
+	Actions []string `json:"actions,omitempty" validate:"max=32,dive,max=64" jsonschema_description:"Only events with one of these actions."`
+	Limit   int      `json:"limit,omitempty" default:"50" validate:"min=1,max=1000" jsonschema_description:"How many of the newest to return."`
+	Before  int64    `json:"before,omitempty" validate:"min=0" jsonschema_description:"Only events with a lower id than this."`
 }
 
 type EventLog struct {
@@ -62,18 +68,32 @@ type EventLog struct {
 }
 
 func (t Tools) EventLog(ctx context.Context, in getEventLogInput) (EventLog, error) {
+	if err := in.check(); err != nil {
+		return EventLog{}, err
+	}
 	if err := t.collector.CatchUp(ctx); err != nil {
 		return EventLog{}, err
 	}
-	found, more, err := t.feed.Log(ctx, events.Query{
-		Since: in.Since.At, Before: in.Before, Actions: in.Actions, Limit: in.Limit,
-	})
+	query := events.Query{Since: in.Since.At, Until: in.Until.At, Before: in.Before, Actions: in.Actions, Limit: in.Limit}
+	found, more, err := t.feed.Log(ctx, query)
 	if err != nil {
 		return EventLog{}, err
 	}
-	page := EventLog{Count: len(found), Recording: t.feed.State().Recording, Entries: t.showEvents(ctx, found), More: more, Note: t.storeNote()}
+	page := EventLog{Count: len(found), Recording: t.feed.State().Recording, Entries: t.showEvents(ctx, found), More: more}
 	if more {
-		page.Before = found[0].ID
+		page.Before, query.Since = found[0].ID, found[0].At // what is missing before that is for the next page to tell
 	}
-	return page, nil
+	missing, err := t.feed.Missing(ctx, query)
+	notes := []string{t.storeNote(), futureNote(in.Since.At)}
+	for _, loss := range missing {
+		notes = append(notes, loss.String())
+	}
+	if !page.Recording {
+		notes = append(notes, "Recording is off; get_recent_events still has the latest, and set_recording turns it on.")
+	}
+	if len(found) == 0 {
+		notes = append(notes, t.silenceNotes(ctx, in.Actions)...)
+	}
+	page.Note = joinNotes(notes)
+	return page, err
 }

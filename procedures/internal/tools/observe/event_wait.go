@@ -74,7 +74,7 @@ func (t Tools) Wait(ctx context.Context, in waitForEventInput) (AwaitedEvents, e
 		}
 	}
 	if result.TimedOut = result.Count == 0; result.TimedOut {
-		result.Note = strings.TrimSpace(strings.Join(append(notes, t.silenceNote(ctx)), " "))
+		result.Note = joinNotes(append(notes, t.storeNote(), t.captureNote(in.Actions), t.linkNote(ctx)))
 	}
 	return result, ctx.Err()
 }

@@ -13,7 +13,7 @@ const redrawMilliseconds = 150;
  * @template {{ id: number }} Entry
  * @param {{ signal: AbortSignal }} view
  * @param {object} options
- * @param {(before?: number) => Promise<{ entries: Entry[], more: boolean }>} options.page
+ * @param {(before?: number) => Promise<{ entries: Entry[], more: boolean, note?: string }>} options.page
  * @param {(entry: Entry) => HTMLElement} options.row
  * @param {() => Child} options.empty
  * @param {boolean} [options.latestOnly] offer no older pages
@@ -25,6 +25,8 @@ export function timeline(view, { page, row, empty, latestOnly }) {
   /** @type {Entry[]} newest first */
   let entries = [];
   let more = false;
+  /** @type {string | undefined} what the oldest page that is shown says it lacks */
+  let note;
   let room = mostRows;
   let filterEpoch = 0;
 
@@ -45,7 +47,7 @@ export function timeline(view, { page, row, empty, latestOnly }) {
   function draw() {
     const older = more && !latestOnly && h("footer", {}, button("Show older", showOlder, { class: "small" }));
     patch(list, entries.map(keyedRow));
-    patch(body, entries.length > 0 ? list : empty(), older);
+    patch(body, entries.length > 0 ? list : empty(), note && !latestOnly && h("footer", { class: "hint" }, note), older);
   }
 
   async function showOlder() {
@@ -53,7 +55,7 @@ export function timeline(view, { page, row, empty, latestOnly }) {
     const older = await page(entries.at(-1)?.id);
     if (epoch !== filterEpoch) return;
     room += older.entries.length;
-    more = older.more;
+    ({ more, note } = older);
     merge(older.entries);
     draw();
   }
@@ -65,7 +67,7 @@ export function timeline(view, { page, row, empty, latestOnly }) {
       // Unless the new page joins up with the rows below it, those would hide a gap.
       if (!entries.some(({ id }) => id === oldest)) {
         entries = entries.filter(({ id }) => id > oldest || latest.entries.length === 0);
-        more = latest.more;
+        ({ more, note } = latest);
       }
       merge(latest.entries);
       draw();

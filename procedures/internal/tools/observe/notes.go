@@ -1,0 +1,59 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
+)
+
+// joinNotes makes one text of the reasons why an answer may be incomplete. An empty one does not apply.
+func joinNotes(notes []string) string {
+	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), " ")
+}
+
+func (t Tools) storeNote() string {
+	if err := t.feed.Fault(); err != nil {
+		return "The store in dataDir cannot be written (" + err.Error() + "), so new events wait in the game until it can."
+	}
+	return ""
+}
+
+// silenceNotes explain why a read may have found no events although things happen in the game.
+func (t Tools) silenceNotes(ctx context.Context, actions []string) []string {
+	notes := []string{t.captureNote(actions), t.linkNote(ctx)}
+	for _, action := range actions {
+		if events.NeedsHook(action, nil) {
+			notes = append(notes, fmt.Sprintf(
+				"%q is not a built-in action: it comes only while wait_for_event has it hooked, or if a plugin emits it.", action))
+		}
+	}
+	return notes
+}
+
+func (t Tools) linkNote(ctx context.Context) string {
+	if game.Glance(ctx, t.link).Responsive {
+		return ""
+	}
+	return "The bridge plugin does not answer just now, so the game's events cannot arrive; see bridge_status."
+}
+
+func (t Tools) captureNote(actions []string) string {
+	if t.feed.State().Capturing || !slices.Contains(actions, plugin.EventError) {
+		return ""
+	}
+	return "Capture is off, so new errors are passed over; set_capture turns it on."
+}
+
+// futureNote catches a time without a zone that was meant in another one.
+func futureNote(since time.Time) string {
+	if now := time.Now(); since.After(now) {
+		return "since is in the future: it is now " + now.Format(time.RFC3339) + "."
+	}
+	return ""
+}
