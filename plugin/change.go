@@ -40,6 +40,7 @@ func (l *Link) Unload(ctx context.Context, name string) (PluginChange, error) {
 
 // Reload reloads a plugin that is loaded, which may be the bridge itself. If the
 // new build does not load the old one is gone too, and only Load brings one back.
+// While loading is locked it leaves the plugin as it is, and is not OK.
 func (l *Link) Reload(ctx context.Context, name string) (PluginChange, error) {
 	return l.changeOnce(ctx, name, opReload)
 }
@@ -67,6 +68,11 @@ func (l *Link) change(ctx context.Context, name string, ops ...string) ([]Plugin
 	}
 	ctx, cancel := withDefaultTimeout(ctx)
 	defer cancel()
+	if ops[0] == opReload {
+		if refusal, err := l.refuseLockedReload(ctx, file); refusal != nil || err != nil {
+			return refusal, err
+		}
+	}
 	endsBridge := file == BridgeFile && ops[len(ops)-1] != opLoad
 	if endsBridge {
 		l.rescueEvents(ctx)

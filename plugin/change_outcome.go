@@ -26,6 +26,8 @@ func judge(op string, name Name, infoBefore string, output Output, infoAfter str
 		change.Reason = file + " is not loaded"
 	case op == opUnload && change.Loaded:
 		change.Reason = file + " is still loaded"
+	case op != opUnload && !change.Running && loadFailure(file, output.Text) == lockWords:
+		change.Reason = lockReason
 	case op != opUnload && !change.Running:
 		change.Reason = cmp.Or(after.Reason, loadFailure(file, output.Text), file+" is not running after the "+op)
 	default:

@@ -29,6 +29,7 @@ var contract = map[string]func(*testing.T, *rig){
 	"map change":          contractMapChange,
 	"plugin changes":      contractPluginChanges,
 	"the bridge reloaded": contractBridgeReload,
+	"locked loading":      contractLoadLock,
 	"listings":            contractListings,
 }
 
@@ -313,5 +314,27 @@ func contractListings(t *testing.T, r *rig) {
 		return strings.HasPrefix(e.File, "socket.ext") && e.Name == "Socket" && e.Status == "running" && e.Version != ""
 	}) != (r.via == plugin.ViaSocket) {
 		t.Errorf("the extensions are %+v", extensions)
+	}
+}
+
+func contractLoadLock(t *testing.T, r *rig) {
+	if err := r.link.CheckLoadLock(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	r.Console("sm plugins unload basecomm; sm plugins load_lock")
+	t.Cleanup(func() { r.Console("sm plugins load_unlock; sm plugins load basecomm") })
+	wantError(t, r.link.CheckLoadLock(t.Context()), plugin.ErrInvalid, "load_unlock")
+	for _, name := range []string{"basechat", plugin.BridgeFile} {
+		change := got(r.link.Reload(t.Context(), name))(t)
+		if change.OK || !change.Running || !strings.Contains(change.Reason, "load_unlock") {
+			t.Errorf("reloading %s gave %+v", name, change)
+		}
+		wantWords(t, r.Console("sm plugins info "+name), "Status: running")
+	}
+	wantFailure(t, got(r.link.Load(t.Context(), "basecomm"))(t), "load_unlock")
+
+	r.Console("sm plugins load_unlock")
+	if change := got(r.link.Reload(t.Context(), "basechat"))(t); !change.OK {
+		t.Errorf("without the lock: %+v", change)
 	}
 }

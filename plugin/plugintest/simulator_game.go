@@ -29,6 +29,7 @@ type game struct {
 	hibernating  bool
 	stoppedSince time.Time
 	execDepth    int
+	loadsLocked  bool
 }
 
 type player struct {

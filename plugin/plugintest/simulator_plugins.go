@@ -34,6 +34,9 @@ func (s *Simulator) FailLoad(file, reason string) {
 // loadPlugins is the start of a map: plugins whose files are gone are unloaded,
 // and new files are loaded, except under disabled and optional.
 func (s *Simulator) loadPlugins() {
+	if s.loadsLocked {
+		return
+	}
 	s.plugins = slices.DeleteFunc(s.plugins, func(p *loadedPlugin) bool { return !s.hasPluginFile(p.File) })
 	files := []string{"basebans.smx", "basechat.smx", "basecomm.smx", "basecommands.smx", plugin.BridgeFile}
 	_ = fs.WalkDir(s.folder(pluginsFolder), ".", func(file string, entry fs.DirEntry, err error) error {
@@ -73,6 +76,8 @@ func (s *Simulator) findPlugin(name string) *loadedPlugin {
 func (s *Simulator) load(file string) (failure string) {
 	s.unload(file)
 	switch {
+	case s.loadsLocked:
+		return "There is a global plugin loading lock in effect"
 	case !s.hasPluginFile(file):
 		return "Unable to open file"
 	case s.loadFailures[file] != "":
@@ -101,6 +106,12 @@ func (s *Simulator) sm(args []string) string {
 		return " SourceMod Version Information:\n    SourceMod Version: " + simulatedVersion + "\n"
 	case menu == "plugins" && op == "list":
 		return s.listPlugins()
+	case menu == "plugins" && op == "load_lock":
+		s.loadsLocked = true
+		return "[SM] Loading is now locked; no plugins will be loaded or re-loaded.\n"
+	case menu == "plugins" && op == "load_unlock":
+		s.loadsLocked = false
+		return "[SM] The loading lock is no longer in effect.\n"
 	case menu == "plugins" && len(args) > 2:
 		return s.pluginsOp(op, withSuffix(args[2]))
 	case menu == "exts" && s.dialer == nil:
