@@ -69,3 +69,37 @@ func FuzzStatus(f *testing.F) {
 		}
 	})
 }
+
+func TestStatusHeaders(t *testing.T) {
+	const rows = "#  2 \"Bot\" BOT active\r\n#  3 \"Ann\" STEAM_1:0:501 00:09 50 0 active 198.51.100.2:27005\r\n"
+	for header, want := range map[string][3]int{
+		"players : 0 (24 max)\n":                                           {0, 0, 24},
+		"players : 2 (24 max)\r\n" + rows:                                  {1, 1, 24},
+		"players : 1 human, 1 bot (16/0 max) (not hibernating)\r\n" + rows: {1, 1, 16},
+	} {
+		state, err := parseStatus("map     : cp_well at: 0 x, 0 y, 0 z\n" + header)
+		if got := [3]int{state.Humans, state.Bots, state.MaxPlayers}; err != nil || got != want || state.Doubt != "" {
+			t.Errorf("%q gave %+v, %v", header, state, err)
+		}
+	}
+}
+
+// FuzzStatusName shows that no name changes who is listed without raising a doubt.
+func FuzzStatusName(f *testing.F) {
+	for _, name := range []string{"Ann", "a\nb", "\n# 10 \"x", "\" BOT active\n# 10 \"x", "\" [U:1:9] active\n", "\" [U:1:9] active\r\nL "} {
+		f.Add(name)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		state, err := parseStatus("map : cp_well\nplayers : 2 humans, 0 bots (24 max)\n" +
+			"#  5 \"" + name + "\" [U:1:7] 00:09 50 0 active 198.51.100.7:27005\n" +
+			"# 10 \"Bob\" [U:1:9] 00:09 50 0 active 198.51.100.9:27005\n")
+		want := []Player{
+			{UserID: 5, Name: name, SteamID: "[U:1:7]", ConnectedSeconds: 9, Ping: 50, InGame: true, Address: "198.51.100.7"},
+			{UserID: 10, Name: "Bob", SteamID: "[U:1:9]", ConnectedSeconds: 9, Ping: 50, InGame: true, Address: "198.51.100.9"},
+		}
+		imitates := statusRowStart.MatchString("x" + name + `"`)
+		if diff := cmp.Diff(want, state.Players); err != nil || diff != "" && !imitates || imitates != (state.Doubt != "") {
+			t.Errorf("%q: %v, the doubt %q\n%s", name, err, state.Doubt, diff)
+		}
+	})
+}

@@ -15,8 +15,11 @@ type State struct {
 	Players    []Player `json:"players"`
 	// FromStatus means that there is no bridge plugin, and that this was read from
 	// the status command. That gives no Client, Team, TeamName, Alive or Score.
-	FromStatus bool    `json:"fromStatus,omitempty"`
-	Via        Carrier `json:"via"`
+	FromStatus bool `json:"fromStatus,omitempty"`
+	// Doubt says why Players cannot be trusted, as when a name imitates a row of
+	// the status command. Do not kick or ban by such a list.
+	Doubt string  `json:"doubt,omitempty"`
+	Via   Carrier `json:"via"`
 }
 
 // A Player is a connected client. The older plugin gives only the first six fields.
@@ -28,7 +31,7 @@ type Player struct {
 	Bot    bool   `json:"bot"`
 	Alive  bool   `json:"alive"`
 
-	SteamID          string `json:"steamid"` // [U:1:N], BOT, or empty until Steam has confirmed it
+	SteamID          string `json:"steamid"` // [U:1:N] or in some games STEAM_X:Y:Z, BOT, or empty until Steam has confirmed it
 	TeamName         string `json:"teamName"`
 	InGame           bool   `json:"inGame"`
 	Score            int    `json:"score"`
