@@ -24,8 +24,8 @@ type Config struct {
 	Tokens Tokens
 	// RCONAddress is a host and port. An empty RCONPassword turns RCON off.
 	RCONAddress, RCONPassword string
-	// RefusalFile is where a refused RCON password is noted, so that a run of
-	// short-lived processes does not earn a ban. Empty notes nothing.
+	// RefusalFile is where a refused RCON password is noted, so that no later
+	// process tries it before [Link.RetryPassword] and earns a ban. Empty notes nothing.
 	RefusalFile string
 	// Logger may be nil.
 	Logger *slog.Logger

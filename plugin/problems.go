@@ -33,6 +33,7 @@ const (
 
 	enableRCON    = `add the line rcon_password "A-LONG-SECRET" to server.cfg, and put the same secret in the config as rcon.password`
 	installPlugin = "Run `sourcemod-mcp init GAMEDIR` to install this version's plugin and its tokens, then `sm plugins reload mcp_bridge` on the server."
+	liftBan       = "If `listip` on the server's console shows this address as banned for wrong passwords, `removeip ADDRESS` there lifts the ban."
 	stayAwake     = "To keep an empty TF2 server running frames, add the line tf_allow_server_hibernation 0 to server.cfg."
 )
 
@@ -111,15 +112,17 @@ func problemRCON(address string, err error) Problem {
 	case errors.Is(err, rcon.ErrPassword):
 		return Problem{"rcon_password",
 			fmt.Sprintf("The server at %s refused the RCON password, which is not tried again unasked because the server would ban this address", address),
-			"Make rcon.password (or SM_RCON_PASSWORD) match the server's rcon_password. Then restart sourcemod-mcp, or, if it was the server that you changed, call bridge_status with retryPassword: true."}
+			"Make rcon.password (or SM_RCON_PASSWORD) match the server's rcon_password, and restart sourcemod-mcp. " +
+				"If it was the server that you changed, run `sourcemod-mcp doctor --retry-password`, or call bridge_status with retryPassword: true. " + liftBan}
 	case errors.Is(err, rcon.ErrDial):
 		return Problem{"rcon_refused",
 			fmt.Sprintf("Nothing accepts RCON at %s (%v)", address, err),
-			"Check that the game is running, that rcon.host and rcon.port are right, and that no firewall blocks TCP. A server in Docker often needs +ip 0.0.0.0."}
+			"Check that the game is running, that rcon.host and rcon.port are right, and that no firewall blocks TCP. " +
+				"Without +ip, a server on Debian or Ubuntu listens on 127.0.1.1, so try that as rcon.host. A server in Docker often needs +ip 0.0.0.0."}
 	case errors.Is(err, rcon.ErrHungUp):
 		return Problem{"rcon_hung_up",
 			fmt.Sprintf("The server at %s hung up before it answered the RCON sign-in", address),
-			"Check that this is the game's port, and that `listip` on the server does not show this address as banned."}
+			"Check that this is the game's port. " + liftBan}
 	default:
 		return Problem{"rcon_silent",
 			fmt.Sprintf("The server at %s did not answer RCON in time", address),

@@ -32,25 +32,36 @@ func TestAWrongPasswordIsTriedOnce(t *testing.T) {
 	}
 }
 
-func TestSuccessiveProcessesSpaceAWrongPassword(t *testing.T) {
+func TestSuccessiveProcessesTryAWrongPasswordOnce(t *testing.T) {
 	t.Parallel()
 	sim, note := startSimulator(t, plugintest.Options{}), filepath.Join(t.TempDir(), "refused")
-	call := func(password string) error {
+	process := func(password string) *plugin.Link {
 		link, _ := runLink(t, plugin.Config{RCONAddress: sim.RCONAddress, RCONPassword: password, RefusalFile: note})
-		_, err := link.RCON(t.Context(), "status")
-		return err
+		return link
 	}
-	for attempts := 1; attempts <= 2; attempts++ {
-		for range 6 {
-			wantError(t, call("hunter2"), plugin.ErrUnreachable, "RCON password")
+	refuse := func(password string, attempts int) {
+		t.Helper()
+		for range 11 {
+			_, err := process(password).RCON(t.Context(), "status")
+			wantError(t, err, plugin.ErrUnreachable, "RCON password", "--retry-password", "removeip")
 		}
-		if err := call(sim.RCONPassword); err != nil || sim.WrongPasswords() != attempts {
-			t.Fatalf("after %d attempts, want %d, the right password got %v", sim.WrongPasswords(), attempts, err)
-		}
-		if err := os.Chtimes(note, time.Time{}, time.Now().Add(-time.Minute)); err != nil {
-			t.Fatal(err)
+		if sim.WrongPasswords() != attempts {
+			t.Fatalf("%d attempts, want %d", sim.WrongPasswords(), attempts)
 		}
 	}
+	refuse("hunter2", 1)
+	wantError(t, process("hunter2").RetryPassword(), plugin.ErrInvalid, "try again in")
+
+	if err := os.Chtimes(note, time.Time{}, time.Now().AddDate(0, -1, 0)); err != nil {
+		t.Fatal(err)
+	}
+	refuse("hunter2", 1)
+	if err := process("hunter2").RetryPassword(); err != nil {
+		t.Fatal(err)
+	}
+	refuse("hunter2", 2)
+	refuse("hunter3", 3)
+	got(process(sim.RCONPassword).RCON(t.Context(), "status"))(t)
 }
 
 func TestNothingListensAndNothingAnswersDiffer(t *testing.T) {

@@ -31,8 +31,8 @@ var (
 // A Client runs commands over one kept connection, which it makes on demand.
 // It is safe for concurrent use: calls are pipelined.
 type Client struct {
-	// RefusalFile, if set before the first call, spaces the attempts that
-	// successive processes make with a password that was refused.
+	// RefusalFile, if set before the first call, keeps later processes from
+	// trying a password that was refused.
 	RefusalFile string
 
 	address, password string
@@ -72,10 +72,12 @@ func (c *Client) Exec(ctx context.Context, commands ...string) ([]string, error)
 func (c *Client) Retry() (wait time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if wait := time.Until(c.refusedAt.Add(RetryInterval)); wait > 0 {
+	// A longer wait than the interval comes from a clock that was set back.
+	if wait := time.Until(c.lastRefusal().Add(RetryInterval)); wait > 0 && wait <= RetryInterval {
 		return wait
 	}
 	c.refusedAt = time.Time{}
+	c.forgetRefusal()
 	return 0
 }
 
@@ -94,11 +96,8 @@ func (c *Client) Disconnect() {
 func (c *Client) session() (*session, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.refusedAt.IsZero() {
-		return nil, ErrPassword
-	}
 	if c.current == nil || !c.current.usable() {
-		if c.refusedLately() {
+		if !c.lastRefusal().IsZero() {
 			return nil, ErrPassword
 		}
 		c.current = newSession()

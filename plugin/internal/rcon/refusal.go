@@ -14,14 +14,23 @@ func (c *Client) noteRefusal() {
 	}
 }
 
-// refusedLately reports whether any process had this password refused within [RetryInterval].
-func (c *Client) refusedLately() bool {
-	info, err := os.Stat(c.RefusalFile)
-	if err != nil || time.Since(info.ModTime()).Abs() >= RetryInterval {
-		return false
+// forgetRefusal lets later processes try again.
+func (c *Client) forgetRefusal() { _ = os.Remove(c.RefusalFile) }
+
+// lastRefusal returns when any process had this password refused, or zero. The caller holds c.mu.
+func (c *Client) lastRefusal() time.Time {
+	if !c.refusedAt.IsZero() {
+		return c.refusedAt
 	}
-	noted, _ := os.ReadFile(c.RefusalFile)
-	return bytes.Equal(noted, c.fingerprint())
+	info, err := os.Stat(c.RefusalFile)
+	if err != nil {
+		return time.Time{}
+	}
+	if noted, _ := os.ReadFile(c.RefusalFile); !bytes.Equal(noted, c.fingerprint()) {
+		c.forgetRefusal() // the password has changed since
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // fingerprint is long enough to let a mended password through at once, and too
