@@ -16,12 +16,14 @@ type Finding struct {
 	Reason  string
 }
 
+// A command here is a name, or a name and the arguments that it must start with.
 var commandsByEffect = map[string][]string{
 	"stops or restarts the server": {
-		"quit", "exit", "restart", "_restart", "killserver", "sv_shutdown", "shutdown", "crash",
+		"quit", "exit", "restart", "_restart", "killserver", "sv_shutdown", "shutdown", "crash", "disconnect",
 	},
 	"changes the map, ending the game in progress": {
 		"map", "map_background", "changelevel", "changelevel2", "changelevel_next", "reload", "sm_map", "sm_votemap",
+		"map_commentary", "map_edit", "host_map", "host_workshop_map", "host_workshop_collection", "load",
 	},
 	"removes players from the server": {
 		"kick", "kickall", "kickid", "kickid_ex", "sm_kick", "sm_votekick",
@@ -34,13 +36,30 @@ var commandsByEffect = map[string][]string{
 	},
 	"ends or restarts the game in progress": {
 		"mp_restartgame", "mp_restartgame_immediate", "mp_restartround", "mp_tournament_restart",
-		"mp_forcewin", "mp_scrambleteams", "mp_switchteams",
+		"mp_forcewin", "mp_scrambleteams", "mp_switchteams", "mp_forcerespawnplayers", "mp_waitingforplayers_restart",
+		"endround", "tf_mvm_jump_to_wave", "tf_mvm_force_victory",
 	},
+	"freezes the game while it works out the map's navigation, and then reloads the map": {
+		"nav_generate", "nav_generate_incremental", "nav_analyze",
+	},
+	"can stop SourceMod, or an extension and every plugin that needs it": {
+		"meta unload", "meta force_unload", "meta clear", "meta pause", "meta reload",
+		"plugin_unload", "plugin_pause", "plugin_pause_all", "sm exts unload", "sm exts reload",
+	},
+	"unloads every plugin, the bridge too": {"sm plugins unload_all"},
 }
 
-var passwordEffects = map[string]string{
-	"rcon_password": "changes the RCON password, which locks out whoever has the old one, this program too",
-	"sv_password":   "changes the password that players need to join",
+// Without an argument these only print their value.
+var settingEffects = map[string]string{
+	"rcon_password":  "changes the RCON password, which locks out whoever has the old one, this program too",
+	"sv_password":    "changes the password that players need to join",
+	"tf_mvm_popfile": "loads another mission, ending the one in progress",
+}
+
+// These stock commands need a confirmation only for a group of players, such as @all or @red.
+var punishments = []string{
+	"sm_slay", "sm_slap", "sm_burn", "sm_firebomb", "sm_timebomb", "sm_freeze", "sm_freezebomb", "sm_blind", "sm_drug",
+	"sm_gravity", "sm_noclip", "sm_beacon", "sm_rename", "sm_mute", "sm_gag", "sm_silence", "sm_voteslay", "sm_voteburn",
 }
 
 // maxNesting bounds how far commands that run other commands are followed.
@@ -92,16 +111,20 @@ func checkWords(words []string, depth int) (Finding, bool) {
 	return Finding{}, false
 }
 
+// effectOf returns what a command does that needs a confirmation, starting with the arguments that make it so.
 func effectOf(name string, args []string) string {
-	if effect, isPassword := passwordEffects[name]; isPassword && len(args) > 0 {
+	if effect, isSetting := settingEffects[name]; isSetting && len(args) > 0 {
 		return effect
 	}
-	if name == "sm" && len(args) > 1 && strings.EqualFold(args[0]+" "+args[1], "plugins unload_all") {
-		return "plugins unload_all unloads every plugin, the bridge too"
+	if slices.Contains(punishments, name) && len(args) > 0 && strings.HasPrefix(args[0], "@") {
+		return args[0] + " acts on a whole group of players"
 	}
 	for effect, commands := range commandsByEffect {
-		if slices.Contains(commands, name) {
-			return effect
+		for _, command := range commands {
+			words := strings.Fields(command)
+			if leading := words[1:]; words[0] == name && slices.EqualFunc(leading, args[:min(len(args), len(leading))], strings.EqualFold) {
+				return strings.Join(append(leading, effect), " ")
+			}
 		}
 	}
 	return ""
