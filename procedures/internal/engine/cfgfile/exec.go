@@ -99,10 +99,11 @@ func (t *Tree) Run(start workspace.Path) (iter.Seq[Step], error) {
 }
 
 type walk struct {
-	tree  *Tree
-	yield func(Step) bool
-	open  map[string]bool // the files that are being run
-	execs int
+	tree   *Tree
+	yield  func(Step) bool
+	open   map[string]bool // the files that are being run
+	execs  int
+	onExec func(target string) // may be nil
 }
 
 func (w *walk) visit(p workspace.Path, file *File, chain []string) bool {
@@ -123,6 +124,9 @@ func (w *walk) take(step Step) bool {
 		return w.yield(step)
 	}
 	step.Target = args[1].Text
+	if w.onExec != nil {
+		w.onExec(step.Target)
+	}
 	p, file, err := w.enter(step.Target)
 	if step.Err = err; err != nil {
 		return w.yield(step)

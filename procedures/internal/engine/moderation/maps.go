@@ -23,7 +23,11 @@ func (p *Plan) changeMap(ctx context.Context, name string) error {
 	name = strings.TrimSuffix(name, ".bsp")
 	p.Line, p.dropsRCON = "changelevel "+name, true
 
-	before, _ := p.game.Link.State(ctx) // a server that has no map yet has no state
+	// A server that has no map yet has no state. One that is silent may be on this map already.
+	before, err := p.game.Link.State(ctx)
+	if errors.Is(err, plugin.ErrOutcomeUnknown) {
+		return router.Errorf(router.ServiceUnavailable, "nothing was sent, because the server does not say which map it is on; it may be frozen or changing map")
+	}
 	started, _ := p.game.LastMapStart(ctx)
 	p.verify = func(ctx context.Context, output string) (string, error) {
 		if printedLine(output, "changelevel failed") {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -24,7 +25,8 @@ const (
 
 // A Game is the server to act on.
 type Game struct {
-	Link *plugin.Link
+	Link  *plugin.Link
+	Files *workspace.Workspace
 	// LastMapStart returns a number that rises with each map that the bridge plugin sees load.
 	LastMapStart func(context.Context) (int64, error)
 }
@@ -39,7 +41,8 @@ type Plan struct {
 	// verify returns why the line did not have its effect, or "" if it did.
 	verify func(ctx context.Context, output string) (string, error)
 	// dropsRCON marks a line whose reply the game may cut off.
-	dropsRCON bool
+	dropsRCON   bool
+	bansForGood bool
 }
 
 // Prepare checks a request against the state of the server. It changes nothing.
@@ -70,6 +73,14 @@ func (p *Plan) Run(ctx context.Context) (output, failure string, err error) {
 	return printed.Text, failure, err
 }
 
+// Warning says, after a line has had its effect, what may undo it. It is mostly empty.
+func (p *Plan) Warning(ctx context.Context) string {
+	if !p.bansForGood {
+		return ""
+	}
+	return p.game.restartWarning(ctx)
+}
+
 func (p *Plan) say(message string) error {
 	if strings.TrimSpace(message) == "" || len(message) > maxChatBytes {
 		return router.Errorf(router.BadRequest, "message: must be 1 to %d bytes for say, as the game cuts a longer one", maxChatBytes)
@@ -85,6 +96,9 @@ func (p *Plan) await(ctx context.Context, limit time.Duration, failure string, w
 	deadline := time.Now().Add(limit)
 	for {
 		state, err := p.game.Link.State(ctx)
+		if err == nil && state.Doubt != "" && p.Player != nil {
+			err = errors.New(state.Doubt)
+		}
 		switch late := time.Now().After(deadline) || ctx.Err() != nil; {
 		case err == nil && wanted(state):
 			return "", nil

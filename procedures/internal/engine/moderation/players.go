@@ -23,13 +23,16 @@ func (p *Plan) onPlayer(ctx context.Context, request Request) (err error) {
 	if err != nil {
 		return err
 	}
+	if state.Doubt != "" {
+		return router.Errorf(router.PreconditionFailed, "nothing was sent, because %s", state.Doubt)
+	}
 	p.Player = findPlayer(state, func(player plugin.Player) bool {
-		return player.UserID == request.UserID || request.SteamID != "" && player.SteamID == request.SteamID
+		return player.UserID == request.UserID || sameAccount(player.SteamID, request.SteamID)
 	})
 
 	switch {
 	case request.Action == "ban" && (p.Player != nil || request.SteamID != ""):
-		return p.ban(request)
+		return p.ban(request, asTheGameSpells(request.SteamID, state))
 	case p.Player == nil:
 		return router.Errorf(router.NotFound, "no such player is connected; get_live_state lists those who are")
 	case request.Action == "kick":
@@ -46,65 +49,6 @@ func (p *Plan) kick(reason string) error {
 	p.Line = fmt.Sprintf("kickid %d %s", p.Player.UserID, quoted)
 	p.verify = func(ctx context.Context, _ string) (string, error) { return p.awaitDeparture(ctx) }
 	return err
-}
-
-func (p *Plan) ban(request Request) error {
-	if request.Minutes == nil {
-		return router.Errorf(router.BadRequest, "minutes: is required for ban; 0 is for good")
-	}
-	steamID := request.SteamID
-	if p.Player != nil {
-		var err error
-		if steamID, err = normalSteamID(p.Player.SteamID); err != nil {
-			return router.Errorf(router.PreconditionFailed, "that player has no confirmed SteamID to ban, as a bot has none; kick them instead")
-		}
-		if err := p.kick(cmp.Or(request.Reason, "Banned by an admin")); err != nil {
-			return err
-		}
-	}
-
-	ban := fmt.Sprintf("banid %d %s", *request.Minutes, steamID)
-	if *request.Minutes == 0 {
-		ban += "; writeid"
-	}
-	p.Line = strings.TrimSuffix(ban+"; "+p.Line, "; ")
-	p.verify = func(ctx context.Context, _ string) (string, error) {
-		switch banned, err := p.isBanned(ctx, steamID); {
-		case err != nil:
-			return "", unread(err)
-		case !banned:
-			return "the server's ban list does not have " + steamID, nil
-		}
-		return p.awaitDeparture(ctx)
-	}
-	return nil
-}
-
-func (p *Plan) unban(ctx context.Context, given string) error {
-	if given == "" {
-		return router.Errorf(router.BadRequest, "steamid: is required for unban")
-	}
-	steamID, err := normalSteamID(given)
-	if err != nil {
-		return err
-	}
-	switch banned, err := p.isBanned(ctx, steamID); {
-	case err != nil:
-		return err
-	case !banned:
-		return router.Errorf(router.NotFound, "%s is not on the server's ban list", steamID)
-	}
-	p.Line = fmt.Sprintf("removeid %s; writeid", steamID)
-	p.verify = func(ctx context.Context, _ string) (string, error) {
-		switch banned, err := p.isBanned(ctx, steamID); {
-		case err != nil:
-			return "", unread(err)
-		case banned:
-			return "the server's ban list still has " + steamID, nil
-		}
-		return "", nil
-	}
-	return nil
 }
 
 // silence plans mute, gag and their opposites, which are SourceMod's and not the engine's.
@@ -132,20 +76,3 @@ func (p *Plan) awaitDeparture(ctx context.Context) (string, error) {
 }
 
 func (p *Plan) isTarget(player plugin.Player) bool { return player.UserID == p.Player.UserID }
-
-func (p *Plan) isBanned(ctx context.Context, steamID string) (bool, error) {
-	list, err := p.game.Link.Console(ctx, "listid")
-	if err != nil {
-		return false, err
-	}
-	for line := range strings.Lines(list.Text) {
-		// An entry starts with its number, and a log line that strays into the reply does not.
-		if line = strings.TrimSpace(line); line != "" && '0' <= line[0] && line[0] <= '9' && mentions(line, steamID) {
-			return true, nil
-		}
-	}
-	if list.Truncated {
-		return false, router.Errorf(router.PreconditionFailed, "the ban list is too long to read over the socket; use rcon_exec")
-	}
-	return false, nil
-}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -15,7 +16,7 @@ const firstSteamID64 = 76561197960265728
 // steamIDPattern matches [U:1:N], STEAM_X:Y:Z and the 17-digit form.
 var steamIDPattern = regexp.MustCompile(`(?i)\[?U:1:(\d{1,10})\]?|STEAM_[0-5]:([01]):(\d{1,10})|(7656\d{13})`)
 
-// normalSteamID turns any of the three forms into the [U:1:N] that the game uses.
+// normalSteamID turns any of the three forms into the [U:1:N] that TF2 uses.
 func normalSteamID(text string) (string, error) {
 	text = strings.TrimSpace(text)
 	if match := steamIDPattern.FindStringSubmatch(text); match != nil && match[0] == text {
@@ -40,12 +41,22 @@ func accountOf(match []string) int64 {
 	return number(4) - firstSteamID64
 }
 
-// mentions reports whether text holds steamID in any form.
-func mentions(text, steamID string) bool {
-	for _, found := range steamIDPattern.FindAllString(text, -1) {
-		if normal, _ := normalSteamID(found); normal == steamID {
-			return true
+// sameAccount reports whether a and b are SteamIDs of one account, in whatever forms.
+func sameAccount(a, b string) bool {
+	normalA, err := normalSteamID(a)
+	normalB, _ := normalSteamID(b)
+	return err == nil && normalA == normalB
+}
+
+// asTheGameSpells gives a normal SteamID the form that the connected players' ids
+// have. A game that shows STEAM_X:Y:Z may not read [U:1:N].
+func asTheGameSpells(steamID string, state plugin.State) string {
+	given := steamIDPattern.FindStringSubmatch(steamID)
+	for _, player := range state.Players {
+		if shown := steamIDPattern.FindStringSubmatch(player.SteamID); given != nil && shown != nil && shown[2] != "" {
+			universe, _, _ := strings.Cut(shown[0], ":")
+			return fmt.Sprintf("%s:%d:%d", universe, accountOf(given)%2, accountOf(given)/2)
 		}
 	}
-	return false
+	return steamID
 }

@@ -16,7 +16,7 @@ const ModerateDoc = "Act on a player or the map: kick, ban, unban, mute (voice),
 	"Name the player by userid or steamid from get_live_state, never by name. " +
 	"kick, ban and change_map return requiresConfirmation until you pass confirm: true. " +
 	"ok is read back from the server: the player is gone, the ban is listed, the map has loaded. " +
-	"Bans go on the engine's own list. mute and gag need basecomm.smx, and last until they are lifted or the player leaves."
+	"Bans go on the engine's own list, and a restart ends a timed one. mute and gag need basecomm.smx, and last until they are lifted or the player leaves."
 
 type moderateInput struct {
 	game.Target
@@ -25,10 +25,11 @@ type moderateInput struct {
 }
 
 type Moderation struct {
-	OK     bool             `json:"ok"`
-	Player *ModeratedPlayer `json:"player,omitempty" jsonschema_description:"The target, if they were connected. The name is their own text."`
-	Output string           `json:"output,omitempty" jsonschema_description:"What the console printed, for admins."`
-	Error  string           `json:"error,omitempty"`
+	OK      bool             `json:"ok"`
+	Player  *ModeratedPlayer `json:"player,omitempty" jsonschema_description:"The target, if they were connected. The name is their own text."`
+	Output  string           `json:"output,omitempty" jsonschema_description:"What the console printed, for admins."`
+	Error   string           `json:"error,omitempty"`
+	Warning string           `json:"warning,omitempty" jsonschema_description:"What will undo it."`
 	gate.Preview
 }
 
@@ -39,7 +40,7 @@ type ModeratedPlayer struct {
 }
 
 func (t Tools) Moderate(ctx context.Context, in moderateInput) (Moderation, error) {
-	plan, err := moderation.Prepare(ctx, moderation.Game{Link: t.link, LastMapStart: t.lastMapStart}, in.Request)
+	plan, err := moderation.Prepare(ctx, moderation.Game{Link: t.link, Files: t.files, LastMapStart: t.lastMapStart}, in.Request)
 	if err != nil {
 		return Moderation{}, err
 	}
@@ -54,6 +55,9 @@ func (t Tools) Moderate(ctx context.Context, in moderateInput) (Moderation, erro
 
 	output, failure, err := plan.Run(ctx)
 	result.OK, result.Error, result.Command = failure == "", failure, plan.Line
+	if result.OK && err == nil {
+		result.Warning = plan.Warning(ctx)
+	}
 	if access.CallerIs(ctx, access.Admin) { // any log line can stray into it
 		result.Output = output
 	}

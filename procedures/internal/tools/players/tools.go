@@ -5,11 +5,13 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
 // Tools are the handlers, with the parts of one game server that they use.
 type Tools struct {
 	link      *plugin.Link
+	files     *workspace.Workspace
 	feed      *events.Feed
 	collector *events.Collector
 }
@@ -18,6 +20,7 @@ type Tools struct {
 func New(s *game.Server) Tools {
 	return Tools{
 		link:      s.Link,
+		files:     s.Files,
 		feed:      s.Feed,
 		collector: s.Collector,
 	}

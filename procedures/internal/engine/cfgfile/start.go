@@ -1,0 +1,41 @@
+package cfgfile
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
+
+// ExecsAtStart reports whether the files that the game runs on every map, or those
+// that they exec, exec the file name, which need not exist. serverCfg is the value
+// of servercfgfile. It fails where a file that it could not read might do so.
+func (t *Tree) ExecsAtStart(name, serverCfg string) (found bool, unread error) {
+	if _, err := t.files.Resolve(workspace.Cfg, "."); err != nil {
+		return false, err
+	}
+	stem := func(name string) string { return strings.TrimSuffix(strings.ToLower(path.Clean(name)), ".cfg") }
+	w := walk{
+		tree: t, open: map[string]bool{},
+		onExec: func(target string) { found = found || stem(target) == stem(name) },
+		yield: func(step Step) bool {
+			if !step.IsMissingExec() {
+				unread = errors.Join(unread, step.Err)
+			}
+			return !found
+		},
+	}
+	for _, p := range t.findAll("autoexec", cmp.Or(serverCfg, "server"), "sourcemod/sourcemod") {
+		if file, err := t.read(p); err != nil {
+			unread = errors.Join(unread, err)
+		} else {
+			w.visit(p, file, nil)
+		}
+	}
+	if found {
+		return true, nil
+	}
+	return false, unread
+}
