@@ -9,7 +9,8 @@ import (
 )
 
 type doctorCommand struct {
-	Config string `arg:"" optional:"" help:"${config_help}"`
+	Config        string `arg:"" optional:"" help:"${config_help}"`
+	RetryPassword bool   `help:"Try once more an RCON password that the server refused. It bans an address that keeps trying."`
 }
 
 type diagnosis struct {
@@ -19,7 +20,9 @@ type diagnosis struct {
 
 func (c *doctorCommand) Run(ctx context.Context, term *terminal) error {
 	return withAppOptions(ctx, term, c.Config, procedures.Options{Diagnosing: true}, func(app *procedures.App, config procedures.Config) error {
-		found, err := callAsOwner[diagnosis](ctx, app, "doctor", struct{}{})
+		found, err := callAsOwner[diagnosis](ctx, app, "doctor", struct {
+			RetryPassword bool `json:"retryPassword,omitempty"`
+		}{c.RetryPassword})
 		if err != nil {
 			return err
 		}

@@ -26,7 +26,8 @@ const (
 )
 
 type doctorInput struct {
-	Server string `json:"server,omitempty" validate:"max=32" jsonschema_description:"The server to check. The default is all of them."`
+	Server        string `json:"server,omitempty" validate:"max=32" jsonschema_description:"The server to check. The default is all of them."`
+	RetryPassword bool   `json:"retryPassword,omitempty" jsonschema_description:"Try a refused RCON password once more."`
 }
 
 type Diagnosis struct {
@@ -77,6 +78,9 @@ func (d Doctor) Check(ctx context.Context, in doctorInput) (Diagnosis, error) {
 	var checking sync.WaitGroup
 	for i, s := range servers {
 		checking.Go(func() {
+			if in.RetryPassword {
+				retryPassword(ctx, s.Link)
+			}
 			byServer[i] = append(checkInstallation(ctx, s), checkLink(s.Link.Status(ctx))...)
 			for j := range byServer[i] {
 				byServer[i][j].Server = s.Name
@@ -111,6 +115,17 @@ func (d Doctor) checkDatabase(ctx context.Context) Check {
 		return warned("database", fmt.Sprintf("It could not be checked: %v.", err), "Run doctor again.")
 	}
 	return passed("database", filepath.Join(d.DataDir, store.FileName))
+}
+
+// retryPassword waits out the few seconds that must part two attempts.
+func retryPassword(ctx context.Context, link *plugin.Link) {
+	for link.RetryPassword() != nil {
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 func checkLink(status plugin.Status) []Check {
