@@ -14,7 +14,7 @@ type Output struct {
 
 // Console runs a line on the best carrier.
 func (l *Link) Console(ctx context.Context, line string) (Output, error) {
-	if err := checkLine(line); err != nil {
+	if err := CheckLine(line); err != nil {
 		return Output{Via: ViaNone}, err
 	}
 	outputs, err := l.console(ctx, line)
@@ -26,7 +26,7 @@ func (l *Link) Console(ctx context.Context, line string) (Output, error) {
 
 // RCON runs a line over RCON, and returns all that it printed.
 func (l *Link) RCON(ctx context.Context, line string) (string, error) {
-	if err := checkLine(line); err != nil {
+	if err := CheckLine(line); err != nil {
 		return "", err
 	}
 	if l.remote == nil {

@@ -100,8 +100,9 @@ func Quote(text string) (string, error) {
 	return `"` + text + `"`, nil
 }
 
-// checkLine refuses a line that the engine would cut or drop without a word.
-func checkLine(line string) error {
+// CheckLine refuses, with [ErrInvalid], a console line that the engine would cut
+// or drop without a word. A [Link] makes this check on every line.
+func CheckLine(line string) error {
 	if len(line) > maxCommandBytes {
 		return invalidf("the command is %d bytes long, and the console's limit is %d bytes", len(line), maxCommandBytes)
 	}

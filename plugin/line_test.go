@@ -94,7 +94,7 @@ func TestLinesThatTheEngineWouldDropAreRefused(t *testing.T) {
 		"echo a\x00b":            "NUL",
 		" // nothing":            "empty",
 	} {
-		if err := checkLine(line); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		if err := CheckLine(line); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", line, err, want)
 		}
 	}

@@ -83,6 +83,11 @@ func number(text string) *float64 {
 
 // Holds reports whether the cvar has the value, as text or as a number.
 func (i Info) Holds(value string) bool {
+	held, heldErr := strconv.ParseInt(i.Value, 10, 64)
+	asked, askedErr := strconv.ParseInt(value, 10, 64)
+	if heldErr == nil && askedErr == nil { // 32 bits would not tell two long numbers apart
+		return held == asked
+	}
 	return i.Value == value || equal(number(i.Value), number(value))
 }
 

@@ -65,3 +65,9 @@ func FuzzParseHelp(f *testing.F) {
 		}
 	})
 }
+
+func TestHoldsTellsLongNumbersApart(t *testing.T) {
+	if info := (Info{Value: "103582791429521412"}); info.Holds("103582791429521413") || !info.Holds("103582791429521412") {
+		t.Error("two Steam group ids are taken for one")
+	}
+}

@@ -29,6 +29,9 @@ type ConsoleResult struct {
 }
 
 func (t Tools) RCONExec(ctx context.Context, in rconExecInput) (ConsoleResult, error) {
+	if err := plugin.CheckLine(in.Command); err != nil {
+		return ConsoleResult{}, err
+	}
 	if held, needed := in.Hold(in.Command); needed {
 		return ConsoleResult{Preview: held}, nil
 	}

@@ -122,6 +122,10 @@ func (t Tools) SetCvar(ctx context.Context, in setCvarInput) (CvarChange, error)
 	if out.Preview, held = in.Hold(line); held {
 		return out, nil
 	}
+	if t.cvarTurn.Acquire(ctx, 1) != nil {
+		return out, router.Errorf(router.ServiceUnavailable, "nothing was sent: time ran out while earlier cvar_set calls waited for the game")
+	}
+	defer t.cvarTurn.Release(1)
 	// Reading first also keeps a command from being run as if it were a cvar.
 	before, err := cvar.Read(ctx, t.link, in.Name)
 	if err != nil {

@@ -1,7 +1,10 @@
 package server_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -214,4 +217,33 @@ func TestCvarSetAndCfgExecReachTheGame(t *testing.T) {
 			t.Errorf("the report is %+v", report)
 		}
 	})
+}
+
+func TestCvarSetsAtOnce(t *testing.T) {
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		a, _ := apptest.Simulated(t, via)
+		setAtOnce(t, a)
+	})
+}
+
+func TestLiveCvarSetsAtOnce(t *testing.T) {
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		a, _ := apptest.Live(t, via)
+		setAtOnce(t, a)
+	})
+}
+
+func setAtOnce(t *testing.T, a *apptest.App) {
+	var calls sync.WaitGroup
+	for i := range 16 {
+		calls.Go(func() {
+			value := fmt.Sprint("caller ", i)
+			result, err := a.Try("cvar.set", args{"name": "hostname", "value": value})
+			var got server.CvarChange
+			if err != nil || json.Unmarshal(result, &got) != nil || !got.OK || *got.Value != value {
+				t.Errorf("setting %q gives %s, %v", value, result, err)
+			}
+		})
+	}
+	calls.Wait()
 }

@@ -40,7 +40,10 @@ func (t Tools) SendIntent(ctx context.Context, in intentInput) (IntentResult, er
 	case plugin.ActionRecordEvents:
 		return flipSwitch(ctx, in.Payload, "recording", t.collector.SetRecording)
 	case plugin.ActionConsole:
-		line, _ := in.Payload["command"].(string) // the link refuses any other type
+		line, isText := in.Payload["command"].(string) // the link refuses any other type
+		if err := plugin.CheckLine(line); isText && err != nil {
+			return IntentResult{}, err
+		}
 		if held, needed := in.Hold(line); needed {
 			return IntentResult{Preview: held}, nil
 		}

@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -42,5 +43,18 @@ func TestIntentsFlipTheToolsSwitches(t *testing.T) {
 			t.Errorf("after %s, %s says %s: %v", test.action, test.tool, test.state, state)
 		}
 		app.Refuses("send_intent", args{"action": test.action}, router.BadRequest, "payload.enabled")
+	}
+}
+
+func TestAnOversizedRequestIsRefusedBeforeTheGate(t *testing.T) {
+	t.Parallel()
+	app, game := apptest.Simulated(t, plugin.ViaRCON)
+	line := strings.Repeat("sm_rcon sm_rcon sm_rcon sm_rcon sm_rcon echo;", 7<<20/45) + "quit"
+	app.Refuses("rcon_exec", args{"command": line}, router.BadRequest, "limit is 510 bytes")
+	app.Refuses("send_intent", args{"action": plugin.ActionConsole, "payload": args{"command": line}}, router.BadRequest, "limit is 510 bytes")
+	app.Refuses("send_intent", args{"action": plugin.ActionPing, "payload": args{"pad": line}}, router.BadRequest, "limit is 8192 bytes")
+	app.Refuses("reproduce", args{"scenario": "spawn_bot", "params": args{"pad": line}}, router.BadRequest, "limit is 8192 bytes")
+	if sent := game.Commands(); len(sent) > 0 {
+		t.Errorf("the game got %.100q", sent)
 	}
 }

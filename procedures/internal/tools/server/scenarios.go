@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
@@ -19,11 +20,33 @@ type dumpStateInput struct {
 }
 
 func (t Tools) DumpState(ctx context.Context, in dumpStateInput) (Reply, error) {
-	payload := router.Object{"plugin": in.Plugin}
+	name, err := plugin.ParseName(in.Plugin)
+	if err != nil {
+		return Reply{}, err
+	}
+	payload := router.Object{"plugin": name}
 	if in.Key != "" {
 		payload["key"] = in.Key
 	}
-	return t.ask(ctx, plugin.ActionDumpState, payload)
+	reply, err := t.ask(ctx, plugin.ActionDumpState, payload)
+	if err != nil || reply.OK {
+		return reply, err
+	}
+	if file, found := t.otherSpelling(ctx, name); found {
+		payload["plugin"] = file
+		return t.ask(ctx, plugin.ActionDumpState, payload)
+	}
+	return reply, nil
+}
+
+// otherSpelling finds the one loaded plugin that name means in another case or in a subfolder.
+func (t Tools) otherSpelling(ctx context.Context, name plugin.Name) (file string, found bool) {
+	loaded, _ := t.link.Plugins(ctx) // without the list, the bridge's refusal stands
+	loaded = slices.DeleteFunc(loaded, func(p plugin.PluginInfo) bool { return !name.Matches(p.File) })
+	if len(loaded) != 1 || loaded[0].File == string(name) {
+		return "", false
+	}
+	return loaded[0].File, true
 }
 
 const ReproduceDoc = "Set up a situation in the live game, to trigger a bug or try a fix; players will notice. " +

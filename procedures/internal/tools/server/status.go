@@ -2,6 +2,8 @@ package server
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
@@ -42,6 +44,8 @@ func (t Tools) Status(ctx context.Context, in bridgeStatusInput) (BridgeStatus, 
 	var notRetried error
 	if in.RetryPassword && access.CallerIs(ctx, access.Admin) {
 		notRetried = t.link.RetryPassword()
+	} else if in.RetryPassword {
+		notRetried = errors.New("the RCON password was not tried again, because retryPassword needs the admin role")
 	}
 	link := t.link.Status(ctx)
 	status := BridgeStatus{
@@ -56,10 +60,12 @@ func (t Tools) Status(ctx context.Context, in bridgeStatusInput) (BridgeStatus, 
 		Problems:    link.Problems,
 	}
 	switch {
-	case notRetried != nil:
+	case notRetried != nil && slices.ContainsFunc(link.Problems, isRefusedPassword):
 		status.Error = notRetried.Error()
 	case !link.Responsive && len(link.Problems) > 0:
 		status.Error = link.Problems[0].Message + ". " + link.Problems[0].Remedy
 	}
 	return status, nil
 }
+
+func isRefusedPassword(p plugin.Problem) bool { return p.Code == "rcon_password" }

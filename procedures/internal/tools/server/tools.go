@@ -3,6 +3,8 @@
 package server
 
 import (
+	"golang.org/x/sync/semaphore"
+
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
@@ -15,6 +17,8 @@ type Tools struct {
 	files     *workspace.Workspace
 	collector *events.Collector
 	version   string
+	// cvarTurn lets one cvar_set run at a time, so that each reads back its own value.
+	cvarTurn *semaphore.Weighted
 }
 
 // New returns the tools of one server. version is this program's.
@@ -24,5 +28,6 @@ func New(s *game.Server, version string) Tools {
 		files:     s.Files,
 		collector: s.Collector,
 		version:   version,
+		cvarTurn:  semaphore.NewWeighted(1),
 	}
 }
