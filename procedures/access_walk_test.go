@@ -114,7 +114,7 @@ func TestALimitedKeyReachesNoOtherServer(t *testing.T) {
 	agent.Caller = caller
 	required := map[string]string{"moderate": `, "action": "say", "message": "hi"`, "wait_for_event": `, "actions": ["a"]`}
 	for _, p := range app.Router().Procedures() {
-		if p.IsTool() && p.Allows(agent.Caller) == nil && p.Path() != "servers_list" {
+		if p.IsTool() && p.Allows(agent.Caller) == nil && p.Path() != "servers_list" && p.Path() != "get_rest" {
 			agent.Refuses(p.Path(), `{"server": "default"`+required[p.Path()]+`}`, router.Forbidden, "limited to: eu")
 		}
 	}

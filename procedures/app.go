@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
@@ -46,6 +47,7 @@ type App struct {
 	servers *game.Fleet
 	router  *router.Router
 	jobs    game.Jobs
+	rests   brief.Shelf
 
 	inToolsets func(*router.Procedure) bool // of the config
 
@@ -115,7 +117,7 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		return err
 	}
 
-	inner := []router.Middleware{secret.MaskErrors, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), a.audit.WriteAhead}
+	inner := []router.Middleware{secret.MaskErrors, a.rests.Middleware, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), a.audit.WriteAhead}
 	a.router, err = router.New(a.routes(), &router.Options{Middleware: slices.Concat(outer, inner), Logger: a.log})
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package procedures
 
 import (
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/accounts"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/files"
@@ -106,6 +107,8 @@ func (a *App) routes() router.Routes {
 			"stream": router.Subscription(game.On(observeOf, observe.Tools.Stream), viewer),
 			"trend":  router.Query(game.On(observeOf, observe.Tools.Trend), viewer),
 		},
+
+		"get_rest": router.Query(a.rests.Rest, viewer, develop, operate, router.MCP(brief.RestDoc)),
 
 		"fix_error":    router.Query(prompts.FixError, admin, develop, router.Meta(prompts.FixErrorSteps), router.Prompt(prompts.FixErrorDoc)),
 		"write_plugin": router.Query(prompts.WritePlugin, admin, develop, router.Meta(prompts.WritePluginSteps), router.Prompt(prompts.WritePluginDoc)),

@@ -106,6 +106,10 @@ func shapeOf(s *jsonschema.Schema) string {
 	}
 	var fields []string
 	for field := s.Properties.Oldest(); field != nil; field = field.Next() {
+		if field.Key == "brief" { // the same in every tool
+			fields = append(fields, "brief?")
+			continue
+		}
 		fields = append(fields, fieldName(s, field.Key)+shapeOf(field.Value))
 	}
 	return "{" + strings.Join(fields, ", ") + "}"

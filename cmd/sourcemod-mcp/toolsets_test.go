@@ -22,7 +22,7 @@ const (
 // jobs gives, for each toolset, what its user must be able to do with no other tool.
 var jobs = map[string]map[string]string{
 	"develop": {
-		"reach a server":   "servers_list bridge_status",
+		"reach a server":   "servers_list bridge_status get_rest",
 		"read the code":    "list_dir read_file search_files search_api",
 		"change a plugin":  "write_file edit_file compile apply_plugin list_plugins unload_plugin",
 		"try something":    "eval run_scratch list_scratch kill_scratch rcon_exec",
@@ -30,7 +30,7 @@ var jobs = map[string]map[string]string{
 		"take a step back": "history_list history_undo",
 	},
 	"operate": {
-		"reach a server":       "servers_list bridge_status",
+		"reach a server":       "servers_list bridge_status get_rest",
 		"keep order":           "get_live_state get_event_log moderate rcon_exec",
 		"change a setting":     "cvar_inspect cvar_set cfg_set_cvar read_file edit_file",
 		"stop a faulty plugin": "get_errors list_plugins unload_plugin load_plugin",

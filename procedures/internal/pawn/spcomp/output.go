@@ -3,6 +3,7 @@ package spcomp
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,7 +24,7 @@ type Build struct {
 	SMXPath   string       `json:"smxPath,omitempty" jsonschema_description:"The compiled plugin. Absent when the compile failed or the plugin is not kept."`
 	Errors    []Diagnostic `json:"errors"`
 	Warnings  []Diagnostic `json:"warnings"`
-	Raw       string       `json:"raw" jsonschema_description:"What the compiler printed."`
+	Raw       string       `json:"raw" brief:"repeat" jsonschema_description:"What the compiler printed."`
 	Truncated bool         `json:"truncated,omitempty" jsonschema_description:"The compiler said more than is shown."`
 
 	// Binary is the compiled plugin.
@@ -46,6 +47,10 @@ func (d Diagnostic) UndefinedSymbol() string {
 		return match[1]
 	}
 	return ""
+}
+
+func (d Diagnostic) isSame(other Diagnostic) bool {
+	return d.Line == other.Line && d.File == other.File && d.Message == other.Message
 }
 
 // refused is the build of a source that we turned down ourselves.
@@ -116,14 +121,16 @@ func (r report) build() Build {
 		if d.Severity == "warning" {
 			list = &b.Warnings
 		}
-		if len(*list) == maxDiagnostics {
-			b.Truncated = true
-			continue
-		}
 		if d.File != "" {
 			d.File = filepath.Clean(d.File)
 		}
-		*list = append(*list, d)
+		switch {
+		case slices.ContainsFunc(*list, d.isSame): // spcomp reports each use on a line
+		case len(*list) == maxDiagnostics:
+			b.Truncated = true
+		default:
+			*list = append(*list, d)
+		}
 	}
 	return b
 }

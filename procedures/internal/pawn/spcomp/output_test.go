@@ -1,6 +1,7 @@
 package spcomp
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,6 +30,10 @@ var outputs = map[string][]Diagnostic{
 	"a.sp(1) : error 416: user error: b(3) : error 001: x\n     1 | #error b(3) : error 001: x\n": {
 		{Severity: "error", File: aFile, Line: 1, Code: "416", Message: "user error: b(3) : error 001: x"},
 	},
+	"a.sp(7) : error 017: undefined symbol \"x\"\n./a.sp(7) : error 017: undefined symbol \"x\"\na.sp(8) : error 017: undefined symbol \"x\"\n": {
+		{Severity: "error", File: aFile, Line: 7, Code: "017", Message: `undefined symbol "x"`},
+		{Severity: "error", File: aFile, Line: 8, Code: "017", Message: `undefined symbol "x"`},
+	},
 	"Note: including file: core.inc\n": nil,
 }
 
@@ -45,7 +50,11 @@ func TestParseOutput(t *testing.T) {
 }
 
 func TestFloodOfWarningsIsCutAndHidesNoError(t *testing.T) {
-	build := parseOutput(strings.Repeat("a.sp(1) : warning 217: loose indentation\n", 2000)+"a.sp(2) : error 001: x\n", dir).build()
+	var warnings strings.Builder
+	for line := range 2000 {
+		fmt.Fprintf(&warnings, "a.sp(%d) : warning 217: loose indentation\n", line+1)
+	}
+	build := parseOutput(warnings.String()+"a.sp(2) : error 001: x\n", dir).build()
 	if len(build.Warnings) != maxDiagnostics || len(build.Errors) != 1 || len(build.Raw) != maxRawBytes || !build.Truncated {
 		t.Errorf("%d warnings, %d errors, %d raw bytes, truncated %v", len(build.Warnings), len(build.Errors), len(build.Raw), build.Truncated)
 	}

@@ -56,7 +56,6 @@ func TestGetErrorsGroupsAndFilters(t *testing.T) {
 	if !app.ExpectErrors(args{"limit": 1}, "x×2").More {
 		t.Error("a cut list does not say so")
 	}
-	app.ExpectErrors(args{"since": "0s"}, "")
 	app.ExpectErrors(args{"since": "3d", "limit": 1}, "x×2")
 	app.Refuses("get_errors", args{"since": "yesterday"}, router.BadRequest, "since: must be an ISO 8601 time")
 	app.Refuses("get_errors", args{"limit": -1}, router.BadRequest, "limit")

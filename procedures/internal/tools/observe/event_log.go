@@ -5,26 +5,29 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 )
 
 const RecentEventsDoc = "Read what has just happened in the game, oldest first, from the last 1,000 events and the last 1,000 of chat and joins. " +
-	"It works while recording is off. Use get_event_log to look further back, and wait_for_event instead of calling this in a loop. " + eventsDoc
+	"It works while recording is off. Use get_event_log to look further back, and wait_for_event instead of calling this in a loop. " + eventsDoc + brief.Advice
 
 type getRecentEventsInput struct {
 	game.Target
 	Actions []string `json:"actions,omitempty" validate:"max=32,dive,max=64" jsonschema_description:"Only events with one of these actions."`
 	Limit   int      `json:"limit,omitempty" default:"50" validate:"min=1,max=500" jsonschema_description:"How many of the newest to return."`
+	brief.Option
 }
 
 type RecentEvents struct {
 	Count    int         `json:"count"`
 	Buffered int         `json:"buffered" jsonschema_description:"How many events of any action are in the buffer."`
-	Events   []GameEvent `json:"events"`
+	Events   []GameEvent `json:"events" brief:"newest"`
 	More     bool        `json:"more" jsonschema_description:"Older events in the buffer match too."`
 	Cursor   int64       `json:"cursor" jsonschema_description:"Give it to wait_for_event to get what follows."`
 	Note     string      `json:"note,omitempty"`
+	brief.Result
 }
 
 func (t Tools) RecentEvents(ctx context.Context, in getRecentEventsInput) (RecentEvents, error) {
@@ -48,7 +51,7 @@ func (t Tools) RecentEvents(ctx context.Context, in getRecentEventsInput) (Recen
 }
 
 const EventLogDoc = "Search the recorded events, which survive restarts. It returns the newest that match, oldest first; " +
-	"when more is true, pass the result's before to get the page that precedes them. " + eventsDoc
+	"when more is true, pass the result's before to get the page that precedes them. " + eventsDoc + brief.Advice
 
 type getEventLogInput struct {
 	game.Target
@@ -56,15 +59,17 @@ type getEventLogInput struct {
 	Actions []string `json:"actions,omitempty" validate:"max=32,dive,max=64" jsonschema_description:"Only events with one of these actions."`
 	Limit   int      `json:"limit,omitempty" default:"50" validate:"min=1,max=1000" jsonschema_description:"How many of the newest to return."`
 	Before  int64    `json:"before,omitempty" validate:"min=0" jsonschema_description:"Only events with a lower id than this."`
+	brief.Option
 }
 
 type EventLog struct {
 	Count     int         `json:"count"`
 	Recording bool        `json:"recording"`
-	Entries   []GameEvent `json:"entries"`
+	Entries   []GameEvent `json:"entries" brief:"newest"`
 	More      bool        `json:"more" jsonschema_description:"Older events match too."`
 	Before    int64       `json:"before,omitempty" jsonschema_description:"Pass it to get the older ones."`
 	Note      string      `json:"note,omitempty"`
+	brief.Result
 }
 
 func (t Tools) EventLog(ctx context.Context, in getEventLogInput) (EventLog, error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
@@ -21,7 +22,7 @@ var eventFieldTypes = []string{"string", "int", "float", "bool", "player"}
 const WaitDoc = "Wait until one of the named events happens, and return it. Besides the actions below, name any game event, " +
 	"such as player_hurt, with the fields you want; it stays hooked for 10 minutes. " +
 	"To miss nothing, call with timeoutMs 0 to set the hook and get a cursor, cause the event, then call again with that cursor. " +
-	"Always pass on the last cursor. A timeout is a result, with timedOut true. " + eventsDoc
+	"Always pass on the last cursor. A timeout is a result, with timedOut true. " + eventsDoc + brief.Advice
 
 type waitForEventInput struct {
 	game.Target
@@ -29,6 +30,7 @@ type waitForEventInput struct {
 	Fields    []string `json:"fields,omitempty" validate:"max=16,dive,min=1,max=80" jsonschema_description:"A game event's fields to read, each NAME or NAME:TYPE, such as damageamount:int. TYPE is string (the default), int, float, bool or player; player (the default for userid) adds NAME_name and NAME_steamid."`
 	TimeoutMs int      `json:"timeoutMs,omitempty" default:"10000" validate:"min=0,max=300000" jsonschema_description:"How long to wait. Many clients give up after 60000."`
 	Cursor    *int64   `json:"cursor,omitempty" validate:"omitnil,min=0" jsonschema_description:"From an earlier result, or from get_recent_events: events since then count too. Default: from now."`
+	brief.Option
 }
 
 type AwaitedEvents struct {
@@ -39,6 +41,7 @@ type AwaitedEvents struct {
 	More     bool        `json:"more,omitempty" jsonschema_description:"Further matching events follow the cursor."`
 	Lost     int64       `json:"lost,omitempty" jsonschema_description:"How many events of any action were lost since the cursor."`
 	Note     string      `json:"note,omitempty" jsonschema_description:"Why an event may never come."`
+	brief.Result
 }
 
 func (t Tools) Wait(ctx context.Context, in waitForEventInput) (AwaitedEvents, error) {

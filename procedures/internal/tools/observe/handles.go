@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
@@ -19,13 +20,14 @@ import (
 )
 
 const HandlesDoc = "Count SourceMod's open handles by plugin and type, most first. To find a leak, call it, let the game run or trigger the suspect code, " +
-	"then call it again with since set to the first snapshot: the rows are then the changes, with the largest growth first."
+	"then call it again with since set to the first snapshot: the rows are then the changes, with the largest growth first." + brief.Advice
 
 type getHandlesInput struct {
 	game.Target
 	Since  string `json:"since,omitempty" validate:"max=32" jsonschema_description:"The snapshot of an earlier call; or an age such as 10m, 2h or 3d, for the first snapshot since then."`
 	Plugin string `json:"plugin,omitempty" jsonschema_description:"Only this plugin's rows."`
 	Limit  int    `json:"limit,omitempty" default:"50" validate:"min=1,max=500" jsonschema_description:"The most rows to return."`
+	brief.Option
 }
 
 type HandleReport struct {
@@ -34,6 +36,7 @@ type HandleReport struct {
 	Seconds  float64         `json:"seconds,omitempty" jsonschema_description:"The time since the earlier snapshot."`
 	Handles  []handles.Count `json:"handles"`
 	More     bool            `json:"more,omitempty"`
+	brief.Result
 }
 
 func (t Tools) Handles(ctx context.Context, in getHandlesInput) (out HandleReport, err error) {

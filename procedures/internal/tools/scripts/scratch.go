@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
@@ -17,21 +18,23 @@ import (
 const RunDoc = "Compile a whole SourcePawn plugin from text and load it into the live server, leaving no trace once it is killed. " +
 	"Use it for hooks, timers and commands; for statements that run once, eval is shorter. output holds what it printed with PrintToServer as it started, " +
 	"and ok is true only if it is running. To print later, #include <mcp_bridge> and call MCP_Print, then read list_scratch. " +
-	"It runs until kill_scratch, promote_scratch, a restart of the game, or the end of this program. An endless loop freezes the game for about 12 s."
+	"It runs until kill_scratch, promote_scratch, a restart of the game, or the end of this program. An endless loop freezes the game for about 12 s." + brief.Advice
 
 type runScratchInput struct {
 	game.Target
 	Description string `json:"description" validate:"required,max=500" jsonschema_description:"What it is for, as list_scratch shows it."`
 	Source      string `json:"source" validate:"required,max=1000000" audit:"length" jsonschema_description:"The plugin's whole text."`
+	brief.Option
 }
 
 type Started struct {
 	OK      bool          `json:"ok"`
+	Error   string        `json:"error,omitempty"`
 	ID      string        `json:"id,omitempty" jsonschema_description:"Absent unless it is running."`
 	Info    *scratch.Info `json:"info,omitempty"`
 	Compile spcomp.Build  `json:"compile"`
 	startup.Printout
-	Error string `json:"error,omitempty"`
+	brief.Result
 }
 
 func (t Tools) Run(ctx context.Context, in runScratchInput) (Started, error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cvar"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
@@ -36,7 +37,12 @@ func (c cvarName) check() error {
 const InspectCvarDoc = "Answer \"what keeps overwriting this cvar?\". Gives its live value, default, bounds, flags and owning plugin, " +
 	"and every place in the cfg tree that sets it, following exec, sm_cvar and cfg/sourcemod. " +
 	"winner is the setting that runs last by itself, so change that one with cfg_set_cvar. " +
-	"If the live value differs from it, a plugin, an admin or the command line set it: try search_files."
+	"If the live value differs from it, a plugin, an admin or the command line set it: try search_files." + brief.Advice
+
+type inspectCvarInput struct {
+	cvarName
+	brief.Option
+}
 
 type CvarReport struct {
 	Name      string           `json:"name"`
@@ -47,9 +53,10 @@ type CvarReport struct {
 	SetBy     []cfgfile.Source `json:"setBy" jsonschema_description:"Those that run by themselves, in order, then the manual ones."`
 	More      bool             `json:"more"`
 	Unread    []string         `json:"unread,omitempty" jsonschema_description:"What could not be searched, and why."`
+	brief.Result
 }
 
-func (t Tools) InspectCvar(ctx context.Context, in cvarName) (CvarReport, error) {
+func (t Tools) InspectCvar(ctx context.Context, in inspectCvarInput) (CvarReport, error) {
 	if err := in.check(); err != nil {
 		return CvarReport{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -15,7 +16,7 @@ const SendIntentDoc = "Send one raw action to the bridge plugin; prefer the dedi
 	"Actions and their payloads: ping; console {command}; query_state; plugins {op: load|unload|reload, name}; " +
 	"capture_errors and record_events {enabled}; reproduce {scenario, params}; dump_plugin_state {plugin, key}. " +
 	"console works on either carrier, asks for confirmation as rcon_exec does, and over the socket cuts output at 64 KB and says truncated. " +
-	"After a timeout the outcome is unknown, and nothing is sent again."
+	"After a timeout the outcome is unknown, and nothing is sent again." + brief.Advice
 
 type intentInput struct {
 	game.Target
@@ -23,6 +24,7 @@ type intentInput struct {
 	Payload   router.Object `json:"payload,omitempty" jsonschema_description:"The action's arguments."`
 	TimeoutMs int           `json:"timeoutMs,omitempty" default:"10000" validate:"min=1,max=60000" jsonschema_description:"How long to wait for the answer."`
 	gate.Confirmation
+	brief.Option
 }
 
 type IntentResult struct {
@@ -55,8 +57,9 @@ func (t Tools) SendIntent(ctx context.Context, in intentInput) (IntentResult, er
 // Reply is the bridge plugin's answer to an action.
 type Reply struct {
 	OK    bool        `json:"ok"`
-	Data  router.JSON `json:"data,omitempty"`
 	Error string      `json:"error,omitempty"`
+	Data  router.JSON `json:"data,omitempty"`
+	brief.Result
 }
 
 func (t Tools) ask(ctx context.Context, action string, payload router.Object) (Reply, error) {
