@@ -2,7 +2,6 @@
 package tsgen
 
 import (
-	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -21,15 +20,16 @@ var routerTypes string
 // Declarations returns the declaration file for r.
 func Declarations(r *router.Router) string {
 	var b strings.Builder
+	var types typeWriter
 	b.WriteString("// Code generated from the router. DO NOT EDIT.\n\nexport interface Procedures {\n")
 	for _, p := range r.Procedures() {
 		const indent = "    "
 		writeDoc(&b, "  ", p.Description())
 		fmt.Fprintf(&b, "  %q: {\n    kind: %q;\n", p.Path(), p.Kind())
-		fmt.Fprintf(&b, "    input: %s;\n", typeOf(parseSchema(p.InputSchema()), indent))
-		fmt.Fprintf(&b, "    output: %s;\n  };\n", typeOf(parseSchema(p.OutputSchema()), indent))
+		fmt.Fprintf(&b, "    input: %s;\n", types.of(parseSchema(p.InputSchema()), indent))
+		fmt.Fprintf(&b, "    output: %s;\n  };\n", types.of(parseSchema(p.OutputSchema()), indent))
 	}
-	b.WriteString("}\n\ntype Tree = ")
+	b.WriteString("}\n\n" + strings.Join(types.aliases, "") + "type Tree = ")
 	writeTree(&b, r.Procedures(), "", "")
 	b.WriteString("\n" + routerTypes)
 	return b.String()
@@ -61,53 +61,6 @@ func parseSchema(raw json.RawMessage) *jsonschema.Schema {
 	schema := &jsonschema.Schema{}
 	_ = json.Unmarshal(raw, schema) // The same library wrote it.
 	return schema
-}
-
-func typeOf(schema *jsonschema.Schema, indent string) string {
-	var union []string
-	for _, alternative := range slices.Concat(schema.AnyOf, schema.OneOf) {
-		union = append(union, typeOf(alternative, indent))
-	}
-	for _, value := range schema.Enum {
-		union = append(union, literal(value))
-	}
-	if union != nil {
-		return strings.Join(union, " | ")
-	}
-	switch schema.Type {
-	case "string", "number", "boolean", "null":
-		return schema.Type
-	case "integer":
-		return "number"
-	case "array":
-		return "Array<" + typeOf(cmp.Or(schema.Items, &jsonschema.Schema{}), indent) + ">"
-	case "object":
-		return objectType(schema, indent)
-	}
-	return "unknown"
-}
-
-func objectType(schema *jsonschema.Schema, indent string) string {
-	if schema.Properties.Len() == 0 {
-		values := "unknown"
-		if other := schema.AdditionalProperties; literal(other) == "false" {
-			values = "never"
-		} else if other != nil {
-			values = typeOf(other, indent)
-		}
-		return "Record<string, " + values + ">"
-	}
-	var b strings.Builder
-	b.WriteString("{\n")
-	for name, property := range schema.Properties.FromOldest() {
-		optional := "?"
-		if slices.Contains(schema.Required, name) {
-			optional = ""
-		}
-		writeDoc(&b, indent+"  ", property.Description)
-		fmt.Fprintf(&b, "%s  %s%s: %s;\n", indent, propertyName(name), optional, typeOf(property, indent+"  "))
-	}
-	return b.String() + indent + "}"
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
