@@ -10,7 +10,7 @@ import (
 
 func Example() {
 	type page struct {
-		Limit int `json:"limit" validate:"omitempty,min=1,max=500"`
+		Limit int `json:"limit" default:"20" validate:"min=1,max=500"`
 	}
 	type searchInput struct {
 		page
@@ -37,5 +37,5 @@ func Example() {
 	// Output:
 	// {"titles":[]}
 	// limit: must be at most 500
-	// {"properties":{"limit":{"type":"integer","maximum":500,"minimum":1},"word":{"type":"string","minLength":1,"description":"What to look for."}},"additionalProperties":false,"type":"object","required":["word"]}
+	// {"properties":{"limit":{"type":"integer","maximum":500,"minimum":1,"default":20},"word":{"type":"string","minLength":1,"description":"What to look for."}},"additionalProperties":false,"type":"object","required":["word"]}
 }
