@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"iter"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -28,4 +30,9 @@ func SplitBatch(data []byte) (parts []json.RawMessage, batch bool) {
 		return parts, true
 	}
 	return []json.RawMessage{data}, false
+}
+
+// Unanswered stands in for the answer to a question whose client has gone, so that the call ends.
+func Unanswered(question jsonrpc.ID) *jsonrpc.Response {
+	return &jsonrpc.Response{ID: question, Error: &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "the client went before it answered"}}
 }

@@ -78,16 +78,16 @@ func (b *Board) Router(middleware ...router.Middleware) *router.Router {
 			"watch": router.Subscription(b.watch, reader),
 		},
 		"hold": router.Routes{
-			"read":  router.Query(b.hold, router.MCP("Wait.")),
-			"write": router.Mutation(b.hold, router.MCP("Wait.")),
+			"read":  router.Query(b.hold, router.Public(), router.MCP("Wait.")),
+			"write": router.Mutation(b.hold, router.Public(), router.MCP("Wait.")),
 		},
 		"whoami": router.Query(func(ctx context.Context, _ struct{}) (string, error) {
 			c, _ := router.CallerFrom(ctx)
 			return strings.Join([]string{b.name, c.Device, c.Address}, "|"), nil
-		}, router.MCP("Name the process and the caller.")),
+		}, router.Public(), router.MCP("Name the process and the caller.")),
 		"sign-in": router.Mutation(func(ctx context.Context, in credentials) (bool, error) {
 			return router.SetSession(ctx, router.Session{Token: in.Token}), nil
-		}),
+		}, router.Public()),
 	}, &router.Options{Middleware: middleware, Logger: Quiet}))
 }
 

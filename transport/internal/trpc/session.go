@@ -28,19 +28,3 @@ func (d *api) cookie(req *http.Request, session router.Session) *http.Cookie {
 	}
 	return cookie
 }
-
-// identify returns the holder of the request's session. Without a good one the
-// caller is anonymous, and can still reach the procedure that signs in.
-func (d *api) identify(req *http.Request) (router.Caller, error) {
-	anonymous := router.Caller{Address: d.site.ClientAddress(req)}
-	cookies := req.CookiesNamed(cookieName(req))
-	if len(cookies) == 0 {
-		return anonymous, nil
-	}
-	caller, err := d.opts.SessionCaller(req.Context(), cookies[0].Value)
-	if err != nil && router.AsError(err).Code == router.Unauthorized {
-		return anonymous, nil
-	}
-	caller.Address = anonymous.Address
-	return caller, err
-}

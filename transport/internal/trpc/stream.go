@@ -42,12 +42,13 @@ func (d *api) stream(c echo.Context, p *router.Procedure) error {
 	defer watching.Wait()
 	defer end(nil)
 
-	caller, updates, err := d.subscribe(ctx, c, p)
+	who, updates, err := d.subscribe(ctx, c, p)
 	// An EventSource cannot read the body of a failed response, so even a refusal is an event.
 	events := openEvents(c.Response())
 	if err == nil {
+		web.Recognize(req) // The streams of visitors have a limit of their own.
 		events.send("connected", "", fmt.Appendf(nil, `{"reconnectAfterInactivityMs":%d}`, 3*pingInterval.Milliseconds()))
-		watching.Go(func() { end(d.watch(ctx, req, caller, events)) })
+		watching.Go(func() { end(d.watch(ctx, req, who, events)) })
 		err = events.relay(ctx, updates)
 	}
 	switch {
@@ -62,24 +63,27 @@ func (d *api) stream(c echo.Context, p *router.Procedure) error {
 	return nil
 }
 
-func (d *api) subscribe(ctx context.Context, c echo.Context, p *router.Procedure) (router.Caller, door.Updates, error) {
-	caller, err := d.identify(c.Request())
+func (d *api) subscribe(ctx context.Context, c echo.Context, p *router.Procedure) (visitor, door.Updates, error) {
+	who, err := d.identify(c.Request())
 	if err != nil {
 		web.LogInternal(c, err, d.opts.Logger)
-		return caller, nil, err
+		return who, nil, err
 	}
-	if err := d.streams.admit(ctx, caller); err != nil {
-		return caller, nil, err
+	if err := who.mayTry(p); err != nil {
+		return who, nil, err
 	}
-	input, err := readInput(c)
+	if err := d.streams.admit(ctx, who.Caller); err != nil {
+		return who, nil, err
+	}
+	input, err := readInput(c, who)
 	if err != nil {
-		return caller, nil, err
+		return who, nil, err
 	}
 	if id := cmp.Or(c.Request().Header.Get("Last-Event-ID"), c.QueryParam(lastEventIDField)); id != "" && resumes(p) {
 		input = withLastEventID(input, id)
 	}
-	updates, err := d.router.Subscribe(router.WithCaller(ctx, caller), p.Path(), input)
-	return caller, updates, err
+	updates, err := d.router.Subscribe(router.WithCaller(ctx, who.Caller), p.Path(), input)
+	return who, updates, err
 }
 
 // resumes reports whether a subscription takes the id of the last update that its client saw.
@@ -100,7 +104,7 @@ func withLastEventID(input []byte, id string) []byte {
 }
 
 // watch pings the client, and returns when ctx ends or the stream's caller is no longer who they were.
-func (d *api) watch(ctx context.Context, req *http.Request, caller router.Caller, events *eventWriter) error {
+func (d *api) watch(ctx context.Context, req *http.Request, who visitor, events *eventWriter) error {
 	pings, checks := time.Tick(pingInterval), time.Tick(sessionCheckInterval)
 	for {
 		select {
@@ -112,9 +116,9 @@ func (d *api) watch(ctx context.Context, req *http.Request, caller router.Caller
 			}
 		case <-checks:
 			switch now, err := d.identify(req); {
-			case err == nil && now.ID != caller.ID:
+			case err == nil && (now.ID != who.ID || now.signedIn != who.signedIn):
 				return errSessionEnded
-			case err != nil, now.Role != caller.Role, !slices.Equal(now.Scopes, caller.Scopes):
+			case err != nil, now.Role != who.Role, !slices.Equal(now.Scopes, who.Scopes):
 				return errReconnect
 			}
 		}

@@ -2,8 +2,10 @@
 package trpc
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -63,19 +65,23 @@ func (d *api) Serve(c echo.Context) error {
 	if p, err := d.router.Lookup(path); err == nil && p.Kind() == router.KindSubscription && req.Method == http.MethodGet && !batch {
 		return d.stream(c, p)
 	}
-	caller, err := d.identify(req)
+	who, err := d.identify(req)
 	if err != nil {
 		return err
 	}
-	calls, err := readCalls(c, path, batch)
+	calls, err := readCalls(c, who, path, batch)
+	if p, unknown := d.router.Lookup(path); errors.Is(err, web.ErrVisitorBodyTooLarge) && unknown == nil {
+		// Someone whose session has run out needs to hear that, not that their file is large.
+		return cmp.Or(who.mayTry(p), p.Allows(who.Caller), err)
+	}
 	if err != nil {
 		return err
 	}
-	ctx := router.WithCaller(req.Context(), caller)
+	ctx := req.Context()
 	if req.Method == http.MethodGet {
-		d.runQueries(ctx, calls)
+		d.runQueries(ctx, who, calls)
 	} else {
-		d.runMutations(ctx, c, calls)
+		d.runMutations(ctx, c, who, calls)
 	}
 	return writeCalls(c, calls, batch)
 }
@@ -97,8 +103,8 @@ func (d *api) screen(c echo.Context) error {
 	return nil
 }
 
-func readCalls(c echo.Context, path string, batch bool) ([]exchange, error) {
-	input, err := readInput(c)
+func readCalls(c echo.Context, who visitor, path string, batch bool) ([]exchange, error) {
+	input, err := readInput(c, who)
 	if err != nil {
 		return nil, err
 	}
@@ -120,9 +126,12 @@ func readCalls(c echo.Context, path string, batch bool) ([]exchange, error) {
 	return calls, nil
 }
 
-func readInput(c echo.Context) ([]byte, error) {
-	if c.Request().Method == http.MethodPost {
+func readInput(c echo.Context, who visitor) ([]byte, error) {
+	switch posted := c.Request().Method == http.MethodPost; {
+	case posted && who.signedIn:
 		return web.ReadBody(c)
+	case posted:
+		return web.ReadVisitorBody(c)
 	}
 	input := c.QueryParam("input")
 	if input != "" {
@@ -135,26 +144,30 @@ func readInput(c echo.Context) ([]byte, error) {
 	return nil, nil
 }
 
-func (d *api) runQueries(ctx context.Context, calls []exchange) {
+func (d *api) runQueries(ctx context.Context, who visitor, calls []exchange) {
 	ctx, cancel := web.WithCallTimeout(ctx)
 	defer cancel()
 	var running sync.WaitGroup
 	for i := 1; i < len(calls); i++ {
-		running.Go(func() { d.run(ctx, &calls[i], router.KindQuery) })
+		running.Go(func() { d.run(ctx, who, &calls[i], router.KindQuery) })
 	}
-	d.run(ctx, &calls[0], router.KindQuery)
+	d.run(ctx, who, &calls[0], router.KindQuery)
 	running.Wait()
 }
 
 // runMutations runs calls in order, and to their end even if the tab is closed.
-func (d *api) runMutations(ctx context.Context, c echo.Context, calls []exchange) {
-	ctx, cancel := web.WithCallTimeout(context.WithoutCancel(ctx))
+// A stranger's end with the connection, or they could pile up without bound.
+func (d *api) runMutations(ctx context.Context, c echo.Context, who visitor, calls []exchange) {
+	if who.signedIn {
+		ctx = context.WithoutCancel(ctx)
+	}
+	ctx, cancel := web.WithCallTimeout(ctx)
 	defer cancel()
 	ctx = router.WithSessionHook(ctx, func(s router.Session) {
 		c.SetCookie(d.cookie(c.Request(), s))
 	})
 	for i := range calls {
-		d.run(ctx, &calls[i], router.KindMutation)
+		d.run(ctx, who, &calls[i], router.KindMutation)
 	}
 }
 
@@ -165,7 +178,7 @@ var howToCall = map[router.Kind]string{
 }
 
 // run makes a call, if its procedure is of the kind that the request's method stands for.
-func (d *api) run(ctx context.Context, call *exchange, kind router.Kind) {
+func (d *api) run(ctx context.Context, who visitor, call *exchange, kind router.Kind) {
 	p, err := d.router.Lookup(call.path)
 	switch {
 	case err != nil:
@@ -173,7 +186,9 @@ func (d *api) run(ctx context.Context, call *exchange, kind router.Kind) {
 	case p.Kind() != kind:
 		call.err = router.Errorf(router.MethodNotSupported, "%s is a %s, which takes %s", call.path, p.Kind(), howToCall[p.Kind()])
 	default:
-		call.output, call.err = d.router.Call(ctx, call.path, call.input)
+		if call.err = who.mayTry(p); call.err == nil {
+			call.output, call.err = d.router.Call(router.WithCaller(ctx, who.Caller), call.path, call.input)
+		}
 	}
 }
 

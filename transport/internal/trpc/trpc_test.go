@@ -67,7 +67,7 @@ func TestAMutationOutlivesItsTab(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := doortest.NewBoard("a")
 		ctx, hangUp := context.WithCancel(t.Context())
-		go doortest.Record(b.Handler(transport.HTTPOptions{}), doortest.Request("POST /api/trpc/hold.write", "").WithContext(ctx))
+		go doortest.Record(b.Handler(transport.HTTPOptions{}), doortest.Request("POST /api/trpc/hold.write", "", doortest.SignedIn).WithContext(ctx))
 		<-b.Held
 		hangUp()
 		synctest.Wait()

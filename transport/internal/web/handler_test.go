@@ -24,6 +24,8 @@ func TestPages(t *testing.T) {
 		{"unchanged", doortest.Request("GET /", "", "If-None-Match: "+etag), 304, "", ""},
 		{"changed", doortest.Request("GET /pages/main.js", "", "If-None-Match: "+etag), 200, "export", ""},
 		{"missing file", doortest.Request("GET /pages/gone.js", ""), 404, "nothing", ""},
+		{"OAuth probe", doortest.Request("GET /.well-known/oauth-protected-resource", ""), 404, "nothing", ""},
+		{"OAuth probe for a path", doortest.Request("GET /.well-known/oauth-authorization-server/api/mcp", ""), 404, "nothing", ""},
 		{"outside", doortest.Request("GET /../http.go", ""), 404, "nothing", ""},
 		{"unknown API", doortest.Request("GET /api/other", ""), 404, "nothing", ""},
 		{"post", doortest.Request("POST /", ""), 405, "", "Allow: GET, HEAD"},

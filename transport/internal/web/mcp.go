@@ -32,12 +32,14 @@ type MCPOptions struct {
 	CallsPerMinute int
 }
 
-// An mcpDoor serves stateless Streamable HTTP to the holders of keys.
+// An mcpDoor serves Streamable HTTP to the holders of keys. It keeps nothing between calls.
 type mcpDoor struct {
 	site    *Site
 	opts    MCPOptions
 	budgets *budget.Set
-	sdk     http.Handler
+	// plain answers with JSON, and streaming with events, which progress needs.
+	plain, streaming http.Handler
+	sessions         sessions
 }
 
 // NewMCP returns the door at [MCPPath].
@@ -47,20 +49,25 @@ func NewMCP(r *router.Router, site *Site, opts MCPOptions) (API, error) {
 		return nil, err
 	}
 	server.AddReceivingMiddleware(door.Bounding(WithCallTimeout))
-	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
-		Stateless:                    true,
-		JSONResponse:                 true,
-		PropagateRequestCancellation: true,
-		// The site checks the Host, and knows the public one; ReadBody bounds the body.
-		DisableLocalhostProtection: true,
-		MaxRequestBodyBytes:        -1,
-	})
-	return &mcpDoor{site: site, opts: opts, budgets: budget.New(opts.CallsPerMinute), sdk: sdk}, nil
+	sdk := func(plain bool) http.Handler {
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+			Stateless:                    true,
+			JSONResponse:                 plain,
+			PropagateRequestCancellation: true,
+			// The site checks the Host, and knows the public one; ReadBody bounds the body.
+			DisableLocalhostProtection: true,
+			MaxRequestBodyBytes:        -1,
+		})
+	}
+	return &mcpDoor{
+		site: site, opts: opts, budgets: budget.New(opts.CallsPerMinute),
+		plain: sdk(true), streaming: sdk(false), sessions: sessions{server: server},
+	}, nil
 }
 
 func (*mcpDoor) Path() string { return MCPPath }
 
-func (*mcpDoor) Serves(path string) bool { return path == MCPPath }
+func (*mcpDoor) Serves(path string) bool { return strings.TrimSuffix(path, "/") == MCPPath }
 
 func (*mcpDoor) Refuse(c echo.Context, failure *router.Error) { writeText(c, failure) }
 
@@ -76,6 +83,7 @@ func (d *mcpDoor) Serve(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	Recognize(req)
 	body, err := ReadBody(c)
 	if err != nil {
 		return err
@@ -91,10 +99,28 @@ func (d *mcpDoor) Serve(c echo.Context) error {
 		}
 		ctx = mcpbridge.WithKeep(ctx, keep)
 	}
-	req = req.WithContext(ctx)
-	req.Body = io.NopCloser(bytes.NewReader(body))
-	d.sdk.ServeHTTP(c.Response(), req)
+	if served, err := d.sessions.serve(ctx, c, body); served {
+		return err
+	}
+	d.serveStateless(ctx, c, body)
 	return nil
+}
+
+const eventStream = "text/event-stream"
+
+func acceptsEvents(req *http.Request) bool {
+	return strings.Contains(strings.Join(req.Header.Values(echo.HeaderAccept), ","), eventStream)
+}
+
+func (d *mcpDoor) serveStateless(ctx context.Context, c echo.Context, body []byte) {
+	req, sdk := c.Request().Clone(ctx), d.plain
+	if acceptsEvents(req) && bytes.Contains(body, []byte(`"progressToken"`)) {
+		sdk = d.streaming
+	}
+	// The SDK refuses a client that does not accept both, whichever it would answer with.
+	req.Header.Set(echo.HeaderAccept, echo.MIMEApplicationJSON+", "+eventStream)
+	req.Body = io.NopCloser(bytes.NewReader(body))
+	sdk.ServeHTTP(c.Response(), req)
 }
 
 // BearerKey returns the API key that a request carries, or "".

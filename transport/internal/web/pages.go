@@ -29,7 +29,8 @@ func (p pages) serve(c echo.Context) error {
 	}
 	name := strings.TrimPrefix(path.Clean(req.URL.Path), "/")
 	content, err := fs.ReadFile(p.files, name)
-	if err != nil && path.Ext(name) == "" {
+	// Clients probe /.well-known for OAuth settings, and take any 200 for an answer.
+	if err != nil && path.Ext(name) == "" && !strings.HasPrefix(name+"/", ".well-known/") {
 		// The page's own script draws what such an address stands for.
 		name = "index.html"
 		content, err = fs.ReadFile(p.files, name)

@@ -28,8 +28,11 @@ type closingKey struct{}
 // Serve serves handler on listener, with timeouts, until ctx ends.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	base := context.WithValue(context.WithoutCancel(ctx), closingKey{}, ctx)
+	var strangers lobby
 	server := &http.Server{
-		Handler:           handler,
+		Handler:           strangers.thinning(handler),
+		ConnContext:       strangers.enter,
+		ConnState:         strangers.track,
 		BaseContext:       func(net.Listener) context.Context { return base },
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       bodyTimeout,
