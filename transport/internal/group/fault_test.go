@@ -3,10 +3,8 @@ package group_test
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -118,7 +116,6 @@ func TestTakeoverFromAKilledLeader(t *testing.T) {
 	if err := leader.Start(); err != nil || !lines.Scan() {
 		t.Fatalf("the leader did not start: %v", err)
 	}
-	oldSocket := socketOf(dir)
 	b := join(t, dir, "b")
 	close(b.Release)
 	query, mutation := b.callLater(t.Context(), "hold.read"), b.callLater(t.Context(), "hold.write")
@@ -132,7 +129,5 @@ func TestTakeoverFromAKilledLeader(t *testing.T) {
 	if len(b.Held) != 1 || b.history() != "start" {
 		t.Errorf("the new leader ran %d calls, want only the query; it did: %s", len(b.Held), b.history())
 	}
-	if _, err := os.Stat(filepath.Dir(oldSocket)); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("the old socket's folder is left behind: %v", err)
-	}
+	expect(t, join(t, dir, "c").call(t.Context(), "whoami", ""), `"b|`)
 }

@@ -37,6 +37,9 @@ func (c watchedConn) Write(p []byte) (int, error) {
 // dial connects to the leader. The connection closes when ctx ends, which cancels the call.
 func (g *Group) dial(ctx context.Context) (*leaderConn, error) {
 	conn, err := g.connect(ctx, g.dir)
+	if errors.Is(err, os.ErrDeadlineExceeded) && ctx.Err() == nil {
+		return nil, g.errStuck()
+	}
 	if err != nil {
 		return nil, errNoAnswer
 	}
@@ -72,11 +75,14 @@ func (g *Group) awaitGreeting(c *leaderConn) error {
 	return nil
 }
 
-// exchange sends the call and reads the first frame.
+// exchange sends the call and reads its reply.
 func (c *leaderConn) exchange(ctx context.Context, call *router.Call) (reply frame, err error) {
-	request := forwardedCall{Caller: call.Caller, Path: call.Procedure.Path(), Input: call.Raw, KeepsSessions: router.KeepsSessions(ctx)}
+	request := forwardedCall{
+		Caller: call.Caller, Path: call.Procedure.Path(), Input: call.Raw,
+		KeepsSessions: router.KeepsSessions(ctx), HasAsker: router.HasAsker(ctx),
+	}
 	if err = c.requests.Encode(request); err == nil {
-		err = c.frames.Decode(&reply)
+		reply, err = c.awaitReply(ctx)
 	}
 	mutation, frozen := call.Procedure.Kind() == router.KindMutation, errors.Is(err, os.ErrDeadlineExceeded)
 	switch {

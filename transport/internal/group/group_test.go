@@ -150,10 +150,11 @@ func shortTempDir(t *testing.T) string {
 }
 
 func socketOf(dir string) string {
-	if path, err := os.ReadFile(filepath.Join(dir, "group", "address")); err == nil {
-		return string(path)
+	socket := filepath.Join(dir, "group", "socket")
+	if _, err := os.Lstat(socket); err == nil {
+		return socket
 	}
-	return filepath.Join(dir, "group", "socket")
+	return filepath.Join(dir, "group", "loopback.json")
 }
 
 func TestOnlyTheFirstAndTheLastSweep(t *testing.T) {

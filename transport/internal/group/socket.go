@@ -3,18 +3,13 @@ package group
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
-const (
-	socketName = "socket"
-	// addressName is the file that holds the socket's path when it is not in the group's folder.
-	addressName = "address"
-	tempPrefix  = "group-socket-"
-)
+const socketName = "socket"
 
 // listenIn opens the leader's socket, in a folder that only this OS user can enter.
 func listenIn(ctx context.Context, dir string) (net.Listener, error) {
@@ -22,44 +17,28 @@ func listenIn(ctx context.Context, dir string) (net.Listener, error) {
 	if err := os.Chmod(dir, 0o700); err != nil {
 		return nil, err
 	}
-	var config net.ListenConfig
-	listener, inPlace := config.Listen(ctx, "unix", filepath.Join(dir, socketName))
-	if inPlace == nil {
+	listener, noSocket := new(net.ListenConfig).Listen(ctx, "unix", filepath.Join(dir, socketName))
+	if noSocket == nil {
 		return listener, nil
 	}
-	// A socket's path holds about 100 bytes, and some file systems take no sockets at all.
-	temp, err := os.MkdirTemp("", tempPrefix)
+	// A socket's path holds about 100 bytes, and some systems and file systems have no such sockets.
+	listener, err := listenOnLoopback(ctx, dir)
 	if err != nil {
-		return nil, errors.Join(inPlace, err)
-	}
-	path := filepath.Join(temp, socketName)
-	if err = os.WriteFile(filepath.Join(dir, addressName), []byte(path), 0o600); err == nil {
-		listener, err = config.Listen(ctx, "unix", path)
-	}
-	if err != nil {
-		return nil, errors.Join(inPlace, err, os.Remove(temp))
+		return nil, errors.Join(noSocket, err)
 	}
 	return listener, nil
 }
 
 func connectIn(ctx context.Context, dir string) (net.Conn, error) {
-	return new(net.Dialer).DialContext(ctx, "unix", socketPath(dir))
-}
-
-func socketPath(dir string) string {
-	if path, err := os.ReadFile(filepath.Join(dir, addressName)); err == nil {
-		return string(path)
+	conn, err := connectOnLoopback(ctx, dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return new(net.Dialer).DialContext(ctx, "unix", filepath.Join(dir, socketName))
 	}
-	return filepath.Join(dir, socketName)
+	return conn, err
 }
 
 // removeSocket clears away the socket of this leader, or of one that crashed. There may be none.
 func removeSocket(dir string) {
-	temp := filepath.Dir(socketPath(dir))
-	_ = os.Remove(filepath.Join(dir, addressName))
+	_ = os.Remove(filepath.Join(dir, loopbackName))
 	_ = os.Remove(filepath.Join(dir, socketName))
-	if strings.HasPrefix(filepath.Base(temp), tempPrefix) {
-		_ = os.Remove(filepath.Join(temp, socketName))
-		_ = os.Remove(temp)
-	}
 }

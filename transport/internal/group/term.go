@@ -123,10 +123,13 @@ func (t *term) serve() {
 func (t *term) answer(conn net.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(t.writes, func() { _ = conn.Close() })()
-	out := newFrameEncoder(conn)
+	if !trusts(t.listener, conn) {
+		return
+	}
+	in, out := json.NewDecoder(conn), newFrameEncoder(conn)
 	var request forwardedCall
 	_ = conn.SetReadDeadline(time.Now().Add(leaderPatience))
-	if out.Encode(t.group.greeting) != nil || json.NewDecoder(conn).Decode(&request) != nil {
+	if out.Encode(t.group.greeting) != nil || in.Decode(&request) != nil {
 		return
 	}
 	_ = conn.SetReadDeadline(time.Time{})
@@ -137,11 +140,8 @@ func (t *term) answer(conn net.Conn) {
 	}
 	ctx, cancel := context.WithCancel(router.WithCaller(t.lifetime(p), request.Caller))
 	defer cancel()
-	t.inFlight.Go(func() {
-		// The follower sends nothing more, so this returns when either side hangs up.
-		_, _ = io.Copy(io.Discard, conn)
-		cancel()
-	})
+	follower := &relay{conn: conn, cancel: cancel, answers: make(chan router.Answer), out: out}
+	t.inFlight.Go(func() { follower.readAnswers(ctx, in) })
 	t.inFlight.Go(func() { heartbeat(ctx, conn) })
 	if p.Kind() == router.KindSubscription {
 		// A stream can be blocked on a follower that has stopped reading.
@@ -150,8 +150,8 @@ func (t *term) answer(conn net.Conn) {
 		return
 	}
 	// A query that was cut short gets no reply, so that the follower asks the next leader.
-	if reply := t.call(ctx, request); ctx.Err() == nil {
-		_ = out.Encode(reply)
+	if reply := t.call(follower.attach(ctx, request), request); ctx.Err() == nil {
+		follower.send(reply)
 	}
 }
 

@@ -9,7 +9,8 @@ import (
 
 // A connection to the leader carries JSON lines: its greeting, one
 // forwardedCall, and then its frames. Between those the leader sends empty
-// lines as a heartbeat, which a JSON decoder skips.
+// lines as a heartbeat, which a JSON decoder skips. The follower sends a
+// router.Answer for each question, and hangs up to cancel the call.
 
 // A greeting is the leader's promise to run the call that follows. A follower
 // sends nothing before it, and so knows which calls are safe to try again.
@@ -26,18 +27,22 @@ type forwardedCall struct {
 	// Input is bytes, not JSON, because only the leader's router judges it.
 	Input         []byte `json:"input"`
 	KeepsSessions bool   `json:"keepsSessions"`
+	HasAsker      bool   `json:"hasAsker"`
 }
 
-// A frame is the result of a call. A subscription gives an empty one when it
-// has begun, one for each update, and one with End or Code set.
+// A frame is the result of a call, or the progress or a question that comes
+// before it. A subscription gives an empty one when it has begun,
+// one for each update, and one with End or Code set.
 type frame struct {
-	Data     json.RawMessage `json:"data,omitempty"`
-	ID       string          `json:"id,omitempty"`
-	Bookmark bool            `json:"bookmark,omitempty"`
-	End      bool            `json:"end,omitempty"`
-	Code     router.Code     `json:"code,omitempty"`
-	Message  string          `json:"message,omitempty"`
-	Session  *router.Session `json:"session,omitempty"`
+	Data     json.RawMessage  `json:"data,omitempty"`
+	ID       string           `json:"id,omitempty"`
+	Bookmark bool             `json:"bookmark,omitempty"`
+	End      bool             `json:"end,omitempty"`
+	Code     router.Code      `json:"code,omitempty"`
+	Message  string           `json:"message,omitempty"`
+	Session  *router.Session  `json:"session,omitempty"`
+	Progress *router.Progress `json:"progress,omitempty"`
+	Question *string          `json:"question,omitempty"`
 }
 
 func failed(err error) frame {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 
@@ -14,15 +13,21 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/door"
 )
 
+// maxGatheredBytes bounds the replies that wait for the rest of their batch.
+const maxGatheredBytes = 16 << 20
+
 // A replyWriter answers each line of requests with one line, and knows which answers are due.
 type replyWriter struct {
-	// settled is signaled after each reply.
+	out *outbox
+	// settled is signaled after each reply, and each question to the client.
 	settled  chan struct{}
 	canceled sync.Map
 
-	mu      sync.Mutex
-	out     io.Writer
-	pending map[jsonrpc.ID]*answer
+	mu       sync.Mutex
+	pending  map[jsonrpc.ID]*answer
+	gathered int
+	// questions holds our own requests that the client has not answered.
+	questions map[jsonrpc.ID]bool
 }
 
 // An answer gathers the replies to one line.
@@ -30,10 +35,12 @@ type answer struct {
 	batch   bool
 	missing int
 	replies [][]byte
+	// gathered is its share of the writer's.
+	gathered int
 }
 
-func newReplyWriter(out io.Writer) *replyWriter {
-	return &replyWriter{out: out, settled: make(chan struct{}, 1), pending: map[jsonrpc.ID]*answer{}}
+func newReplyWriter(out *outbox) *replyWriter {
+	return &replyWriter{out: out, settled: make(chan struct{}, 1), pending: map[jsonrpc.ID]*answer{}, questions: map[jsonrpc.ID]bool{}}
 }
 
 // admit returns the messages on a line, and answers whatever else it holds with an error.
@@ -44,12 +51,12 @@ func (w *replyWriter) admit(line []byte) []jsonrpc.Message {
 		return nil
 	}
 	if !json.Valid(line) {
-		w.refuse(jsonrpc.CodeParseError, "the line is not valid JSON")
+		w.refuse(outlineOf(line).requestID(), jsonrpc.CodeParseError, "the line is not valid JSON, or is nested too deeply")
 		return nil
 	}
 	parts, batch := door.SplitBatch(line)
 	if len(parts) == 0 || len(parts) > door.MaxBatchCalls {
-		w.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("a batch holds 1 to %d messages", door.MaxBatchCalls))
+		w.refuse(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a batch holds 1 to %d messages", door.MaxBatchCalls))
 		return nil
 	}
 	w.mu.Lock()
@@ -59,12 +66,12 @@ func (w *replyWriter) admit(line []byte) []jsonrpc.Message {
 	for _, part := range parts {
 		message, err := w.expect(part, a)
 		if err != nil {
-			a.replies = append(a.replies, errorReply(jsonrpc.CodeInvalidRequest, err.Error()))
+			a.replies = append(a.replies, w.refusal(outlineOf(part).requestID(), jsonrpc.CodeInvalidRequest, err.Error()))
 			continue
 		}
 		messages = append(messages, message)
 	}
-	_ = w.flush(a) // A broken output ends the session at the next real reply.
+	w.flush(a)
 	return messages
 }
 
@@ -74,6 +81,9 @@ func (w *replyWriter) expect(data []byte, a *answer) (jsonrpc.Message, error) {
 	if err != nil {
 		// The SDK's error quotes the message, which may hold a secret.
 		return nil, errNotJSONRPC
+	}
+	if response, ok := message.(*jsonrpc.Response); ok {
+		delete(w.questions, response.ID)
 	}
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		if w.pending[request.ID] != nil {
@@ -85,17 +95,22 @@ func (w *replyWriter) expect(data []byte, a *answer) (jsonrpc.Message, error) {
 	return message, nil
 }
 
-var errNotJSONRPC = errors.New("not a JSON-RPC 2.0 message")
+var errNotJSONRPC = errors.New("not a JSON-RPC 2.0 message, or nested too deeply")
 
-func errorReply(code int, message string) []byte {
+// refusal leaves out an id that is in use, lest it pass for the answer to the call that has it.
+func (w *replyWriter) refusal(id jsonrpc.ID, code int, message string) []byte {
+	if w.pending[id] != nil {
+		id = jsonrpc.ID{}
+	}
+	idText, _ := json.Marshal(id.Raw())
 	text, _ := json.Marshal(message)
-	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%s}}`, code, text)
+	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`, idText, code, text)
 }
 
-func (w *replyWriter) refuse(code int, message string) {
+func (w *replyWriter) refuse(id jsonrpc.ID, code int, message string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	_ = w.flush(&answer{replies: [][]byte{errorReply(code, message)}})
+	w.flush(&answer{replies: [][]byte{w.refusal(id, code, message)}})
 }
 
 func (w *replyWriter) write(message jsonrpc.Message) error {
@@ -105,38 +120,63 @@ func (w *replyWriter) write(message jsonrpc.Message) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	response, ok := message.(*jsonrpc.Response)
-	if !ok || w.pending[response.ID] == nil {
-		return w.flush(&answer{replies: [][]byte{data}})
-	}
-	a := w.pending[response.ID]
-	delete(w.pending, response.ID)
-	a.missing--
-	if _, canceled := w.canceled.LoadAndDelete(response.ID); !canceled {
-		a.replies = append(a.replies, data)
+	switch m := message.(type) {
+	case *jsonrpc.Response:
+		w.reply(m.ID, data)
+	case *jsonrpc.Request:
+		if m.IsCall() {
+			w.questions[m.ID] = true
+		} else if unsent, _ := w.out.backlog(); unsent > maxUnsentBytes {
+			return nil // Progress would be stale by the time it was read, and would pile up.
+		}
+		w.out.put(append(data, '\n'))
 	}
 	select {
 	case w.settled <- struct{}{}:
 	default:
 	}
-	return w.flush(a)
+	return nil
 }
 
-// flush writes a if it is complete.
-func (w *replyWriter) flush(a *answer) error {
+func (w *replyWriter) reply(id jsonrpc.ID, data []byte) {
+	a := w.pending[id]
+	if a == nil {
+		return
+	}
+	delete(w.pending, id)
+	a.missing--
+	if a.batch && w.gathered+len(data) > maxGatheredBytes {
+		data = w.refusal(id, jsonrpc.CodeInternalError,
+			fmt.Sprintf("the call ran, but its result is left out: the results of batches may take %d MiB", maxGatheredBytes>>20))
+	}
+	if _, canceled := w.canceled.LoadAndDelete(id); !canceled {
+		a.replies = append(a.replies, data)
+		a.gathered += len(data)
+		w.gathered += len(data)
+	}
+	w.flush(a)
+}
+
+// flush sends a if it is complete.
+func (w *replyWriter) flush(a *answer) {
 	if a.missing > 0 || len(a.replies) == 0 {
-		return nil
+		return
 	}
-	line := a.replies[0]
+	w.gathered -= a.gathered
 	if a.batch {
-		line = slices.Concat([]byte("["), bytes.Join(a.replies, []byte(",")), []byte("]"))
+		w.out.put(slices.Concat([]byte("["), bytes.Join(a.replies, []byte(",")), []byte("]\n")))
+	} else {
+		w.out.put(append(a.replies[0], '\n'))
 	}
-	_, err := w.out.Write(append(line, '\n'))
-	return err
 }
 
-func (w *replyWriter) due() bool {
+// outstanding reports whether a reply is due, and gives up on the questions that are open.
+func (w *replyWriter) outstanding() (due bool, unanswered []jsonrpc.Message) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return len(w.pending) > 0
+	for id := range w.questions {
+		unanswered = append(unanswered, door.Unanswered(id))
+	}
+	clear(w.questions)
+	return len(w.pending) > 0, unanswered
 }

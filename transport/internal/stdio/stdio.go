@@ -3,11 +3,13 @@ package stdio
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,6 +19,9 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/door"
 )
 
+// farewellTime is how long a client has to read the last replies once the server must stop.
+const farewellTime = time.Second
+
 // Serve serves r's tools to one client until in or ctx ends.
 func Serve(ctx context.Context, r *router.Router, caller router.Caller, opts *mcpbridge.Options, in io.Reader, out io.Writer) error {
 	server, err := mcpbridge.NewServer(r, opts)
@@ -24,23 +29,33 @@ func Serve(ctx context.Context, r *router.Router, caller router.Caller, opts *mc
 		return err
 	}
 	server.AddReceivingMiddleware(door.Bounding(func(call context.Context) (context.Context, context.CancelFunc) { return door.EndingWith(call, ctx) }))
+	replies := newOutbox(out)
 	err = server.Run(router.WithCaller(ctx, caller), &lineConn{
 		in:       bufio.NewReader(in),
-		replies:  newReplyWriter(out),
+		out:      replies,
+		replies:  newReplyWriter(replies),
+		pace:     newPace(),
 		incoming: make(chan jsonrpc.Message),
 		closed:   make(chan struct{}),
 	})
+	if !replies.await(0, ctx.Done()) {
+		farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTime)
+		defer cancel()
+		replies.await(0, farewell.Done())
+	}
 	if ctx.Err() != nil {
 		return nil
 	}
-	return err
+	return cmp.Or(replies.failure(), err)
 }
 
 // A lineConn is JSON-RPC with a message on each line. The SDK's own ends at the
 // first bad line, and drops the replies that are due when its input ends.
 type lineConn struct {
 	in        *bufio.Reader
+	out       *outbox
 	replies   *replyWriter
+	pace      *pace
 	incoming  chan jsonrpc.Message
 	readErr   error // set before incoming is closed
 	closed    chan struct{}
@@ -55,22 +70,42 @@ func (c *lineConn) Connect(context.Context) (mcp.Connection, error) {
 func (c *lineConn) readLines() {
 	defer close(c.incoming)
 	for c.readErr == nil {
-		line, err := readLine(c.in)
-		if errors.Is(err, errLineTooLong) {
-			c.replies.refuse(jsonrpc.CodeInvalidRequest, err.Error())
-			continue
+		if !c.out.await(maxUnsentBytes, c.closed) {
+			c.readErr = io.EOF
+			return
 		}
-		c.readErr = err
-		for _, message := range c.replies.admit(line) {
-			select {
-			case c.incoming <- message:
-			case <-c.closed:
-				c.readErr = io.EOF
-				return
-			}
+		var line []byte
+		var tooLong *outline
+		if line, tooLong, c.readErr = readLine(c.in); tooLong != nil {
+			c.replies.refuse(tooLong.requestID(), jsonrpc.CodeInvalidRequest,
+				fmt.Sprintf("the line is longer than the limit of %d MiB", door.MaxMessageBytes>>20))
+		} else if !c.deliver(c.replies.admit(line)) {
+			c.readErr = io.EOF
+			return
 		}
 	}
-	for c.replies.due() {
+	c.awaitReplies()
+}
+
+// deliver hands messages to the SDK no faster than the client reads, and reports false if the connection has ended.
+func (c *lineConn) deliver(messages []jsonrpc.Message) bool {
+	for _, message := range messages {
+		request, ok := message.(*jsonrpc.Request)
+		if ok && request.IsCall() && (!c.pace.start(request.ID, c.closed) || !c.out.await(maxUnsentBytes, c.closed)) {
+			return false
+		}
+		select {
+		case c.incoming <- message:
+		case <-c.closed:
+			return false
+		}
+	}
+	return true
+}
+
+// awaitReplies lets the calls finish after the input has ended. No answer can come to their questions.
+func (c *lineConn) awaitReplies() {
+	for due, unanswered := c.replies.outstanding(); due && c.deliver(unanswered); due, unanswered = c.replies.outstanding() {
 		select {
 		case <-c.replies.settled:
 		case <-c.closed:
@@ -79,24 +114,17 @@ func (c *lineConn) readLines() {
 	}
 }
 
-var errLineTooLong = fmt.Errorf("the line is longer than the limit of %d MiB", door.MaxMessageBytes>>20)
-
-// readLine reads through the next newline, and keeps no more than the limit in memory.
-func readLine(in *bufio.Reader) ([]byte, error) {
-	var line []byte
-	for {
-		part, err := in.ReadSlice('\n')
-		if len(line) <= door.MaxMessageBytes {
-			line = append(line, part...)
-		}
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-		case len(line) > door.MaxMessageBytes:
-			return nil, errLineTooLong
-		default:
-			return line, err
+// readLine reads through the next newline. Of a line past the limit it keeps only the outline.
+func readLine(in *bufio.Reader) (line []byte, tooLong *outline, err error) {
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		var part []byte
+		if part, err = in.ReadSlice('\n'); tooLong != nil {
+			tooLong.add(part)
+		} else if line = append(line, part...); len(line) > door.MaxMessageBytes {
+			line, tooLong = nil, outlineOf(line)
 		}
 	}
+	return line, tooLong, err
 }
 
 func (c *lineConn) Read(context.Context) (jsonrpc.Message, error) {
@@ -106,12 +134,17 @@ func (c *lineConn) Read(context.Context) (jsonrpc.Message, error) {
 			return nil, c.readErr
 		}
 		return message, nil
+	case <-c.out.broken:
+		return nil, c.out.err
 	case <-c.closed:
 		return nil, io.EOF
 	}
 }
 
 func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
+	if response, ok := message.(*jsonrpc.Response); ok {
+		defer c.pace.release(response.ID)
+	}
 	return c.replies.write(message)
 }
 

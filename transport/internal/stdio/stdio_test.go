@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/doortest"
@@ -72,14 +73,14 @@ func TestStdioSurvivesBadLines(t *testing.T) {
 	t.Parallel()
 	const invalid = "<nil> -32600 "
 	for line, want := range map[string]string{
-		`{"jsonrpc": "2.0", "id": 5, "meth`:         "<nil> -32700 the line is not valid JSON",
-		"\xff\x00":                                  "<nil> -32700 the line is not valid JSON",
-		`{"password": "s3cret"}`:                    invalid + "not a JSON-RPC 2.0 message",
-		`{"jsonrpc":"2.0","id":{},"method":"ping"}`: invalid + "not a JSON-RPC 2.0 message",
+		`{"jsonrpc": "2.0", "id": 5, "meth`:         "<nil> -32700 the line is not valid JSON, or is nested too deeply",
+		"\xff\x00":                                  "<nil> -32700 the line is not valid JSON, or is nested too deeply",
+		`{"password": "s3cret"}`:                    invalid + "not a JSON-RPC 2.0 message, or nested too deeply",
+		`{"jsonrpc":"2.0","id":{},"method":"ping"}`: invalid + "not a JSON-RPC 2.0 message, or nested too deeply",
 		`[]`:                                   invalid + "a batch holds 1 to 100 messages",
 		"[" + strings.Repeat("1,", 100) + "1]": invalid + "a batch holds 1 to 100 messages",
 		strings.Repeat("x", 9<<20):             invalid + "the line is longer than the limit of 8 MiB",
-		"[" + doortest.Ping(5) + ",7," + doortest.Ping(6) + "]":   "[5 ok; 6 ok; " + invalid + "not a JSON-RPC 2.0 message]",
+		"[" + doortest.Ping(5) + ",7," + doortest.Ping(6) + "]":   "[5 ok; 6 ok; " + invalid + "not a JSON-RPC 2.0 message, or nested too deeply]",
 		"[" + doortest.Ping(5) + "," + doortest.Ping(5) + "]":     "[5 ok; " + invalid + "the request id 5 is in use]",
 		"\r\n\n" + doortest.ToolCall(5, "notes_post", `7`) + "\r": "5 input: must be an object",
 	} {
@@ -87,6 +88,48 @@ func TestStdioSurvivesBadLines(t *testing.T) {
 		if diff := cmp.Diff([]string{"0 ok", "1 a|stdio|", want}, got); diff != "" {
 			t.Errorf("%.60q: %s", line, diff)
 		}
+	}
+}
+
+func TestARefusedRequestKeepsItsID(t *testing.T) {
+	t.Parallel()
+	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+	for want, value := range map[string]string{
+		"the one -32600 not a JSON-RPC 2.0 message, or nested too deeply":    nested(5000),
+		"the one -32700 the line is not valid JSON, or is nested too deeply": nested(50000),
+		"the one -32600 the line is longer than the limit of 8 MiB":          `"` + strings.Repeat(`}\"\\`, 2<<20) + `"`,
+	} {
+		// The TypeScript client writes the id last.
+		line := `{"method":"tools/call","params":{"id":7,"arguments":{"text":` + value + `}},"jsonrpc":"2.0","id":"the one"}`
+		if diff := cmp.Diff([]string{"0 ok", want}, converse(t, doortest.NewBoard("a").Router(), handshake+line+"\n")); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestProgressQuestionsAndCancellingInEveryVersion(t *testing.T) {
+	t.Parallel()
+	for _, version := range mcp.SupportedProtocolVersions() {
+		t.Run(version, func(t *testing.T) {
+			b := doortest.NewBoard("a")
+			in, requests := io.Pipe()
+			replies, out := io.Pipe()
+			served := make(chan error)
+			go func() { served <- stdio.Serve(t.Context(), b.Chores(), doortest.Member, nil, in, out) }()
+			b.CheckChores(t, version, &mcp.IOTransport{Reader: replies, Writer: requests})
+			if err := <-served; err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+func TestAQuestionEndsWithTheInput(t *testing.T) {
+	t.Parallel()
+	canAsk := strings.Replace(handshake, `"capabilities":{}`, `"capabilities":{"elicitation":{}}`, 1)
+	got := converse(t, doortest.NewBoard("a").Chores(), canAsk+doortest.ToolCall(5, "clear", "{}"))
+	if last := got[len(got)-1]; !strings.HasPrefix(last, "5 ") || !strings.Contains(last, "the client went before it answered") {
+		t.Errorf("got %q", got)
 	}
 }
 
