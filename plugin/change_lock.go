@@ -2,7 +2,6 @@ package plugin
 
 import (
 	"context"
-	"errors"
 	"strings"
 )
 
@@ -38,13 +37,4 @@ func (l *Link) refuseLockedReload(ctx context.Context, file Name) ([]PluginChang
 		File: string(file), Loaded: info.File != "", Running: info.Status == "running", Via: outputs[0].Via,
 		Reason: string(file) + " was left as it is, because it could not be loaded again. " + lockReason,
 	}}, nil
-}
-
-// look runs lines that change nothing, so that their outcome is never in doubt.
-func (l *Link) look(ctx context.Context, lines ...string) ([]Output, error) {
-	outputs, err := l.console(ctx, lines...)
-	if errors.Is(err, ErrOutcomeUnknown) {
-		return nil, unreachablef("nothing was changed, because the game stopped answering; check that it is not frozen or changing map")
-	}
-	return outputs, err
 }

@@ -3,6 +3,7 @@ package plugin
 import (
 	"context"
 	"encoding/json"
+	"errors"
 )
 
 // Output is what a console line printed, with bytes that are not UTF-8 replaced.
@@ -39,10 +40,23 @@ func (l *Link) RCON(ctx context.Context, line string) (string, error) {
 
 // console runs lines in order, in one round trip.
 func (l *Link) console(ctx context.Context, lines ...string) ([]Output, error) {
+	return l.consoleBy(ctx, (*remote).exec, lines)
+}
+
+// look is console for lines that change nothing, so their outcome is never in doubt.
+func (l *Link) look(ctx context.Context, lines ...string) ([]Output, error) {
+	outputs, err := l.consoleBy(ctx, (*remote).execPacked, lines)
+	if errors.Is(err, ErrOutcomeUnknown) {
+		return nil, unreachablef("the game stopped answering, and nothing was changed; check that it is not frozen or changing map")
+	}
+	return outputs, err
+}
+
+func (l *Link) consoleBy(ctx context.Context, exec func(*remote, context.Context, ...string) ([]string, error), lines []string) ([]Output, error) {
 	return carry(ctx, l, job[[]Output]{
 		overSocket: func(ctx context.Context, a *attempt) ([]Output, error) { return a.console(ctx, lines...) },
 		overRCON: func(ctx context.Context, r *remote) ([]Output, error) {
-			replies, err := r.exec(ctx, lines...)
+			replies, err := exec(r, ctx, lines...)
 			outputs := make([]Output, len(replies))
 			for i, text := range replies {
 				outputs[i] = Output{Text: text, Via: ViaRCON}

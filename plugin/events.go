@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -70,11 +71,18 @@ func (l *Link) Events(ctx context.Context, handle func(context.Context, []Event)
 
 // Watch makes [Link.Events] poll RCON five times a second, not every 10 s, until
 // stop is called. It changes nothing while events come over the socket.
-func (l *Link) Watch() (stop func()) {
-	if l.inbox.watchers.Add(1) == 1 {
+func (l *Link) Watch() (stop func()) { return l.quicken(&l.inbox.watchers) }
+
+// Follow is [Link.Watch] for someone who stays for hours, as an open page does.
+// The engine logs each RCON command, so it polls every 1 to 5 s: less often the
+// more other commands are sent.
+func (l *Link) Follow() (stop func()) { return l.quicken(&l.inbox.followers) }
+
+func (l *Link) quicken(waiting *atomic.Int64) (stop func()) {
+	if waiting.Add(1) == 1 {
 		nudge(l.inbox.watched)
 	}
-	return sync.OnceFunc(func() { l.inbox.watchers.Add(-1) })
+	return sync.OnceFunc(func() { waiting.Add(-1) })
 }
 
 // Flush returns once the events that wait in the game have been handled, without
@@ -108,8 +116,11 @@ func (l *Link) rescueEvents(ctx context.Context) {
 }
 
 func (l *Link) pollInterval() time.Duration {
-	if l.inbox.watchers.Load() > 0 {
+	switch {
+	case l.inbox.watchers.Load() > 0:
 		return watchedPollInterval
+	case l.inbox.followers.Load() > 0 && l.remote != nil:
+		return l.remote.pace.followInterval()
 	}
 	return idlePollInterval
 }

@@ -31,6 +31,7 @@ type inbox struct {
 	flushes chan chan<- error
 
 	watchers  atomic.Int64
+	followers atomic.Int64
 	hasReader atomic.Bool
 	handled   frame.Cursor // the reader's own, and kept for the next reader
 

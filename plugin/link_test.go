@@ -108,3 +108,13 @@ func TestFlushFetchesWithoutAWatcher(t *testing.T) {
 		t.Errorf("got %d events", len(events))
 	}
 }
+
+func TestAListingThatLacksAnEntryIsRefused(t *testing.T) {
+	t.Parallel()
+	r := simulate(t, rconOnly)
+	r.sim.Handle("sm", func(args []string) string {
+		return map[string]string{"plugins list": "[SM] Listing 2 plugins:\n", "plugins info 1": "  Filename: a.smx\n"}[strings.Join(args, " ")]
+	})
+	_, err := r.link.Plugins(t.Context())
+	wantError(t, err, plugin.ErrUnreachable, "has 2 entries", "describes 1")
+}

@@ -8,8 +8,11 @@ import (
 	"strings"
 )
 
-// maxListed bounds the count that a listing's first line may claim.
-const maxListed = 4096
+const (
+	// maxListed bounds the count that a listing's first line may claim.
+	maxListed       = 4096
+	maxListingLooks = 8
+)
 
 // PluginInfo describes a plugin that SourceMod has loaded, or tried to.
 type PluginInfo struct { //nolint:revive // it is the sibling of ExtensionInfo
@@ -32,54 +35,50 @@ type ExtensionInfo struct {
 
 // Plugins lists the plugins, failed ones too. It needs no bridge plugin.
 func (l *Link) Plugins(ctx context.Context) ([]PluginInfo, error) {
-	list, details, err := l.listing(ctx, "sm plugins")
-	if err != nil {
-		return nil, err
-	}
-	return parsePlugins(list, details), nil
+	return listing(ctx, l, "sm plugins", parsePlugins)
 }
 
 // Extensions lists the extensions, failed ones too. It needs no bridge plugin.
 func (l *Link) Extensions(ctx context.Context) ([]ExtensionInfo, error) {
-	list, details, err := l.listing(ctx, "sm exts")
-	if err != nil {
-		return nil, err
-	}
-	return parseExtensions(list, details), nil
+	return listing(ctx, l, "sm exts", parseExtensions)
 }
 
 var listHeading = regexp.MustCompile(`(?m)^\[SM\] (?:(?:Listing|Displaying) (\d+) |No (?:plugins|extensions) )`)
 
-// listing returns a menu's list and the details of each entry, since only the
-// details name the file and only the list has the whole status.
-func (l *Link) listing(ctx context.Context, menu string) (list string, details []string, err error) {
+// listing parses a menu's list with the details of each entry, since only the
+// details name the file and only the list has the whole status. The first look
+// gives the count. It looks again while the details do not match the count, as
+// when a plugin comes or goes in between.
+func listing[T any](ctx context.Context, l *Link, menu string, parse func(list string, details []string) []T) ([]T, error) {
 	ctx, cancel := withDefaultTimeout(ctx)
 	defer cancel()
-	lines := []string{menu + " list"}
-	for {
-		outputs, err := l.console(ctx, lines...)
+	var entries []T
+	count := 0
+	for range maxListingLooks {
+		lines := []string{menu + " list"}
+		for i := range count {
+			lines = append(lines, menu+" info "+strconv.Itoa(i+1))
+		}
+		outputs, err := l.look(ctx, lines...)
 		if err != nil {
-			return "", nil, err
+			return nil, err
 		}
 		heading := listHeading.FindStringSubmatch(outputs[0].Text)
 		if heading == nil {
-			return "", nil, unreachablef("%s", noSourceMod(outputs[0].Text))
+			return nil, unreachablef("%s", noSourceMod(outputs[0].Text))
 		}
-		count := number(heading[1])
-		if count > maxListed {
-			return "", nil, invalidf("`%s list` has %d entries, and the limit is %d", menu, count, maxListed)
+		if count = number(heading[1]); count > maxListed {
+			return nil, invalidf("`%s list` has %d entries, and the limit is %d", menu, count, maxListed)
 		}
-		if count >= len(lines) {
-			for len(lines) <= count {
-				lines = append(lines, menu+" info "+strconv.Itoa(len(lines)))
-			}
-			continue
-		}
+		var details []string
 		for _, output := range outputs[1:] {
 			details = append(details, output.Text)
 		}
-		return outputs[0].Text, details, nil
+		if entries = parse(outputs[0].Text, details); len(entries) == count {
+			return entries, nil
+		}
 	}
+	return nil, unreachablef("`%s list` has %d entries, but `%[1]s info` describes %[3]d; try again, or read the list with rcon_exec", menu, count, len(entries))
 }
 
 func noSourceMod(printed string) string {

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"regexp"
 	"strings"
@@ -28,6 +29,7 @@ type remote struct {
 	address         string
 	client          *rcon.Client
 	intents, chunks *semaphore.Weighted
+	pace            pace
 }
 
 func newRemote(address, password string) *remote {
@@ -39,6 +41,7 @@ func newRemote(address, password string) *remote {
 
 // exec runs commands in one round trip, and returns what each printed.
 func (r *remote) exec(ctx context.Context, commands ...string) ([]string, error) {
+	r.pace.count(len(commands))
 	replies, err := r.client.Exec(ctx, commands...)
 	switch {
 	case errors.Is(err, rcon.ErrNoReply):
@@ -54,6 +57,33 @@ func (r *remote) exec(ctx context.Context, commands ...string) ([]string, error)
 		replies[i] = strings.ToValidUTF8(reply, "\uFFFD")
 	}
 	return replies, nil
+}
+
+// execPacked is exec for many short commands that change nothing. It joins them into few lines,
+// because the engine logs each line, and parts their output by an echoed word.
+func (r *remote) execPacked(ctx context.Context, commands ...string) ([]string, error) {
+	if len(commands) == 1 {
+		return r.exec(ctx, commands...)
+	}
+	word := rand.Text()[:6]
+	var lines []string
+	for _, command := range commands {
+		command += ";echo " + word
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(command) < maxCommandBytes {
+			lines[last] += ";" + command
+		} else {
+			lines = append(lines, command)
+		}
+	}
+	replies, err := r.exec(ctx, lines...)
+	if err != nil {
+		return nil, err
+	}
+	outputs := regexp.MustCompile(`(?m)^`+word+` ?\r?\n`).Split(strings.Join(replies, ""), -1)
+	if len(outputs) != len(commands)+1 { // this console does not echo as expected
+		return r.exec(ctx, commands...)
+	}
+	return outputs[:len(commands)], nil
 }
 
 func (r *remote) ping(ctx context.Context) reading {

@@ -34,6 +34,8 @@ type Client struct {
 	// RefusalFile, if set before the first call, keeps later processes from
 	// trying a password that was refused.
 	RefusalFile string
+	// Dial makes each connection. A test may replace it before the first call.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 
 	address, password string
 
@@ -45,7 +47,8 @@ type Client struct {
 
 // NewClient returns a client that has not connected yet.
 func NewClient(address, password string) *Client {
-	return &Client{address: address, password: password, sessions: map[*session]struct{}{}}
+	dialer := net.Dialer{Timeout: dialTimeout}
+	return &Client{Dial: dialer.DialContext, address: address, password: password, sessions: map[*session]struct{}{}}
 }
 
 // Exec runs the commands in order, in one round trip, and returns each one's
@@ -122,8 +125,7 @@ func (c *Client) run(s *session) {
 }
 
 func (c *Client) serve(s *session) error {
-	dialer := net.Dialer{Timeout: dialTimeout}
-	conn, err := dialer.DialContext(s.ctx, "tcp", c.address)
+	conn, err := c.Dial(s.ctx, "tcp", c.address)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrDial, err)
 	}

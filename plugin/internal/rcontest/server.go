@@ -53,6 +53,13 @@ func ListenAt(address, password string, run func(command string) string) (*Serve
 	return s, nil
 }
 
+// Pipe serves one connection in memory until it is closed, for a test on a fake clock.
+func Pipe(password string, run func(command string) string) net.Conn {
+	client, server := net.Pipe()
+	go (&Server{password: password, run: run}).serve(server)
+	return client
+}
+
 // Address returns the host and port to dial.
 func (s *Server) Address() string { return s.listener.Addr().String() }
 

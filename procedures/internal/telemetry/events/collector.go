@@ -72,8 +72,13 @@ func (c *Collector) CatchUp(ctx context.Context) error {
 }
 
 // Watch has the game and the logs polled quickly, until stop is called.
-func (c *Collector) Watch() (stop func()) {
-	stopLink, stopLogs := c.link.Watch(), c.watchers.add()
+func (c *Collector) Watch() (stop func()) { return c.watchLogsUntil(c.link.Watch()) }
+
+// Follow is Watch for a stream, which stays open for hours and so polls RCON less often.
+func (c *Collector) Follow() (stop func()) { return c.watchLogsUntil(c.link.Follow()) }
+
+func (c *Collector) watchLogsUntil(stopLink func()) (stop func()) {
+	stopLogs := c.watchers.add()
 	return func() {
 		stopLink()
 		stopLogs()

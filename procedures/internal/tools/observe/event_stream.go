@@ -33,7 +33,7 @@ func (t Tools) Stream(ctx context.Context, in streamEventsInput) (iter.Seq2[rout
 		after = min(after, int64(resumed))
 	}
 	return func(yield func(router.Update[GameEvent], error) bool) {
-		defer t.collector.Watch()()
+		defer t.collector.Follow()()
 		if in.LastEventID == "" && !yield(router.Update[GameEvent]{ID: strconv.FormatInt(after, 10), Bookmark: true}, nil) {
 			return
 		}
