@@ -14,8 +14,8 @@ import (
 
 const (
 	defaultHost           = setup.Loopback
-	defaultSocketPort     = 27100
-	defaultRCONPort       = 27015
+	defaultSocketPort     = setup.DefaultSocketPort
+	defaultRCONPort       = setup.DefaultRCONPort
 	defaultHTTPPort       = 27180
 	defaultDataDir        = "sourcemod-mcp-data"
 	defaultScratchDir     = "scratch"

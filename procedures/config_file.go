@@ -40,10 +40,15 @@ func LoadConfig(path string) (Config, error) {
 			return Config{}, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	if password := os.Getenv(passwordVariable); strings.TrimSpace(password) != "" {
-		config.RCON.Password = password
-	}
+	config.RCON.Password = cmp.Or(passwordFromEnvironment(), config.RCON.Password)
 	return config.complete()
+}
+
+func passwordFromEnvironment() string {
+	if password := os.Getenv(passwordVariable); strings.TrimSpace(password) != "" {
+		return password
+	}
+	return ""
 }
 
 // configPath never looks in the working folder: clients start us in strangers'

@@ -3,15 +3,13 @@ package procedures
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/local"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/setup"
@@ -20,7 +18,7 @@ import (
 
 // InitOptions configures [Init].
 type InitOptions struct {
-	// GameDir is the game's folder, such as tf, or the one above it.
+	// GameDir is the game's folder, such as tf, or one up to two levels above it.
 	GameDir string
 	// ConfigFile defaults to the one that [LoadConfig] would read.
 	ConfigFile string
@@ -28,6 +26,12 @@ type InitOptions struct {
 	Overwrite bool
 	// SocketPort and RCONPort go into a new config, in place of what the server's cfg files say.
 	SocketPort, RCONPort int
+	// RCONHost goes into a new config. Without it, this machine's own addresses are tried.
+	RCONHost string
+	// ServerCfg is the game's servercfgfile, for a folder with several that disagree.
+	ServerCfg string
+	// SourceModDir is the game's +sm_basepath, for a SourceMod that is not found without it.
+	SourceModDir string
 }
 
 // An InitReport says what [Init] did.
@@ -43,124 +47,97 @@ type InitReport struct {
 	Plugin string
 	// Advice is what is left for the user to mend.
 	Advice []string
+	// Found says where each setting of a new config is from.
+	Found []string
 }
 
 // Init writes a config for a game server, and compiles and installs the bridge
 // plugin in it. Where a config for that server exists, it only renews the plugin.
 // If the config is in place and the plugin failed, the report comes with the error.
 func Init(ctx context.Context, opts InitOptions) (InitReport, error) {
-	folder, err := argumentPath(opts.GameDir)
+	found, err := opts.findGame(ctx)
 	if err != nil {
 		return InitReport{}, err
-	}
-	folder = game.Folder(context.Background(), local.Disk{}, folder)
-	if !exists(game.SourceModFolder(folder)) {
-		return InitReport{}, fmt.Errorf("%s holds no addons/sourcemod: name the game's folder, such as tf2/tf, "+
-			"and install SourceMod from https://www.sourcemod.net/downloads.php if it is missing", folder)
 	}
 	file, err := configPath(cmp.Or(opts.ConfigFile, os.Getenv(configVariable)))
 	if err != nil {
 		return InitReport{}, err
 	}
-
-	report := InitReport{ConfigFile: file, KeptConfig: exists(file) && !opts.Overwrite}
-	if !report.KeptConfig {
-		if report.Backup, err = writeConfig(newConfig(file, folder, opts)); err != nil {
-			return InitReport{}, fmt.Errorf("writing the config: %w", err)
+	report := InitReport{ConfigFile: file, KeptConfig: true}
+	if opts.Overwrite || !exists(file) {
+		if report, err = writeNewConfig(ctx, file, found); err != nil {
+			return InitReport{}, err
 		}
 	}
+
 	config, err := LoadConfig(file)
 	if err != nil {
 		return InitReport{}, err
 	}
-	name, found := config.serverAt(folder)
-	if !found {
+	names := slices.DeleteFunc(config.serverNames(), func(name string) bool { return !found.IsAt(ctx, config.settings(name).Paths) })
+	if len(names) == 0 {
 		return InitReport{}, fmt.Errorf("%s exists and is not for %s: add that server under \"servers\" and run init again, "+
-			"name another config, or replace this one with --force", file, folder)
+			"name another config, or replace this one with --force", file, found.Root)
+	}
+	if passwordFromEnvironment() != "" && names[0] == game.DefaultServer {
+		report.Advice = append(report.Advice, passwordVariable+" is set, and wins over the config. It was not saved, "+
+			"so give it to your MCP client too, or make sure that rcon.password is right.")
 	}
 
 	app, err := Open(ctx, config, Options{})
 	if err != nil {
 		return report, err
 	}
-	s := app.servers.Named(name)
-	report.Advice = adviseOn(s, opts)
-	report.Plugin, report.Replaced, err = setup.InstallBridge(router.WithCaller(ctx, app.Owner("init")), s)
+	var servers []*game.Server
+	for _, name := range names {
+		servers = append(servers, app.servers.Named(name))
+	}
+	if report.KeptConfig {
+		report.Advice = append(report.Advice, found.Unused(ctx, servers)...)
+	}
+	installed, err := found.Install(router.WithCaller(ctx, app.Owner("init")), servers)
+	report.Plugin, report.Replaced, report.Advice = installed.Plugin, installed.Replaced, append(report.Advice, installed.Advice...)
 	return report, errors.Join(err, app.Close())
 }
 
-func adviseOn(s *game.Server, opts InitOptions) (advice []string) {
-	if carriers := setup.CarrierAdvice(s); carriers != "" {
-		advice = append(advice, carriers)
+func (opts InitOptions) findGame(ctx context.Context) (*setup.Game, error) {
+	dir, dirErr := argumentPath(opts.GameDir)
+	serverCfg, cfgErr := expandHome(opts.ServerCfg)
+	sourceMod, sourceModErr := expandHome(opts.SourceModDir)
+	if err := cmp.Or(dirErr, cfgErr, sourceModErr); err != nil {
+		return nil, err
 	}
-	notePort := func(key string, asked, kept int) {
-		if asked != 0 && asked != kept {
-			advice = append(advice, fmt.Sprintf("Port %d was not used, because the config was kept; set %s in it.", asked, key))
-		}
-	}
-	notePort("rcon.port", opts.RCONPort, s.RCONPort)
-	notePort("socket.port", opts.SocketPort, s.SocketPort)
-	return advice
+	return setup.FindGame(ctx, local.Disk{}, filepath.ToSlash(dir), setup.Hints{
+		ServerCfg: filepath.ToSlash(serverCfg), SourceModDir: filepath.ToSlash(sourceMod),
+		RCONHost: opts.RCONHost, RCONPort: opts.RCONPort, SocketPort: opts.SocketPort,
+	})
 }
 
-func newConfig(file, folder string, opts InitOptions) Config {
+func writeNewConfig(ctx context.Context, file string, found *setup.Game) (InitReport, error) {
 	config := Config{File: file}
+	var replaced *game.Settings
 	if old, err := LoadConfig(file); err == nil {
 		// The accounts, keys and history stay with the config that takes its place.
 		config.DataDir, config.Paths.ScratchDir = relative(file, old.DataDir), relative(file, old.Paths.ScratchDir)
+		replaced = new(old.settings(game.DefaultServer))
 	} else if name := filepath.Base(file); name != configName {
 		// The defaults are the same for all configs in a folder.
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 		config.DataDir, config.Paths.ScratchDir = name+"-data", name+"-scratch"
 	}
-	config.Paths.GameRoot = folder
-	paths := game.FindPaths(context.Background(), local.Disk{}, config.settings(game.DefaultServer).Paths)
-	port := func(cvar string) int {
-		number, _ := strconv.ParseUint(setup.StartupValue(paths, cvar), 10, 16) // zero if unset
-		return int(number)
-	}
-	tokens := plugin.NewTokens()
-	config.Socket.PluginToken, config.Socket.ServerToken = tokens.Plugin, tokens.Server
-	config.Socket.Host = defaultHost
-	config.Socket.Port = cmp.Or(opts.SocketPort, port("mcp_bridge_port"), defaultSocketPort)
-	config.RCON.Host = defaultHost
-	config.RCON.Port = cmp.Or(opts.RCONPort, port("hostport"), defaultRCONPort)
-	config.RCON.Password = setup.StartupValue(paths, "rcon_password")
-	return config
-}
 
-// writeConfig makes a file that only this user can read, and returns where it put any that was there.
-func writeConfig(config Config) (backup string, err error) {
-	if _, err := config.complete(); err != nil {
-		return "", err
-	}
-	data, err := json.MarshalIndent(config, "", "  ")
+	p, err := found.Propose(ctx, replaced)
 	if err != nil {
-		return "", err
+		return InitReport{}, err
 	}
-	if err := os.MkdirAll(filepath.Dir(config.File), 0o700); err != nil {
-		return "", err
-	}
-	if exists(config.File) {
-		backups := backupsOf(config.File)
-		backup = backups[len(backups)-1]
-		if err := errors.Join(os.Chmod(config.File, 0o600), os.Rename(config.File, backup)); err != nil {
-			return "", err
-		}
-	}
-	return backup, os.WriteFile(config.File, append(data, '\n'), 0o600)
-}
+	config.Paths.GameRoot, config.Paths.ScriptingDir, config.Paths.PluginsDir = p.Paths.GameRoot, p.Paths.Scripting, p.Paths.Plugins
+	config.Socket.Host, config.Socket.Port = p.SocketHost, p.SocketPort
+	config.Socket.PluginToken, config.Socket.ServerToken = p.Tokens.Plugin, p.Tokens.Server
+	config.RCON.Host, config.RCON.Port, config.RCON.Password = p.RCONHost, p.RCONPort, p.RCONPassword
 
-// serverAt finds the server whose game folder is the given one.
-func (c Config) serverAt(folder string) (name string, found bool) {
-	want, err := os.Stat(folder)
+	backup, err := writeConfig(config)
 	if err != nil {
-		return "", false
+		return InitReport{}, fmt.Errorf("writing the config: %w", err)
 	}
-	for _, name := range c.serverNames() {
-		if got, err := os.Stat(game.FindPaths(context.Background(), local.Disk{}, c.settings(name).Paths).GameRoot); err == nil && os.SameFile(got, want) {
-			return name, true
-		}
-	}
-	return "", false
+	return InitReport{ConfigFile: file, Backup: backup, Found: p.Found, Advice: p.Advice}, nil
 }

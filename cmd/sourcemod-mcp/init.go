@@ -9,22 +9,31 @@ import (
 )
 
 type initCommand struct {
-	GameDir    string `arg:"" name:"gamedir" help:"The game's folder, which holds addons and cfg, such as tf2/tf."`
-	Config     string `arg:"" optional:"" help:"${config_help}"`
-	Force      bool   `help:"Replace an existing config, keeping it as CONFIG.bak."`
-	RCONPort   uint16 `name:"rcon-port" placeholder:"PORT" help:"The game's port, if it is not 27015."`
-	SocketPort uint16 `placeholder:"PORT" help:"The port that the plugin dials, if 27100 is taken."`
-	Client     string `enum:"any,claude-code,claude-desktop,vscode,cursor,codex" default:"any" help:"The MCP client to print an entry for: ${enum}."`
+	GameDir      string `arg:"" name:"gamedir" help:"The game's folder, which holds addons and cfg, such as tf2/tf, or one up to two levels above it."`
+	Config       string `arg:"" optional:"" help:"${config_help}"`
+	Force        bool   `help:"Replace an existing config, keeping it as CONFIG.bak."`
+	ServerCfg    string `placeholder:"FILE" help:"The cfg file that this server runs, if several set different RCON passwords."`
+	SourceModDir string `name:"sourcemod-dir" placeholder:"DIR" help:"SourceMod's folder, as in the game's +sm_basepath, if it is not found."`
+	RCONHost     string `name:"rcon-host" placeholder:"HOST" help:"The game's address. Default: the one of this machine's on which its port is open."`
+	RCONPort     uint16 `name:"rcon-port" placeholder:"PORT" help:"The game's port, if no file gives it and it is not 27015."`
+	SocketPort   uint16 `placeholder:"PORT" help:"The port that the plugin dials, if 27100 is taken."`
+	Client       string `enum:"any,claude-code,claude-desktop,vscode,cursor,codex" default:"any" help:"The MCP client to print an entry for: ${enum}."`
 }
 
 func (c *initCommand) Run(ctx context.Context, term *terminal) error {
 	report, err := procedures.Init(ctx, procedures.InitOptions{
-		GameDir:    c.GameDir,
-		ConfigFile: c.Config,
-		Overwrite:  c.Force,
-		RCONPort:   int(c.RCONPort),
-		SocketPort: int(c.SocketPort),
+		GameDir:      c.GameDir,
+		ConfigFile:   c.Config,
+		Overwrite:    c.Force,
+		ServerCfg:    c.ServerCfg,
+		SourceModDir: c.SourceModDir,
+		RCONHost:     c.RCONHost,
+		RCONPort:     int(c.RCONPort),
+		SocketPort:   int(c.SocketPort),
 	})
+	for _, fact := range report.Found {
+		fmt.Fprintln(term.out, fact)
+	}
 	switch {
 	case report.KeptConfig:
 		fmt.Fprintf(term.out, "Kept %s, which already exists; --force replaces it.\n", report.ConfigFile)

@@ -13,6 +13,12 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 )
 
+// initStopped runs init for a game that is not running. Told a host, init tries no address.
+func initStopped(t *testing.T, args ...string) outcome {
+	t.Helper()
+	return runProgram(t, append([]string{"init", "--rcon-host", "127.0.0.1"}, args...)...)
+}
+
 func TestInitWritesAPrivateConfigAndKeepsIt(t *testing.T) {
 	t.Parallel()
 	game := emptyGame(t)
@@ -21,7 +27,7 @@ func TestInitWritesAPrivateConfigAndKeepsIt(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "mes réglages", "config.json")
 
 	// Without a compiler the config is still written, so that a second run can finish the job.
-	runProgram(t, "init", filepath.Dir(game), file).want(t, exitFailure, "Wrote "+file, "spcomp", "sourcemod.net")
+	initStopped(t, filepath.Dir(game), file).want(t, exitFailure, "Wrote "+file, "spcomp", "sourcemod.net")
 	first := fileText(t, file)
 	var config procedures.Config
 	if err := json.Unmarshal([]byte(first), &config); err != nil {
@@ -34,27 +40,27 @@ func TestInitWritesAPrivateConfigAndKeepsIt(t *testing.T) {
 		t.Errorf("the config's mode is %v (%v)", info.Mode(), err)
 	}
 
-	runProgram(t, "init", game, file).want(t, exitFailure, "Kept "+file)
-	runProgram(t, "init", emptyGame(t), file).want(t, exitFailure, "is not for", "--force")
+	initStopped(t, game, file).want(t, exitFailure, "Kept "+file)
+	initStopped(t, emptyGame(t), file).want(t, exitFailure, "is not for", "--force")
 	if fileText(t, file) != first {
 		t.Error("init changed the config unasked")
 	}
-	runProgram(t, "init", game, file, "--force").want(t, exitFailure, "Wrote "+file)
+	initStopped(t, game, file, "--force").want(t, exitFailure, "Wrote "+file)
 	if fileText(t, file) == first || fileText(t, file+".bak") != first {
 		t.Error("--force must write new tokens and keep the old config")
 	}
 	second := fileText(t, file)
-	runProgram(t, "init", game, file, "--force").want(t, exitFailure, "config.json.bak2")
+	initStopped(t, game, file, "--force").want(t, exitFailure, "config.json.bak2")
 	if fileText(t, file+".bak") != first || fileText(t, file+".bak2") != second {
 		t.Error("--force twice must keep both old configs")
 	}
-	runProgram(t, "init", game, file, "--rcon-port", "27021").want(t, exitFailure, "Kept", "set rcon.port")
+	initStopped(t, game, file, "--rcon-port", "27021").want(t, exitFailure, "Kept", "set rcon.port")
 }
 
 func TestInitReplacesNoFolder(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
-	runProgram(t, "init", emptyGame(t), folder, "--force").want(t, exitFailure, "is a folder")
+	initStopped(t, emptyGame(t), folder, "--force").want(t, exitFailure, "is a folder")
 	runProgram(t, "doctor", folder).want(t, exitFailure, "is a folder")
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		t.Errorf("the folder is gone: %v", err)
@@ -65,7 +71,7 @@ func TestInitKeepsConfigsInOneFolderApart(t *testing.T) {
 	t.Parallel()
 	dir, taken := t.TempDir(), map[string]bool{}
 	for _, name := range []string{"config.json", "league.json"} {
-		runProgram(t, "init", emptyGame(t), filepath.Join(dir, name)).want(t, exitFailure, "Wrote")
+		initStopped(t, emptyGame(t), filepath.Join(dir, name)).want(t, exitFailure, "Wrote")
 		config, err := procedures.LoadConfig(filepath.Join(dir, name))
 		if err != nil || taken[config.DataDir] || taken[config.Paths.ScratchDir] {
 			t.Fatalf("%s has %s and %s (%v)", name, config.DataDir, config.Paths.ScratchDir, err)
@@ -99,7 +105,7 @@ func TestLiveInitLosesNoEdit(t *testing.T) {
 func TestInitRefusesAFolderWithoutSourceMod(t *testing.T) {
 	t.Parallel()
 	file := filepath.Join(t.TempDir(), "config.json")
-	runProgram(t, "init", t.TempDir(), file).want(t, exitFailure, "addons/sourcemod")
+	initStopped(t, t.TempDir(), file).want(t, exitFailure, "addons/sourcemod")
 	if _, err := os.Stat(file); err == nil {
 		t.Error("a config was written")
 	}
@@ -109,7 +115,7 @@ func TestNoCarrierIsExplainedEverywhere(t *testing.T) {
 	t.Parallel()
 	const line = `rcon_password "A-LONG-SECRET" to server.cfg`
 	config := filepath.Join(t.TempDir(), "config.json")
-	runProgram(t, "init", emptyGame(t), config, "--socket-port", strconv.Itoa(freePort(t))).want(t, exitFailure, "socket extension", line)
+	initStopped(t, emptyGame(t), config, "--socket-port", strconv.Itoa(freePort(t))).want(t, exitFailure, "socket extension", line)
 	runProgram(t, "doctor", config).want(t, exitFailure, "FAIL  carriers", line, "FAIL  compiler", "FAIL  bridge plugin", "OK    cfg folder")
 	runProgram(t, "call", "bridge_status", "--config", config).want(t, 0, `"connected": false`, "socket extension", strings.ReplaceAll(line, `"`, `\"`))
 }
@@ -121,7 +127,13 @@ func TestLiveInitThenDoctor(t *testing.T) {
 			t.Parallel()
 			game := plugintest.StartLive(t, plugintest.LiveOptions{Socket: socket})
 			config := initLive(t, game)
-			report := runProgram(t, "doctor", config).want(t, 0, "answers over "+carrier, "SourceMod 1.12")
+			warnings := runProgram(t, "doctor", config).want(t, 0, "WARN  bans", "exec banned_user.cfg").stdout
+			if strings.Contains(warnings, "sv_rcon_log 0") == socket {
+				t.Errorf("sv_rcon_log is to be named only where RCON is polled:\n%s", warnings)
+			}
+			putFile(t, filepath.Join(game.GameDir, "cfg", "autoexec.cfg"), "exec banned_user\nsv_rcon_log 0\n")
+			game.Console("exec autoexec")
+			report := runProgram(t, "doctor", config).want(t, 0, "answers over "+carrier, "SourceMod 1.12", "OK    game folder")
 			if strings.Contains(report.stdout, "WARN") || report.stderr != "" {
 				t.Errorf("doctor finds fault with what init made:\n%s%s", report.stdout, report.stderr)
 			}
@@ -148,7 +160,7 @@ func TestLiveInitThenDoctor(t *testing.T) {
 func TestCallReadsAFileAsWindowsSavesIt(t *testing.T) {
 	t.Parallel()
 	game, config := emptyGame(t), filepath.Join(t.TempDir(), "config.json")
-	runProgram(t, "init", game, config, "--socket-port", strconv.Itoa(freePort(t)))
+	initStopped(t, game, config, "--socket-port", strconv.Itoa(freePort(t)))
 	putFile(t, filepath.Join(game, "cfg", "a.cfg"), "sv_x 1")
 	cmd := command(t, "call", "cfg_read", "-", "--config", config)
 	cmd.Stdin = strings.NewReader("\uFEFF{\"path\": \"a.cfg\"}\r\n")

@@ -63,6 +63,12 @@ func (s *Simulator) hasPluginFile(file string) bool {
 	return err == nil || stockPlugins[file] != ""
 }
 
+// hasBadHeader is true of a file that starts with a NUL. Any other stands in for a plugin.
+func (s *Simulator) hasBadHeader(file string) bool {
+	data, _ := fs.ReadFile(s.folder(pluginsFolder), file)
+	return len(data) > 0 && data[0] == 0
+}
+
 // findPlugin takes a file or a place in the list.
 func (s *Simulator) findPlugin(name string) *loadedPlugin {
 	for i, p := range s.plugins {
@@ -80,6 +86,8 @@ func (s *Simulator) load(file string) (failure string) {
 		return "There is a global plugin loading lock in effect"
 	case !s.hasPluginFile(file):
 		return "Unable to open file"
+	case s.hasBadHeader(file):
+		return "Unable to load plugin (bad header)"
 	case s.loadFailures[file] != "":
 		return s.loadFailures[file]
 	case file == plugin.BridgeFile:

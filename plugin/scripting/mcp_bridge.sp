@@ -14,7 +14,7 @@
 #define PROTOCOL 1
 
 // This file changes whenever one that it includes does, so it alone tells an outdated copy.
-// Digest of the others: f4d4c460dc32a7d5
+// Digest of the others: af8404e96413378c
 
 public Plugin myinfo =
 {
@@ -80,7 +80,7 @@ public void OnPluginStart()
 	Status_Init();
 	Rcon_Init();
 	Socket_Init();
-	AutoExecConfig(true, "mcp_bridge");
+	Socket_ChooseConfig();
 }
 
 public void OnGameFrame()

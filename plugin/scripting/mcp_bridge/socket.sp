@@ -39,6 +39,16 @@ void Socket_Init()
 	Session_Init();
 }
 
+// Servers that share a game folder must not dial one host, so each may have a config named after its port.
+void Socket_ChooseConfig()
+{
+	char own[32], path[PLATFORM_MAX_PATH];
+	ConVar gamePort = FindConVar("hostport");
+	Format(own, sizeof(own), "mcp_bridge_%d", gamePort ? gamePort.IntValue : 0);
+	Format(path, sizeof(path), "cfg/sourcemod/%s.cfg", own);
+	AutoExecConfig(true, FileExists(path) ? own : "mcp_bridge");
+}
+
 // Dialling any earlier would take our token to the default address.
 public void OnConfigsExecuted()
 {

@@ -19,6 +19,9 @@ const maxExecs = 1000
 
 var execCommands = []string{"exec", "execifexists", "sm_execcfg"}
 
+// IsExec reports whether a command runs the file that its argument names.
+func IsExec(command string) bool { return slices.Contains(execCommands, strings.ToLower(command)) }
+
 // HasExtension reports whether name ends in .cfg, in any case.
 func HasExtension(name string) bool { return strings.EqualFold(path.Ext(name), ".cfg") }
 
@@ -120,7 +123,7 @@ func (w *walk) visit(p workspace.Path, file *File, chain []string) bool {
 
 func (w *walk) take(step Step) bool {
 	args := step.command.Args
-	if len(args) < 2 || !slices.Contains(execCommands, strings.ToLower(args[0].Text)) {
+	if len(args) < 2 || !IsExec(args[0].Text) {
 		return w.yield(step)
 	}
 	step.Target = args[1].Text

@@ -1,4 +1,5 @@
-// Package setup installs the bridge plugin in a game, and checks a set-up.
+// Package setup is what init and doctor do: it finds a game and its settings,
+// installs the bridge plugin in it, and checks a set-up.
 package setup
 
 import (
@@ -8,11 +9,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 )
@@ -81,16 +80,13 @@ func (d Doctor) Check(ctx context.Context, in doctorInput) (Diagnosis, error) {
 			if in.RetryPassword {
 				retryPassword(ctx, s.Link)
 			}
-			byServer[i] = append(checkInstallation(ctx, s), checkLink(s.Link.Status(ctx))...)
-			for j := range byServer[i] {
-				byServer[i][j].Server = s.Name
-			}
+			byServer[i] = checkServer(ctx, s)
 		})
 	}
 	shared := []Check{checkConfigFile(d.ConfigFile, d.ConfigRead), d.checkDatabase(ctx)}
 	checking.Wait()
 
-	checks := append(shared, slices.Concat(byServer...)...)
+	checks := slices.Concat(shared, slices.Concat(byServer...))
 	return Diagnosis{OK: !slices.ContainsFunc(checks, func(c Check) bool { return c.Status == checkFail }), Checks: checks}, nil
 }
 
@@ -115,44 +111,4 @@ func (d Doctor) checkDatabase(ctx context.Context) Check {
 		return warned("database", fmt.Sprintf("It could not be checked: %v.", err), "Run doctor again.")
 	}
 	return passed("database", filepath.Join(d.DataDir, store.FileName))
-}
-
-// retryPassword waits out the few seconds that must part two attempts.
-func retryPassword(ctx context.Context, link *plugin.Link) {
-	for link.RetryPassword() != nil {
-		select {
-		case <-time.After(time.Second):
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-func checkLink(status plugin.Status) []Check {
-	var checks []Check
-	if status.Responsive {
-		facts := []string{fmt.Sprintf("The plugin answers over %s in %.1f ms", carrierName(status.Via), status.RoundTrip.Seconds()*1000)}
-		if !status.Older {
-			facts = append(facts, "plugin "+status.PluginVersion, "SourceMod "+status.SourceModVersion)
-		}
-		checks = append(checks, passed("link", strings.Join(facts, "; ")+"."))
-	}
-	for _, problem := range status.Problems {
-		if status.Responsive && problem.Code != "protocol" {
-			checks = append(checks, warned("link", problem.Message+".", problem.Remedy))
-		} else {
-			checks = append(checks, failed("link", problem.Message+".", problem.Remedy))
-		}
-	}
-	if len(checks) == 0 {
-		return []Check{failed("link", "The plugin does not answer.", "Check that the game is running, and try again.")}
-	}
-	return checks
-}
-
-func carrierName(via plugin.Carrier) string {
-	if via == plugin.ViaSocket {
-		return "the socket"
-	}
-	return "RCON"
 }

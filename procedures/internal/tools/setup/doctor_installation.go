@@ -6,146 +6,177 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
-const runInit = "Run `sourcemod-mcp init GAMEDIR`"
-
-// checkInstallation checks what can be seen on disk, whether or not the game runs.
-func checkInstallation(ctx context.Context, s *game.Server) []Check {
-	if !s.Paths.Local() {
+// checkInstallation checks what the files show, whether or not the game runs.
+func (i *inspection) checkInstallation(ctx context.Context) []Check {
+	if !i.Paths.Local() {
 		return []Check{warned("folders",
 			"No game folder is configured, so there are no tools for files, compiling, scripts or error logs.",
 			"If the game is on this machine, set paths.gameRoot. "+runInit+" to write a config that has it.")}
 	}
 	checks := []Check{
-		checkFolder("scripting folder", "paths.scriptingDir", s.Paths.Scripting),
-		checkFolder("plugins folder", "paths.pluginsDir", s.Paths.Plugins),
-		checkFolder("cfg folder", "paths.cfgDir", s.Paths.Cfg),
-		checkCompiler(ctx, s.Paths),
-		checkBridge(s.Paths),
-		checkCarriers(s.Settings, s.Paths),
+		i.checkFolder(ctx, "scripting folder", "paths.scriptingDir", i.Paths.Scripting),
+		i.checkFolder(ctx, "plugins folder", "paths.pluginsDir", i.Paths.Plugins),
+		i.checkFolder(ctx, "cfg folder", "paths.cfgDir", i.Paths.Cfg),
+		i.checkLogs(ctx),
+		i.checkCompiler(ctx),
+		i.checkBridge(ctx),
+		i.checkCarriers(ctx),
 	}
-	if hasSocketExtension(s.Paths) && s.SocketPort != 0 {
-		checks = append(checks, checkTokens(s.Settings, s.Paths))
+	if i.SocketPort != 0 && i.hasSocketExtension(ctx) {
+		checks = append(checks, i.checkTokens(ctx))
+		checks = append(checks, i.checkOtherInstances(ctx)...)
 	}
 	return checks
 }
 
-func checkFolder(name, key, dir string) Check {
+func (i *inspection) checkFolder(ctx context.Context, name, key, dir string) Check {
 	if dir == "" {
 		return warned(name, "It is not configured.", "Set paths.gameRoot or "+key+".")
 	}
-	probe, err := os.CreateTemp(dir, ".sourcemod-mcp-doctor-")
-	switch {
+	switch err := i.machine.tryFolder(ctx, dir); {
 	case errors.Is(err, fs.ErrNotExist):
 		return failed(name, dir+" does not exist.", "Set paths.gameRoot to the folder that holds addons and cfg, or set "+key+".")
+	case errors.Is(err, gamefs.ErrNotFolder):
+		return failed(name, dir+" is a file.", "Set "+key+" to a folder.")
 	case err != nil:
-		return failed(name, fmt.Sprintf("%s cannot be written: %v.", dir, errors.Unwrap(err)), "Run sourcemod-mcp as the game's user, or give this user write access.")
-	}
-	if err := errors.Join(probe.Close(), os.Remove(probe.Name())); err != nil {
-		return failed(name, err.Error(), "Give this user the right to delete files there.")
+		return failed(name, fmt.Sprintf("%s cannot be used: %v.", dir, err), "Run sourcemod-mcp as the game's user, or let this user read, write and delete files there.")
 	}
 	return passed(name, dir)
 }
 
-func checkCompiler(ctx context.Context, paths game.Paths) Check {
+// tryFolder lists a folder, and makes and deletes a file in it.
+func (m machine) tryFolder(ctx context.Context, dir string) error {
+	if _, err := m.List(ctx, gamefs.At(dir)); err != nil {
+		return err
+	}
+	probe := gamefs.At(dir).Child(gamefs.TempName())
+	if err := gamefs.WriteFile(ctx, m, probe, nil, gamefs.WriteOptions{Unsynced: true}); err != nil {
+		return err
+	}
+	return m.Remove(ctx, probe)
+}
+
+// checkLogs looks for what would hide every runtime error.
+func (i *inspection) checkLogs(ctx context.Context) Check {
+	const name, unseen = "error logs", " No runtime error can be seen."
+	if i.Paths.SourceMod == "" {
+		return warned(name, "SourceMod's folder is not known."+unseen, "Set paths.gameRoot.")
+	}
+	dir := gamefs.Join(i.Paths.SourceMod, "logs")
+	switch _, err := i.FS.List(ctx, gamefs.At(dir)); {
+	case errors.Is(err, fs.ErrNotExist):
+		return warned(name, dir+" does not exist."+unseen, "Make it, for the game's user. If SourceMod is elsewhere, set paths.scriptingDir and paths.pluginsDir.")
+	case err != nil:
+		return failed(name, fmt.Sprintf("%v.%s", err, unseen), "Run sourcemod-mcp as the game's user, or let this user read that folder.")
+	}
+	return passed(name, dir)
+}
+
+func (i *inspection) checkCompiler(ctx context.Context) Check {
 	const fix = "Put SourceMod's whole scripting folder in place, or set compiler.spcompBin."
-	compiler := &spcomp.Compiler{Bin: paths.Spcomp, ScriptingDir: paths.Scripting}
-	build, err := compiler.Compile(ctx, spcomp.Job{Source: "doctor.sp", Text: "#include <sourcemod>\npublic void OnPluginStart() {}\n"})
+	build, err := i.Compiler.Compile(ctx, spcomp.Job{Source: "doctor.sp", Text: "#include <sourcemod>\npublic void OnPluginStart() {}\n"})
 	switch {
 	case err != nil:
 		return failed("compiler", err.Error(), fix)
 	case !build.OK:
 		return failed("compiler", "An empty plugin does not compile: "+strings.TrimSpace(build.Raw), fix)
 	}
-	return passed("compiler", paths.Spcomp)
+	return passed("compiler", i.Paths.Spcomp)
 }
 
-func checkBridge(paths game.Paths) Check {
-	binary := filepath.Join(paths.Plugins, bridgeBinary)
-	if !exists(binary) {
-		return failed("bridge plugin", bridgeBinary+" is not in the plugins folder.", runInit+" to install it.")
+func (i *inspection) checkBridge(ctx context.Context) Check {
+	const name, renew = "bridge plugin", runInit + " to renew it, then `sm plugins reload mcp_bridge` on the server."
+	if i.Paths.Plugins == "" {
+		return warned(name, "It cannot be looked for without the plugins folder.", "Set paths.gameRoot or paths.pluginsDir.")
 	}
-	for name, ours := range bridgeSources() {
-		if theirs, err := os.ReadFile(filepath.Join(paths.Scripting, name)); err == nil && !bytes.Equal(theirs, ours) {
-			return warned("bridge plugin", name+" is not this version's.", runInit+" to renew it, then `sm plugins reload mcp_bridge` on the server.")
+	binary := gamefs.Join(i.Paths.Plugins, plugin.BridgeFile)
+	if !i.machine.exists(ctx, binary) {
+		return failed(name, plugin.BridgeFile+" is not in the plugins folder.", runInit+" to install it.")
+	}
+	for source, ours := range bridgeSources() {
+		switch theirs, err := i.machine.read(ctx, gamefs.Join(i.Paths.Scripting, source)); {
+		case err != nil:
+			return warned(name, source+" cannot be read in the scripting folder, so the plugin may be another version's.", renew)
+		case !bytes.Equal(theirs, ours):
+			return warned(name, source+" is not this version's.", renew)
 		}
 	}
-	return passed("bridge plugin", binary)
+	return passed(name, binary)
 }
 
-// checkCarriers tells whether the game can be reached at all.
-func checkCarriers(server game.Settings, paths game.Paths) Check {
-	inCfg, socket := StartupValue(paths, "rcon_password"), hasSocketExtension(paths)
-	fix := `Add the line rcon_password "A-LONG-SECRET" to server.cfg, and put the same secret in the config as rcon.password.`
-	if inCfg != "" {
-		fix = "Copy the value of rcon_password in server.cfg to rcon.password in the config."
-	}
+// checkCarriers tells whether the config gives any way to reach the game.
+func (i *inspection) checkCarriers(ctx context.Context) Check {
+	const name = "carriers"
+	theirs, socket := i.instance.password(), i.SocketPort != 0 && i.hasSocketExtension(ctx)
 	switch {
-	case server.RCONPassword != "" && inCfg != "" && inCfg != server.RCONPassword:
-		return warned("carriers", "The RCON password in use here is not the one in the server's cfg files.", "Make rcon.password (or SM_RCON_PASSWORD) match rcon_password.")
-	case server.RCONPassword != "" && socket:
-		return passed("carriers", "RCON, and a socket extension.")
-	case server.RCONPassword != "":
-		return passed("carriers", "RCON.")
+	case i.RCONPassword == "" && socket:
+		return warned(name, "The config has no RCON password, so rcon_exec is off, and a hibernating server may not answer.", i.howToGivePassword(ctx))
+	case i.RCONPassword == "":
+		return failed(name, "There is neither an RCON password in the config nor a socket extension, so the game cannot be reached.", i.howToGivePassword(ctx))
+	case theirs.file != "" && theirs.value != i.RCONPassword:
+		return warned(name, "The RCON password in use here is not the one in "+theirs.file+".", "Make rcon.password (or SM_RCON_PASSWORD) match rcon_password.")
+	case socket && i.ping.Socket == "unavailable":
+		return warned(name, "The game has socket.ext, but the plugin finds no SocketCreate, so calls go over RCON.",
+			"See `sm exts list` on the server: the extension did not load, or is another of the same name.")
 	case socket:
-		return warned("carriers", "The config has no RCON password, so rcon_exec is off, and a hibernating server may not answer.", fix)
+		return passed(name, "The config has an RCON password, and the game a socket extension.")
 	}
-	return failed("carriers", "There is neither an RCON password in the config nor a socket extension, so the game cannot be reached.", fix)
+	return passed(name, "The config has an RCON password.")
 }
 
-func hasSocketExtension(paths game.Paths) bool {
-	return slices.ContainsFunc([]string{"extensions", "extensions/x64"}, func(dir string) bool {
-		found, _ := fs.Glob(os.DirFS(paths.SourceMod), dir+"/socket.ext.*")
-		return len(found) > 0
+func (i *inspection) howToGivePassword(ctx context.Context) string {
+	if theirs := i.instance.password(); theirs.value != "" {
+		return "Copy the value of rcon_password in " + theirs.file + " to rcon.password in the config."
+	}
+	return "If the game gets a password from its command line or its container, put it in the config as rcon.password, or in SM_RCON_PASSWORD. " +
+		`If it has none, add the line rcon_password "A-LONG-SECRET" to ` + i.cfgs.placeToEdit(ctx, i.instance.serverCfg) + " first."
+}
+
+func (i *inspection) hasSocketExtension(ctx context.Context) bool {
+	return i.Paths.SourceMod != "" && slices.ContainsFunc([]string{"extensions", "extensions/x64"}, func(dir string) bool {
+		return slices.ContainsFunc(i.machine.names(ctx, gamefs.Join(i.Paths.SourceMod, dir)), func(file string) bool {
+			return strings.HasPrefix(file, "socket.ext.")
+		})
 	})
 }
 
-func checkTokens(server game.Settings, paths game.Paths) Check {
-	file := filepath.Join(paths.GameRoot, tokensFile)
-	theirs, err := os.ReadFile(file)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return warned("link tokens", err.Error(), "Run doctor as the game's user to compare them.")
-	}
-	ours := bridgeSettings(server)[tokensFile]
-	switch {
-	case len(ours) == 0 && len(theirs) > 0:
-		return failed("link tokens", "The game has tokens, and the config has none.", "Copy them from "+file+" to socket.pluginToken and socket.serverToken.")
-	case !slices.Equal(strings.Fields(string(theirs)), strings.Fields(string(ours))):
-		return failed("link tokens", file+" does not hold the config's tokens.", runInit+" to write them.")
-	case len(ours) == 0:
-		return warned("link tokens", "There are none, so any program on this machine can pose as either end of the socket.",
+func (i *inspection) checkTokens(ctx context.Context) Check {
+	const name = "link tokens"
+	file, none := gamefs.Join(i.Paths.SourceMod, tokensFile), plugin.Tokens{}
+	switch theirs, err := i.machine.readTokens(ctx, i.Paths.SourceMod); {
+	case err != nil:
+		return warned(name, err.Error(), "Run doctor as the game's user to compare them.")
+	case i.Tokens == none && theirs != none:
+		return failed(name, "The game has tokens, and the config has none.", "Copy them from "+file+" to socket.pluginToken and socket.serverToken.")
+	case i.Tokens != theirs:
+		return failed(name, file+" does not hold the config's tokens.", runInit+" to write them.")
+	case i.Tokens == none:
+		return warned(name, "There are none, so any program on this machine can pose as either end of the socket.",
 			"Put two different long secrets in socket.pluginToken and socket.serverToken. "+runInit+" to give them to the game.")
 	}
-	return passed("link tokens", "The game and the config hold the same.")
+	return passed(name, "The game and the config hold the same.")
 }
 
-// StartupValue returns what the cfg files that the game runs by itself leave in a cvar.
-func StartupValue(paths game.Paths, cvar string) string {
-	files := workspace.New(workspace.Options{Dirs: map[workspace.Root]string{workspace.Cfg: paths.Cfg}})
-	// LinuxGSM names the server's cfg after the game.
-	for _, serverCfg := range []string{"server.cfg", "tf2server.cfg"} {
-		trace, err := cfgfile.NewTree(files).Trace(cvar, cfgfile.Boot{ServerCfg: serverCfg})
-		if err == nil && len(trace.Automatic) > 0 {
-			return trace.Automatic[len(trace.Automatic)-1].Value
+// checkOtherInstances looks for a server in the same folder whose plugin would dial our port.
+func (i *inspection) checkOtherInstances(ctx context.Context) (checks []Check) {
+	if !i.instances.several() {
+		return nil
+	}
+	ports := i.machine.readDialledPorts(ctx, i.Paths.GameRoot)
+	for _, other := range disagreeing(i.instances.likely, i.instance) {
+		if port, _ := other.port(); port != 0 && port != i.RCONPort && ports[ports.fileOf(port)] == i.SocketPort {
+			checks = append(checks, warned("instances",
+				fmt.Sprintf("%s runs from the same folder, and its plugin dials this config's socket too.", other),
+				runInit+" again, and reload the plugin in that instance."))
 		}
 	}
-	return ""
-}
-
-// CarrierAdvice says what keeps the game from being reached, or is "" if nothing does.
-func CarrierAdvice(s *game.Server) string {
-	if carriers := checkCarriers(s.Settings, s.Paths); carriers.Status != checkOK {
-		return carriers.Detail + " " + carriers.Fix
-	}
-	return ""
+	return checks
 }

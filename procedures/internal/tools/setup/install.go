@@ -3,68 +3,99 @@ package setup
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
-	"net/netip"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
+	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
-// Loopback is the host that everything listens on and dials unless told otherwise.
-const Loopback = "127.0.0.1"
+const bridgeSource = "mcp_bridge.sp"
 
-const (
-	bridgeSource = "mcp_bridge.sp"
-	bridgeBinary = "mcp_bridge.smx"
-	settingsFile = "cfg/sourcemod/mcp_bridge.cfg"
-	tokensFile   = "addons/sourcemod/data/mcp_bridge.tokens"
-)
+// An Installation says what [Game.Install] did.
+type Installation struct {
+	// Plugin is the build's path.
+	Plugin string
+	// Replaced are the files that had other content, which the file history now has.
+	Replaced []string
+	Advice   []string
+}
 
 // An installer puts the bridge plugin into a game, and loses no file in doing so.
 type installer struct {
-	*game.Server
-	replaced []string
+	Installation
+	game    *Game
+	servers []*game.Server
 }
 
-// InstallBridge puts the bridge plugin into a game. It returns the build's path,
-// and the files that had other content, which the file history now has.
-func InstallBridge(ctx context.Context, s *game.Server) (build string, replaced []string, err error) {
-	in := installer{Server: s}
-	build, err = in.installBridge(ctx)
-	return build, in.replaced, err
-}
-
-// installBridge lays the plugin's sources, settings and build into the game, and returns the build's path.
-func (in *installer) installBridge(ctx context.Context) (string, error) {
-	compiler := &spcomp.Compiler{Bin: in.Paths.Spcomp, ScriptingDir: in.Paths.Scripting}
-	if _, err := compiler.Find(); err != nil {
-		return "", err
-	}
-	for name, source := range bridgeSources() {
-		if err := in.put(ctx, filepath.Join(in.Paths.Scripting, name), source); err != nil {
-			return "", err
+// Install puts the bridge plugin into the game, for each of a config's servers that runs from its folder.
+func (g *Game) Install(ctx context.Context, servers []*game.Server) (Installation, error) {
+	in := installer{game: g, servers: servers}
+	for _, s := range servers {
+		if err := in.install(ctx, s); err != nil {
+			return in.Installation, err
 		}
 	}
-	build, err := compiler.Compile(ctx, spcomp.Job{Source: filepath.Join(in.Paths.Scripting, bridgeSource)})
+	return in.Installation, nil
+}
+
+func (in *installer) install(ctx context.Context, s *game.Server) error {
+	if !in.game.exists(ctx, s.Paths.SourceMod) {
+		return fmt.Errorf("the config leads to %s, but SourceMod is in %s: set paths.scriptingDir and paths.pluginsDir, or replace the config with --force",
+			s.Paths.SourceMod, strings.Join(in.game.sourceMods, ", "))
+	}
+	if carriers := inspect(ctx, s, plugin.Status{}).checkCarriers(ctx); carriers.Status != checkOK {
+		in.Advice = append(in.Advice, carriers.Detail+" "+carriers.Fix)
+	}
+	binary := gamefs.Join(s.Paths.Plugins, plugin.BridgeFile)
+	if binary == in.Plugin {
+		return in.installSettings(ctx, s)
+	}
+	build, err := buildBridge(ctx, s)
 	if err != nil {
-		return "", err
+		return err
 	}
-	if !build.OK {
-		return "", fmt.Errorf("the bridge plugin, which needs SourceMod 1.12 or later, did not compile:\n%s", build.Raw)
+	for name, source := range bridgeSources() {
+		if err := in.put(ctx, s, gamefs.Join(s.Paths.Scripting, name), source); err != nil {
+			return err
+		}
 	}
-	if err := in.installSettings(ctx); err != nil {
-		return "", err
+	if err := in.installSettings(ctx, s); err != nil {
+		return err
 	}
-	binary := filepath.Join(in.Paths.Plugins, bridgeBinary)
-	return binary, in.put(ctx, binary, build.Binary)
+	if err := in.put(ctx, s, binary, build); err != nil {
+		return err
+	}
+	in.Plugin = binary
+	return nil
+}
+
+// buildBridge compiles a copy on this machine, so a failure leaves the game's files as they were.
+func buildBridge(ctx context.Context, s *game.Server) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "sourcemod-mcp-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	sources := filepath.Join(dir, "scripting")
+	if err := os.CopyFS(sources, plugin.Sources()); err != nil {
+		return nil, err
+	}
+	compiler := *s.Compiler
+	compiler.Readable = nil
+	build, err := compiler.Compile(ctx, spcomp.Job{Source: filepath.Join(sources, bridgeSource)})
+	if err == nil && !build.OK {
+		err = fmt.Errorf("the bridge plugin, which needs SourceMod 1.12 or later, did not compile:\n%s", build.Raw)
+	}
+	return build.Binary, err
 }
 
 // bridgeSources yields each of the plugin's sources by its path under the scripting folder.
@@ -80,91 +111,111 @@ func bridgeSources() iter.Seq2[string, []byte] {
 	}
 }
 
-func (in *installer) installSettings(ctx context.Context) error {
-	if in.SocketPort == 0 {
+func (in *installer) sharesFolder() bool { return in.game.isShared() || len(in.servers) > 1 }
+
+func (in *installer) installSettings(ctx context.Context, s *game.Server) error {
+	if s.SocketPort == 0 {
 		return nil
 	}
-	settings := bridgeSettings(in.Settings)
-	if tokens, given := settings[tokensFile]; given {
-		if err := install(ctx, filepath.Join(in.Paths.GameRoot, tokensFile), &workspace.Content{Data: tokens, Mode: 0o640}); err != nil {
-			return err
+	if err := in.installTokens(ctx, s); err != nil {
+		return err
+	}
+	ports := in.game.readDialledPorts(ctx, s.Paths.GameRoot)
+	name := ports.fileOf(s.RCONPort)
+	if name == sharedSettings && ports[name] != 0 && ports[name] != s.SocketPort && in.sharesFolder() {
+		name = ownSettings(s.RCONPort)
+	}
+	ports[name] = s.SocketPort
+	if err := in.putSettings(ctx, s, name, s.Settings); err != nil || name != sharedSettings {
+		return err
+	}
+
+	// Every instance loads the plugin. One that dialled our port too would be taken for our game.
+	for _, gamePort := range in.gamePorts() {
+		if own := ownSettings(gamePort); gamePort != s.RCONPort && ports[own] == 0 {
+			ports[own] = ports.unused()
+			if err := in.putSettings(ctx, s, own, game.Settings{SocketHost: Loopback, SocketPort: ports[own]}); err != nil {
+				return err
+			}
 		}
 	}
-	file, data := filepath.Join(in.Paths.GameRoot, settingsFile), settings[settingsFile]
-	if theirs, err := os.ReadFile(file); err == nil {
-		if data, err = redirect(theirs, in.Settings); err != nil {
+	return nil
+}
+
+// gamePorts returns the known ports of the folder's instances, if there are several.
+func (in *installer) gamePorts() (ports []int) {
+	for _, s := range in.servers {
+		ports = append(ports, s.RCONPort)
+	}
+	if in.game.instances.several() {
+		for _, other := range in.game.instances.likely {
+			port, _ := other.port()
+			ports = append(ports, port)
+		}
+	}
+	return slices.DeleteFunc(ports, func(port int) bool { return port == 0 })
+}
+
+func (in *installer) putSettings(ctx context.Context, s *game.Server, name string, dialled game.Settings) error {
+	file := gamefs.Join(s.Paths.GameRoot, settingsDir, name)
+	data, _ := newSettings(dialled)
+	if theirs, err := in.game.read(ctx, file); err == nil {
+		if data, err = redirect(theirs, dialled); err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
 	}
-	return in.put(ctx, file, data)
+	return in.put(ctx, s, file, data)
 }
 
-// redirect edits the plugin's settings so that it dials us, and changes no other byte.
-func redirect(settings []byte, server game.Settings) ([]byte, error) {
-	set := func(cvar, value string) ([]byte, error) {
-		file, err := cfgfile.Parse(settings)
-		if err != nil {
-			return nil, err
-		}
-		return file.Set(cvar, value)
+func (in *installer) installTokens(ctx context.Context, s *game.Server) error {
+	file := gamefs.Join(s.Paths.SourceMod, tokensFile)
+	theirs, err := in.game.readTokens(ctx, s.Paths.SourceMod)
+	switch {
+	case err != nil:
+		return fmt.Errorf("reading the link tokens: %w", err)
+	case theirs == s.Tokens:
+		return nil
+	case s.Tokens == plugin.Tokens{}, theirs != plugin.Tokens{} && in.sharesFolder():
+		in.Advice = append(in.Advice, fmt.Sprintf("The link tokens in %s were left as they are, since another config may use them. "+
+			"Copy them to socket.pluginToken and socket.serverToken of the server %s.", file, s.Name))
+		return nil
 	}
-	settings, err := set("mcp_bridge_port", strconv.Itoa(server.SocketPort))
-	// Only the user knows by which name a container or a tunnel reaches these.
-	if err != nil || server.SocketHost == Loopback || listensEverywhere(server) {
-		return settings, err
-	}
-	return set("mcp_bridge_host", server.SocketHost)
+	_, tokens := newSettings(s.Settings)
+	return in.write(ctx, file, tokens, 0o640)
 }
 
 // put writes a file. Any other content that it had goes into the file history.
-func (in *installer) put(ctx context.Context, path string, data []byte) error {
-	old, err := os.ReadFile(path)
-	if err == nil && bytes.Equal(old, data) {
+func (in *installer) put(ctx context.Context, s *game.Server, file string, data []byte) error {
+	old, err := in.game.read(ctx, file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return in.write(ctx, file, data, 0)
+	case err == nil && bytes.Equal(old, data):
 		return nil
 	}
-	file, outside := in.Files.Resolve("", path)
-	if err != nil || outside != nil {
-		return install(ctx, path, &workspace.Content{Data: data})
+	target, outside := s.Files.Resolve("", file)
+	if outside != nil {
+		in.Advice = append(in.Advice, file+" was replaced. It lies outside the folders that the file history covers, so no copy is kept.")
+		return in.write(ctx, file, data, 0)
 	}
-	if err := file.Write(ctx, data); err != nil {
-		return fmt.Errorf("installing %s: %w", path, err)
+	if err := target.Write(ctx, data); err != nil {
+		return fmt.Errorf("installing %s: %w", file, err)
 	}
-	in.replaced = append(in.replaced, path)
+	in.Replaced = append(in.Replaced, file)
 	return nil
 }
 
-func bridgeSettings(server game.Settings) map[string][]byte {
-	host := server.SocketHost
-	if listensEverywhere(server) {
-		host = Loopback
+// write is for what the file history must not have, or need not.
+func (in *installer) write(ctx context.Context, file string, data []byte, mode fs.FileMode) error {
+	// A write makes the folders below its root, so the root is the nearest one that exists.
+	name := gamefs.At(file)
+	for root := file; !in.game.exists(ctx, root) && root != gamefs.Join(root, ".."); {
+		root = gamefs.Join(root, "..")
+		rel, _ := gamefs.Below(root, file)
+		name = gamefs.Name{Root: root, Rel: rel}
 	}
-	return plugin.Settings(host, server.SocketPort, server.Tokens)
-}
-
-func listensEverywhere(server game.Settings) bool {
-	address, err := netip.ParseAddr(server.SocketHost)
-	return err == nil && address.IsUnspecified()
-}
-
-// install writes a file atomically. A new one goes to the owner of its folder,
-// because the game often runs as another user.
-func install(ctx context.Context, path string, content *workspace.Content) error {
-	dir := filepath.Dir(path)
-	for !exists(dir) && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-	}
-	files := workspace.New(workspace.Options{Dirs: map[workspace.Root]string{workspace.Scripting: dir}})
-	file, err := files.Resolve(workspace.Scripting, path)
-	if err == nil {
-		err = file.Update(ctx, func(*workspace.Content) (*workspace.Content, error) { return content, nil })
-	}
-	if err != nil {
-		return fmt.Errorf("installing %s: %w", path, err)
+	if err := gamefs.WriteFile(ctx, in.game, name, data, gamefs.WriteOptions{Mode: mode}); err != nil {
+		return fmt.Errorf("installing %s: %w", file, err)
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
