@@ -8,9 +8,10 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
@@ -21,7 +22,7 @@ const noteMarks = "_/$#"
 
 // decodeConfig reads a config as people write it, and names the line and key of a mistake.
 func decodeConfig(data []byte, config *Config) error {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, _, err := transform.Bytes(utf.BOMOverride(utf.UTF8.NewDecoder()), data)
 	if err != nil {
 		return err
 	}
@@ -43,13 +44,22 @@ func explainSyntax(text []byte, syntax *json.SyntaxError) error {
 	at := max(int(syntax.Offset)-1, 0)
 	before := bytes.TrimSpace(text[:at])
 	cause := syntax.Error()
+	found, _ := utf8.DecodeRune(text[at:])
 	switch {
 	case strings.Contains(cause, "escape"):
 		cause = "a lone backslash; " + backslashAdvice
 	case (text[at] == '}' || text[at] == ']') && bytes.HasSuffix(before, []byte(",")):
 		at, cause = len(bytes.TrimRight(text[:at], " \t\r\n")), "a trailing comma, which JSON does not allow"
-	case text[at] == '/' || text[at] == '#':
+	case found == '/' || found == '#':
 		cause = "a comment, which JSON does not allow"
+	case found == '`':
+		cause = "a Markdown fence; remove the lines of backticks"
+	case strings.ContainsRune("'‘’“”„", found):
+		cause = fmt.Sprintf(`the quote %c, where JSON takes only "`, found)
+	case found == '\u00a0':
+		cause = "a no-break space, as in text from a web page; type a plain one"
+	case strings.Contains(cause, "looking for beginning") && unicode.IsLetter(found):
+		cause = "a word that is not in double quotes"
 	}
 	return fmt.Errorf("line %d: %s", lineAt(text, at), cause)
 }
@@ -83,7 +93,7 @@ func (r configReader) read(into reflect.Value, key string) error {
 		}
 		into.SetString(text)
 	case reflect.Int:
-		number, err := strconv.Atoi(strings.TrimSpace(fmt.Sprint(token)))
+		number, err := strconv.Atoi(strings.TrimSuffix(strings.TrimSpace(fmt.Sprint(token)), ".0")) // some programs write 27015.0
 		if err != nil || number < 1 {
 			return r.refuse(key, "must be a whole number, 1 or more")
 		}

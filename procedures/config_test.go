@@ -54,6 +54,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 		"CRLF":           strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16":         utf16,
 		"numeric string": strings.Replace(clean, "27016", `"27016"`, 1),
+		"a point":        strings.Replace(clean, "27016", "27016.0", 1),
 		"notes":          strings.Replace(clean, `"rcon": {`, `"$schema": "x", "_comment": ["a"], "rcon": {"//": "a", "//": "b", `, 1),
 		"trailing slash": strings.Replace(clean, "/tf", "/tf/", 1),
 	} {
@@ -90,9 +91,13 @@ func TestConfigMistakes(t *testing.T) {
 		`{"retentionDays": 9000000000000000}`:                                         "retentionDays: must be at most 36500",
 		`{"rcon": {"password": "a\bc"}}`:                                              "rcon.password: holds a control character",
 		`{"rcon": {"password": "a"}, "servers": {"eu": {"rcon": {"password": "b"}}}}`: "servers.eu.rcon.port: 127.0.0.1:27015 is already that of rcon.port",
-		`[]`:         "the config: must be an object",
-		`{"rcon": {`: "line 1: unexpected end",
-		" \n":        "the file is empty",
+		"```json\n{}\n```":                                                            "line 1: a Markdown fence",
+		`{“rcon”: {}}`:                                                                "the quote “",
+		"{\n\u00a0}":                                                                  "line 2: a no-break space",
+		`{rcon: {}}`:                                                                  "not in double quotes",
+		`[]`:                                                                          "the config: must be an object",
+		`{"rcon": {`:                                                                  "line 1: unexpected end",
+		" \n":                                                                         "the file is empty",
 	} {
 		_, err := loadConfigText(t, t.TempDir(), text)
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "config.json") {
