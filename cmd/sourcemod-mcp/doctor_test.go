@@ -4,8 +4,12 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
+	"strings"
 	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
 
 func TestDoctorRunsOnADamagedDatabase(t *testing.T) {
@@ -43,4 +47,31 @@ func TestDoctorRunsOnADamagedDatabase(t *testing.T) {
 		t.Fatal(err)
 	}
 	runProgram(t, "doctor", first).want(t, exitFailure, "OK    database")
+}
+
+func TestLiveDoctorSeesWhatHidesErrors(t *testing.T) {
+	t.Parallel()
+	game := plugintest.StartLive(t, plugintest.LiveOptions{})
+	config, coreCfg := initLive(t, game), filepath.Join(game.GameDir, "addons/sourcemod/configs/core.cfg")
+	runProgram(t, "doctor", config).want(t, 0, "OK    error logs")
+
+	putFile(t, coreCfg, regexp.MustCompile(`("Logging"\s+)"on"`).ReplaceAllString(fileText(t, coreCfg), `$1"off"`))
+	game.Restart()
+	game.Install("faulty", `public void OnPluginStart() { LogError("never written"); }`)
+	game.Load("faulty")
+	if logs, _ := filepath.Glob(filepath.Join(game.GameDir, "addons/sourcemod/logs/errors_*")); len(logs) > 0 {
+		t.Errorf("SourceMod logs errors all the same, in %s", logs)
+	}
+	runProgram(t, "doctor", config).want(t, 0, "WARN  error logs", "logging is off")
+}
+
+func TestInitSaysThatItSavesNoPasswordFromTheEnvironment(t *testing.T) {
+	t.Parallel()
+	config := filepath.Join(t.TempDir(), "config.json")
+	cmd := command(t, "init", emptyGame(t), config, "--rcon-host", "127.0.0.1")
+	cmd.Env = append(cmd.Env, "SM_RCON_PASSWORD=only-in-this-shell")
+	finish(t, cmd).want(t, exitFailure, "It was not saved, so give it to your MCP client too")
+	if strings.Contains(fileText(t, config), "only-in-this-shell") {
+		t.Error("the password was saved")
+	}
 }

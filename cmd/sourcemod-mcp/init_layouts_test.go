@@ -200,6 +200,9 @@ func TestLiveDoctorFindsOutACopy(t *testing.T) {
 	game.Console("sm plugins load_unlock")
 
 	putFile(t, config, strings.ReplaceAll(fileText(t, config), game.GameDir, copied))
+	halfRight := filepath.Join(t.TempDir(), "config.json")
+	putFile(t, halfRight, strings.Replace(fileText(t, config), `"gameRoot"`, `"pluginsDir": "`+game.GameDir+`/addons/sourcemod/plugins", "gameRoot"`, 1))
+	runProgram(t, "doctor", halfRight).want(t, 0, "WARN  game folder", "paths.pluginsDir is not "+copied)
 	runProgram(t, "doctor", config).want(t, exitFailure, "OK    bridge plugin", "OK    link", "FAIL  game folder", "is a copy")
 	for _, dir := range []string{game.GameDir, copied} {
 		if left, _ := filepath.Glob(filepath.Join(dir, "addons/sourcemod/plugins/disabled/.*")); len(left) > 0 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,6 +65,8 @@ func (m machine) tryFolder(ctx context.Context, dir string) error {
 	return m.Remove(ctx, probe)
 }
 
+var loggingOff = regexp.MustCompile(`(?im)^\s*"?Logging"?\s+"?off\b`)
+
 // checkLogs looks for what would hide every runtime error.
 func (i *inspection) checkLogs(ctx context.Context) Check {
 	const name, unseen = "error logs", " No runtime error can be seen."
@@ -76,6 +79,10 @@ func (i *inspection) checkLogs(ctx context.Context) Check {
 		return warned(name, dir+" does not exist."+unseen, "Make it, for the game's user. If SourceMod is elsewhere, set paths.scriptingDir and paths.pluginsDir.")
 	case err != nil:
 		return failed(name, fmt.Sprintf("%v.%s", err, unseen), "Run sourcemod-mcp as the game's user, or let this user read that folder.")
+	}
+	coreCfg := gamefs.Join(i.Paths.SourceMod, "configs/core.cfg")
+	if text, _ := i.machine.read(ctx, coreCfg); loggingOff.Match(text) { // without the file, logging is on
+		return warned(name, "SourceMod's logging is off."+unseen, `Set "Logging" to "on" in `+coreCfg+", and restart the game.")
 	}
 	return passed(name, dir)
 }

@@ -82,7 +82,7 @@ func (i *inspection) checkGameFolder(ctx context.Context) []Check {
 	case err != nil:
 		return unknown(err)
 	case strings.Contains(reply.Text, "bad header"):
-		return []Check{passed(name, "The running game sees "+i.Paths.Plugins+".")}
+		return []Check{i.checkFoldersBelongTogether(ctx, name)}
 	case strings.Contains(reply.Text, "Unable to open file"):
 		return []Check{failed(name, fmt.Sprintf("The running game does not see a new file in %s, so that is a copy or another server's folder, and changes there have no effect.", i.Paths.Plugins),
 			"Set paths.gameRoot to the folder that the game at "+i.RCONAddress()+" runs from."+i.basePathAdvice(ctx))}
@@ -91,6 +91,22 @@ func (i *inspection) checkGameFolder(ctx context.Context) []Check {
 	default:
 		return unknown(strings.TrimSpace(reply.Text))
 	}
+}
+
+// checkFoldersBelongTogether tells whether the proof for the plugins folder holds for the others too.
+func (i *inspection) checkFoldersBelongTogether(ctx context.Context, name string) Check {
+	seen := "The running game sees " + i.Paths.Plugins
+	for _, folder := range []struct{ key, dir, parent, base string }{
+		{"paths.pluginsDir", i.Paths.Plugins, i.Paths.SourceMod, "plugins"},
+		{"paths.cfgDir", i.Paths.Cfg, i.Paths.GameRoot, "cfg"},
+	} {
+		usual := gamefs.Join(folder.parent, folder.base)
+		if folder.parent != "" && !i.machine.isSame(ctx, folder.dir, usual) {
+			return warned(name, fmt.Sprintf("%s, but %s is not %s, so one of those two may not be the game's.", seen, folder.key, usual),
+				"Check "+folder.key+" and paths.gameRoot. A container that mounts its folders one by one can be right as it is.")
+		}
+	}
+	return passed(name, seen+".")
 }
 
 func (i *inspection) basePathAdvice(ctx context.Context) string {

@@ -126,9 +126,5 @@ func (g *Game) isSourceMod(ctx context.Context, dir string) bool {
 // IsAt reports whether a config's paths lead to this game.
 func (g *Game) IsAt(ctx context.Context, given game.Paths) bool {
 	root := game.FindPaths(ctx, g.FS, given).GameRoot
-	if root == "" {
-		return false
-	}
-	targets, err := g.Follow(ctx, root, g.Root)
-	return err == nil && targets[0].Path == targets[1].Path
+	return root != "" && g.isSame(ctx, root, g.Root)
 }

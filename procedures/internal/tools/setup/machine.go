@@ -20,6 +20,11 @@ func (m machine) exists(ctx context.Context, name string) bool {
 	return gamefs.Exists(ctx, m, gamefs.At(name))
 }
 
+func (m machine) isSame(ctx context.Context, a, b string) bool {
+	targets, err := m.Follow(ctx, a, b)
+	return err == nil && targets[0].Path == targets[1].Path
+}
+
 // names lists a folder. One that cannot be listed holds nothing.
 func (m machine) names(ctx context.Context, dir string) []string {
 	return m.namesWhere(ctx, dir, func(fs.FileInfo) bool { return true })
