@@ -71,14 +71,15 @@ func TestEachRoleIsToldOnlyItsShare(t *testing.T) {
 	game.Emit("custom", args{"plugin": "a.smx", "text": emitted})
 	app.LogException("a", "cannot serve "+address+" with "+game.RCONPassword)
 	apptest.PutFile(t, filepath.Join(app.Paths.Plugins, "b.smx"), "")
-	game.FailLoad("b.smx", "cannot serve "+address+" with "+game.RCONPassword)
+	game.FailLoad("b.smx", "cannot serve "+address+" with "+game.RCONPassword+" from "+app.Paths.Cfg)
+	apptest.AppendErrorLog(t, app.Paths.GameRoot, strings.ReplaceAll(apptest.ExceptionText("c", "cannot open "+app.Config.DataDir), "c.sp", app.Paths.Scripting+"/c.sp"))
 	game.Console("changelevel cp_badlands")
 	apptest.Call[args](app, "get_errors", nil)
 	game.Say(player, lastWord)
 	app.AwaitChat(lastWord)
 
 	tokens := apptest.Tokens(app.Config.ServerConfig)
-	secrets := []string{game.RCONPassword, tokens.Plugin, tokens.Server}
+	secrets := []string{game.RCONPassword, tokens.Plugin, tokens.Server, app.Paths.GameRoot, filepath.Dir(app.Config.File)}
 	for role, share := range map[string]struct{ shown, hidden []string }{
 		"admin":     {shown: []string{address, fileLine, emitted}},
 		"moderator": {[]string{address}, append([]string{fileLine, emitted}, secrets...)},

@@ -131,12 +131,12 @@ func (s *Server) addFiles(opts Options, programs func() []string) {
 }
 
 func (s *Server) addTelemetry(opts Options) {
-	s.Errors = errorlog.NewTracker(under(s.Paths.SourceMod, "logs"))
+	s.Errors = errorlog.NewTracker(s.FS, under(s.Paths.SourceMod, "logs"))
 	s.Feed = events.NewFeed(opts.Store, s.Name)
-	s.Screen = events.Screen{Mask: opts.Mask}
+	s.Screen = events.Screen{Mask: opts.Mask, GameRoot: s.Paths.GameRoot}
 	s.Collector = events.NewCollector(s.Feed, s.Errors, s.Link, s.Screen, s.Log)
 	s.Hooks = events.NewHooks(s.Link)
-	s.Snapshots = handles.Snapshots(s.stateDir(opts, "handles"))
+	s.Snapshots = handles.Snapshots{FS: local.Disk{}, Dir: filepath.ToSlash(s.stateDir(opts, "handles"))}
 	opts.Jobs.add(s.Collector.Run)
 	opts.Jobs.add(s.Hooks.Run)
 	opts.Jobs.Every(time.Minute, s.Log, "note the player count", s.Collector.CountPlayers)

@@ -49,6 +49,8 @@ type Outcome struct {
 	Change plugin.PluginChange
 	// Errors were logged for the plugin from the start of the new build until any rollback.
 	Errors []errorlog.Group
+	// LogFault is why the error logs could not be read, so that Errors may lack some.
+	LogFault error
 	// Stopped are the other plugins that ran before and do not now, as for want of a native.
 	Stopped []plugin.PluginInfo
 	// Rollback says, for a build that did not run, what state things are in now.
@@ -80,14 +82,15 @@ func (r *Rollouts) Apply(ctx context.Context, name string, build []byte, watch t
 	if err != nil {
 		return Outcome{}, err
 	}
-	mark := r.Errors.Mark()
+	mark := r.Errors.Mark(ctx)
 	change, after, err := r.try(ctx, current, watch)
 	if err != nil {
 		_, restoreErr := r.restoreFile(ctx, undo)
 		r.recovery.Wake()
 		return Outcome{}, errors.Join(fmt.Errorf("%w. The new build was not seen to run, so it is taken back: the file now, the plugin as soon as the game answers", err), restoreErr)
 	}
-	outcome := Outcome{Slot: slot, Change: change, Errors: r.Errors.Since(mark, slot.File)}
+	outcome := Outcome{Slot: slot, Change: change}
+	outcome.Errors, outcome.LogFault = r.Errors.Since(ctx, mark, plugin.Name(slot.File))
 	if change.OK {
 		err = r.journal.close(undo)
 	} else {

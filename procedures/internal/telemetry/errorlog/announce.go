@@ -1,6 +1,7 @@
 package errorlog
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"time"
@@ -26,8 +27,13 @@ type Report struct {
 // Announce hands publish the errors that are due to become events, with the
 // cursor that Resume takes. If publish fails they are offered again. Only one
 // call may run at a time; other methods do not wait for publish.
-func (t *Tracker) Announce(publish func(reports []Report, cursor string) error) error {
+func (t *Tracker) Announce(ctx context.Context, publish func(reports []Report, cursor string) error) error {
+	// During a read, the cursor does not yet cover all that is due.
+	if err := t.reading.Acquire(ctx, 1); err != nil {
+		return err
+	}
 	reports, cursor, news := t.due()
+	t.reading.Release(1)
 	if !news {
 		return nil
 	}
@@ -79,8 +85,13 @@ func (t *Tracker) Add(r Report, announced bool) {
 
 // take counts an error from the log and queues its event.
 func (t *Tracker) take(e sighting, now time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	var s *site
 	switch {
+	case e.fresh && !t.capturing:
+		t.status.PassedOver++
+		return
 	case e.listed:
 		s = t.groups.add(e.Entry, 1, now)
 	case e.fresh:

@@ -27,7 +27,7 @@ func ParseConsole(text string) (exceptions []Entry, output string) {
 		}
 		finish()
 		if next := begin(body); next.form == exception {
-			p.open, p.open.At = next, p.at
+			p.open, p.open.At = next, p.stamp.at
 		} else if !isSessionLine(body) {
 			rest.WriteString(line)
 		}

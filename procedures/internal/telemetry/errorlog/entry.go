@@ -4,7 +4,6 @@ package errorlog
 
 import (
 	"fmt"
-	"path"
 	"strings"
 	"time"
 
@@ -30,17 +29,8 @@ type Entry struct {
 	Line    int       `json:"line,omitempty"`
 	Native  string    `json:"native,omitempty" jsonschema_description:"The native that threw."`
 	Stack   []string  `json:"stack,omitempty" jsonschema_description:"Innermost call first."`
-}
 
-// SamePlugin reports whether name, as a user gives it, means the plugin in
-// file. Case, the subfolder and a suffix, .smx or .sp, are optional.
-func SamePlugin(file, name string) bool {
-	file, name = pluginKey(file), pluginKey(name)
-	return file != "" && (file == name || path.Base(file) == name)
-}
-
-func pluginKey(name string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(slashed(name)), ".smx"), ".sp")
+	TimeGuessed bool `json:"timeGuessed,omitempty" jsonschema_description:"The log's stamp does not tell the time to the second."`
 }
 
 func slashed(name string) string {
@@ -50,7 +40,7 @@ func slashed(name string) string {
 // detached returns a copy of bounded size that holds on to none of the text it was parsed from.
 func (e Entry) detached() Entry {
 	kept := Entry{
-		At: e.At, Line: e.Line, Message: textfile.Cut(e.Message, maxMessage, cutMark),
+		At: e.At, TimeGuessed: e.TimeGuessed, Line: e.Line, Message: textfile.Cut(e.Message, maxMessage, cutMark),
 		Plugin: textfile.Cut(e.Plugin, maxField, cutMark), File: textfile.Cut(e.File, maxField, cutMark), Native: textfile.Cut(e.Native, maxField, cutMark),
 	}
 	for i, frame := range e.Stack {

@@ -1,49 +1,54 @@
 package errorlog
 
 import (
-	"errors"
+	"context"
 	"hash/crc32"
-	"io"
-	"os"
 	"strings"
 	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 )
 
 const (
 	chunkSize = 256 << 10
 	checkSize = 256
+	// endSize is enough of the end of a log to hold its last stamp.
+	endSize = 2 * maxMessage
 	// clockSlack allows for a log on a file system that has its own clock.
 	clockSlack = time.Minute
 )
 
-// logFile is a log as it was when opened. It is closed after each look, so
-// that Windows lets its owner delete it.
+// logFile is one look at a log. Each read may be a round trip, so it keeps
+// what it last read, and a look at a log that has grown a little takes one.
 type logFile struct {
-	*os.File
-	size     int64
-	modified time.Time
+	logInfo
+	fsys gamefs.FS
+	path gamefs.Name
+
+	window      string
+	windowStart int64
+	shift       *time.Duration
 }
 
-func openLog(path string) (*logFile, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// text returns the bytes between two offsets, or fewer if the log has shrunk.
+func (f *logFile) text(ctx context.Context, from, to int64) (string, error) {
+	from, to = max(0, from), min(to, f.size)
+	if from >= to {
+		return "", nil
 	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
+	if from < f.windowStart || to > f.windowStart+int64(len(f.window)) {
+		start, end := max(0, min(from-checkSize, f.size-endSize)), to
+		if f.size-start <= chunkSize {
+			end = f.size
+		}
+		data, err := gamefs.ReadRange(ctx, f.fsys, f.path, start, int(end-start))
+		if err != nil {
+			return "", err
+		}
+		f.window, f.windowStart = string(data), start
 	}
-	return &logFile{File: file, size: info.Size(), modified: info.ModTime()}, nil
-}
-
-func (f *logFile) text(from, to int64) (string, error) {
-	from = max(0, from)
-	buffer := make([]byte, max(0, to-from))
-	n, err := f.ReadAt(buffer, from)
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return string(buffer[:n]), err
+	length := int64(len(f.window))
+	return f.window[min(from-f.windowStart, length):min(to-f.windowStart, length)], nil
 }
 
 // position is a place in a log, with a checksum of the bytes before it. That
@@ -53,65 +58,74 @@ type position struct {
 	Check  uint32 `json:"check"`
 }
 
-func (f *logFile) positionAt(offset int64) (position, error) {
-	before, err := f.text(offset-checkSize, offset)
+func (f *logFile) positionAt(ctx context.Context, offset int64) (position, error) {
+	before, err := f.text(ctx, offset-checkSize, offset)
 	return position{Offset: offset, Check: crc32.ChecksumIEEE([]byte(before))}, err
 }
 
 // locate returns p's offset, or 0 if the file is no longer the one that p was taken in.
-func (f *logFile) locate(p position) (int64, error) {
+func (f *logFile) locate(ctx context.Context, p position) (int64, error) {
 	if p.Offset > f.size {
 		return 0, nil
 	}
-	if now, err := f.positionAt(p.Offset); err != nil || now != p {
+	if now, err := f.positionAt(ctx, p.Offset); err != nil || now != p {
 		return 0, err
 	}
 	return p.Offset, nil
 }
 
 // entryAfter returns where the first entry after offset starts.
-func (f *logFile) entryAfter(offset int64) (int64, error) {
-	text, err := f.text(offset, min(f.size, offset+chunkSize/16))
+func (f *logFile) entryAfter(ctx context.Context, offset int64) (int64, error) {
+	text, err := f.text(ctx, offset, min(f.size, offset+chunkSize/16))
 	line := strings.Index(text, "\nL ") + 1
 	return offset + int64(line+skipFragment(text[line:])), err
 }
 
 // zoneShift is how far the game's clock is behind ours in time zones, as when it runs
 // in a container on UTC. The last stamp in a log was written when the file last changed.
-func (f *logFile) zoneShift() (time.Duration, error) {
-	text, err := f.text(f.size-2*maxMessage, f.size)
-	var p parser
+func (f *logFile) zoneShift(ctx context.Context) (time.Duration, error) {
+	if f.shift != nil {
+		return *f.shift, nil
+	}
+	text, err := f.text(ctx, f.size-endSize, f.size)
+	if err != nil {
+		return 0, err
+	}
+	p := parser{day: f.day}
 	for line := range strings.Lines(text) {
 		p.unstamp(line)
 	}
-	behind := f.modified.Sub(p.at)
+	behind := f.modified.Sub(p.stamp.at)
 	shift := behind.Round(15 * time.Minute)
-	if (behind-shift).Abs() > 2*time.Second || shift.Abs() > 26*time.Hour {
-		return 0, err
+	if p.stamp.guessed || (behind-shift).Abs() > 2*time.Second+f.imprecision() || shift.Abs() >= 24*time.Hour {
+		shift = 0
 	}
-	return shift, err
+	f.shift = &shift
+	return shift, nil
 }
 
 // scan visits the entries from one offset to another, a chunk at a time, and
 // returns where it stopped. If the last entry may still be written to, wait
 // says so, and the scan stops before it.
-func (f *logFile) scan(from, to int64, wait func(last record, text string) bool, visit func(Entry, int64)) (int64, error) {
-	shift, err := f.zoneShift()
+func (f *logFile) scan(ctx context.Context, from, to int64, wait func(last record, text string) bool, visit func(Entry, int64)) (int64, error) {
+	shift, err := f.zoneShift(ctx)
+	lastChange := f.modified.Add(f.imprecision())
+	unstamped := parser{day: f.day, stamp: stamp{at: lastChange.Add(-shift), guessed: true}}
 	for err == nil && from < to {
 		var text string
-		if text, err = f.text(from, min(to, from+chunkSize)); err != nil || text == "" {
+		if text, err = f.text(ctx, from, min(to, from+chunkSize)); err != nil || text == "" {
 			break
 		}
 		final := from+int64(len(text)) == to
-		used := scanChunk(text, f.modified.Add(-shift), func(last record) bool {
+		used := scanChunk(text, unstamped, func(last record) bool {
 			if final {
 				return wait != nil && wait(last, text)
 			}
 			return last.start > 0
 		}, func(r record) {
 			// A message can quote a stamp, and one from the future would stay the latest error.
-			if r.At = r.At.Add(shift); r.At.After(f.modified.Add(clockSlack)) {
-				r.At = f.modified.Truncate(time.Second)
+			if r.At = r.At.Add(shift); r.At.After(lastChange.Add(clockSlack)) || r.TimeGuessed && r.At.After(lastChange) {
+				r.At, r.TimeGuessed = f.modified.Truncate(time.Second), true
 			}
 			visit(r.Entry, from+int64(r.start))
 		})
@@ -126,11 +140,11 @@ func (f *logFile) scan(from, to int64, wait func(last record, text string) bool,
 // scanChunk visits the records in text and returns how many bytes it used. It
 // leaves the last record for the next chunk if leave says so. An unfinished last
 // line counts as part of that record, for it may turn out to continue it.
-func scanChunk(text string, at time.Time, leave func(record) bool, visit func(record)) int {
+func scanChunk(text string, p parser, leave func(record) bool, visit func(record)) int {
 	skipped := skipFragment(text)
 	whole := max(skipped, strings.LastIndexByte(text, '\n')+1)
 	last := record{start: whole}
-	for r := range records(text[skipped:whole], at) {
+	for r := range p.records(text[skipped:whole]) {
 		if last.form != none {
 			visit(last)
 		}
@@ -140,7 +154,7 @@ func scanChunk(text string, at time.Time, leave func(record) bool, visit func(re
 	if leave(last) {
 		return last.start
 	}
-	for r := range records(text[last.start:], at) {
+	for r := range p.records(text[last.start:]) {
 		r.start += last.start
 		visit(r)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 )
 
@@ -36,8 +37,25 @@ type Group struct {
 
 // Filter selects groups. The zero Filter selects all.
 type Filter struct {
-	Plugin string    // as SamePlugin takes it
+	Plugin plugin.Name
 	Since  time.Time // of the latest repeat, inclusive
+	Until  time.Time // inclusive; only [Tracker.Search] can tell
+}
+
+func (f Filter) selects(file string) bool {
+	if f.Plugin == "" || f.Plugin.Matches(file) {
+		return true
+	}
+	if strings.HasSuffix(file, ".smx") {
+		return false
+	}
+	name, _ := plugin.ParseName(file) // what a plugin reports of itself may be in any spelling
+	return f.Plugin.Matches(string(name))
+}
+
+func (f Filter) covers(at time.Time) bool {
+	// The log has whole seconds, so an error may seem older than a time before it.
+	return !at.Before(f.Since.Truncate(time.Second)) && (f.Until.IsZero() || !at.After(f.Until))
 }
 
 // siteKey names a place that fails: a source line or, without one, a message's words.
@@ -125,7 +143,7 @@ func (g *groups) add(e Entry, count int, now time.Time) *site {
 		group.FirstAt = e.At
 	}
 	if !e.At.Before(group.LastAt) {
-		if group.Message != e.Message || !slices.Equal(group.Stack, e.Stack) {
+		if group.Message != e.Message || group.TimeGuessed != e.TimeGuessed || !slices.Equal(group.Stack, e.Stack) {
 			group.Entry = e.detached()
 		}
 		g.added++
@@ -135,6 +153,18 @@ func (g *groups) add(e Entry, count int, now time.Time) *site {
 		s.lastAt = e.At
 	}
 	return s
+}
+
+// merge counts a group of another set.
+func (g *groups) merge(other Group) {
+	s := g.add(other.Entry, other.Count, other.ReceivedAt)
+	group := s.groupOf(other.Entry)
+	if other.FirstAt.Before(group.FirstAt) {
+		group.FirstAt = other.FirstAt
+	}
+	if other.Varies {
+		s.collapse()
+	}
 }
 
 func (s *site) groupOf(e Entry) *Group {
@@ -166,15 +196,13 @@ func (s *site) collapse() *Group {
 
 // list returns the groups that pass the filter, oldest first.
 func (g *groups) list(filter Filter) []Group {
-	// The log has whole seconds, so an error may seem older than a time before it.
-	since := filter.Since.Truncate(time.Second)
 	var found []Group
 	for key, s := range g.sites {
-		if filter.Plugin != "" && !SamePlugin(key.plugin, filter.Plugin) {
+		if !filter.selects(key.plugin) {
 			continue
 		}
 		for _, group := range s.variants {
-			if !group.LastAt.Before(since) {
+			if filter.covers(group.LastAt) {
 				found = append(found, *group)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 )
 
 const (
-	stampLayout = "L 01/02/2006 - 15:04:05:"
 	corePrefix  = "[SM] "
 	stackHeader = "[SM] Call stack trace:"
 	leakEnd     = "-- Approximately "
@@ -21,27 +20,29 @@ const (
 	none      form = iota // between entries
 	message               // written at once; lines without a stamp continue it
 	exception             // a message, the plugin to blame, then a stack
+	headed                // a heading, then its reason
 	leak                  // a table of handles
 )
 
 // record is an entry with its place in the text.
 type record struct {
 	Entry
-	form  form
-	start int
+	form    form
+	start   int
+	heading *heading // of the form headed
 }
 
 // parser turns log lines into records. Its records point into the text.
 type parser struct {
-	stamp string // the last one seen; parsing it again would cost more than the rest of a line
-	at    time.Time
+	day   time.Time // of the log
+	stamp stamp     // the last one seen; reading it again would cost more than the rest of a line
 	open  record
 }
 
-// records yields the entries in text. Lines before the first stamp get the time at.
-func records(text string, at time.Time) iter.Seq[record] {
+// records yields the entries in text, and leaves p as it is. Lines before the first stamp get the time of p's.
+func (p *parser) records(text string) iter.Seq[record] {
 	return func(yield func(record) bool) {
-		p := parser{at: at}
+		p := *p
 		offset := 0
 		for line := range strings.Lines(text) {
 			if done := p.feed(line, offset); done.form != none && !yield(done) {
@@ -62,24 +63,22 @@ func (p *parser) feed(line string, offset int) (done record) {
 		return record{}
 	}
 	done, p.open = p.open, begin(body)
-	p.open.At, p.open.start = p.at, offset
+	p.open.At, p.open.TimeGuessed, p.open.start = p.stamp.at, p.stamp.guessed, offset
 	return done
 }
 
 // unstamp returns a line's text without its time, which it remembers.
 func (p *parser) unstamp(line string) (body string, stamped bool) {
 	line = strings.TrimRight(strings.TrimPrefix(line, "\uFEFF"), " \t\r\n")
-	if len(line) < len(stampLayout) || line[0] != 'L' {
-		return line, false
-	}
-	if stamp := line[:len(stampLayout)]; stamp != p.stamp {
-		at, err := time.ParseInLocation(stampLayout, stamp, time.Local)
-		if err != nil {
+	body, same := strings.CutPrefix(line, p.stamp.text)
+	if !same || p.stamp.text == "" || body != "" && body[0] != ' ' {
+		next, ok := readStamp(line, p.day)
+		if !ok {
 			return line, false
 		}
-		p.stamp, p.at = stamp, at
+		p.stamp, body = next, line[len(next.text):]
 	}
-	return strings.TrimPrefix(line[len(stampLayout):], " "), true
+	return strings.TrimPrefix(body, " "), true
 }
 
 func begin(body string) record {
@@ -100,6 +99,9 @@ func begin(body string) record {
 	if strings.HasPrefix(text, "MEMORY LEAK DETECTED") {
 		return record{form: leak, Entry: entry}
 	}
+	if h := headingOf(text); h != nil {
+		return record{form: headed, Entry: entry, heading: h}
+	}
 	return record{form: message, Entry: entry}
 }
 
@@ -110,17 +112,45 @@ func isSessionLine(body string) bool {
 
 // loggedByPlugin reads LogError's "[name.smx] text". Anything else is a plain message.
 func loggedByPlugin(body string) Entry {
-	if name, text, ok := strings.Cut(body, ".smx] "); ok && strings.LastIndexByte(name, '[') == 0 {
-		return Entry{Plugin: slashed(name[1:]) + ".smx", Message: text}
+	if name, text, ok := strings.Cut(body+" ", ".smx] "); ok && isOneTag(name) {
+		return Entry{Plugin: slashed(name[1:]) + ".smx", Message: strings.TrimSuffix(text, " ")}
+	}
+	if strings.HasPrefix(body, noConfigStart) {
+		return Entry{Message: body, Plugin: pluginNamedIn(body)}
 	}
 	return Entry{Message: body}
 }
+
+// isOneTag tells "[[TF2] Hats" from "[CLIENTPREFS] see [a", whose first tag has ended.
+func isOneTag(text string) bool {
+	depth := 0
+	for i, c := range []byte(text) {
+		if c == '[' {
+			depth++
+		} else if c == ']' && depth > 1 {
+			depth--
+		} else if depth == 0 || strings.HasPrefix(text[i:], "] ") {
+			return false
+		}
+	}
+	return depth > 0
+}
+
+const noConfigStart = "Failed to auto generate config for "
+
+// unquotedNameStarts open the sentences that go on with a plugin's file, which may hold spaces, without quotes.
+var unquotedNameStarts = []string{"Warning: plugin ", noConfigStart}
 
 // pluginNamedIn finds the first plugin file in one of SourceMod's own sentences.
 func pluginNamedIn(text string) string {
 	before, after, ok := strings.Cut(text, ".smx")
 	if !ok {
 		return ""
+	}
+	for _, start := range unquotedNameStarts {
+		if name, ok := strings.CutPrefix(before, start); ok {
+			return slashed(name) + ".smx"
+		}
 	}
 	opening := byte(' ')
 	if strings.HasPrefix(after, `"`) {
@@ -134,6 +164,8 @@ func (r *record) extend(body string, stamped bool) bool {
 	switch {
 	case r.form == exception && stamped:
 		return r.extendException(body)
+	case r.form == headed && stamped:
+		return r.extendHeading(body)
 	case r.form == leak:
 		return stamped && r.extendLeak(body)
 	case r.form == none, stamped, r.Stack != nil:

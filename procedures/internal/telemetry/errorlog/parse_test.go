@@ -20,7 +20,9 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-var ignoreTime = cmpopts.IgnoreFields(Entry{}, "At")
+const stampLayout = "L 01/02/2006 - 15:04:05:"
+
+var ignoreTime = cmpopts.IgnoreFields(Entry{}, "At", "TimeGuessed")
 
 // stamped writes lines as SourceMod would have at the given time.
 func stamped(at time.Time, lines ...string) string {
@@ -54,7 +56,28 @@ var forms = []struct {
 	{"message of two lines", thrown(noon, "a", "one\ntwo"), []Entry{thrownEntry("a", "one\ntwo")}},
 	{"stray line after a stack", thrown(noon, "a", "x") + "stray\n", []Entry{thrownEntry("a", "x"), {Message: "stray"}}},
 	{"no stamp at all", "just text", []Entry{{Message: "just text"}}},
-	{"impossible stamp", "L 13/45/2026 - 12:00:00: x\n", []Entry{{Message: "L 13/45/2026 - 12:00:00: x"}}},
+	{"impossible date", "L 13/45/2026 - 12:00:00: x\n", []Entry{{Message: "x"}}},
+	{"a second line that starts as a stamp does", stamped(noon, "[a.smx] x\nL 4 players: y"), []Entry{{Plugin: "a.smx", Message: "x\nL 4 players: y"}}},
+	{
+		"brackets in a name", stamped(noon, "[[TF2] Hats.smx] no hats.cfg", "[fun/a [v2] b].smx]", "[[SM] a.smx] [b.smx] x"),
+		[]Entry{{Plugin: "[TF2] Hats.smx", Message: "no hats.cfg"}, {Plugin: "fun/a [v2] b].smx"}, {Plugin: "[SM] a.smx", Message: "[b.smx] x"}},
+	},
+	{"an exception of such a plugin", thrown(noon, "[TF2] Hats", "x"), []Entry{thrownEntry("[TF2] Hats", "x")}},
+	{
+		"such a name without quotes", stamped(noon, "[SM] Warning: plugin [TF2] Hats.smx is using more than 9 handles!"),
+		[]Entry{{Plugin: "[TF2] Hats.smx", Message: "Warning: plugin [TF2] Hats.smx is using more than 9 handles!"}},
+	},
+	{
+		"headings and their reasons", stamped(noon,
+			`[SM] Error parsing gameconfig file "a.txt":`, "[SM] Error 1 on line 0, col 0: no",
+			`[SM] Parse error(s) detected in file "b.cfg":`, "[SM] (Line 1): x", "[SM] (Line 2): y", "[SM] Something else",
+			`[SM] Warning(s) encountered in translation file "c.txt"`, "[a.smx] not its reason"),
+		[]Entry{
+			{Message: "Error parsing gameconfig file \"a.txt\":\nError 1 on line 0, col 0: no"},
+			{Message: "Parse error(s) detected in file \"b.cfg\":\n(Line 1): x\n(Line 2): y"}, {Message: "Something else"},
+			{Message: `Warning(s) encountered in translation file "c.txt"`}, {Plugin: "a.smx", Message: "not its reason"},
+		},
+	},
 	{"an extension's tag", stamped(noon, "[CLIENTPREFS] see [a.smx] now"), []Entry{{Message: "[CLIENTPREFS] see [a.smx] now"}}},
 	{"LogError from a subfolder", stamped(noon, `[sub\my a.smx] no`), []Entry{{Plugin: "sub/my a.smx", Message: "no"}}},
 	{
@@ -172,18 +195,6 @@ func TestParseConsole(t *testing.T) {
 	}
 }
 
-func TestSamePlugin(t *testing.T) {
-	t.Parallel()
-	for name, want := range map[string]bool{
-		"fun": true, "fun.smx": true, "FUN.SMX": true, "sub/fun": true, `sub\fun.smx`: true,
-		"fu": false, "other/fun": false, "sub": false, "": false,
-	} {
-		if got := SamePlugin("sub/fun.smx", name); got != want {
-			t.Errorf("SamePlugin(sub/fun.smx, %q) = %v", name, got)
-		}
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	for _, tc := range forms {
 		f.Add(tc.text)
@@ -204,7 +215,7 @@ func FuzzParse(f *testing.F) {
 		if _, output := ParseConsole(text); len(output) > len(text) {
 			t.Fatalf("console output grew to %q", output)
 		}
-		if used := scanChunk(text, noon, func(record) bool { return false }, func(record) {}); used != len(text) {
+		if used := scanChunk(text, parser{}, func(record) bool { return false }, func(record) {}); used != len(text) {
 			t.Fatalf("scanChunk used %d of %d bytes", used, len(text))
 		}
 	})
@@ -213,7 +224,7 @@ func FuzzParse(f *testing.F) {
 // parse returns the entries of an error log, whose times are taken to be local.
 func parse(text string) []Entry {
 	var entries []Entry
-	for r := range records(text, time.Time{}) {
+	for r := range new(parser).records(text) {
 		entries = append(entries, r.detached())
 	}
 	return entries

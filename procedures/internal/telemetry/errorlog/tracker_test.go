@@ -12,6 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/local"
 )
 
 // game writes logs and watches a Tracker follow them. Use it inside a synctest bubble.
@@ -41,8 +43,8 @@ func (g *game) check(err error) {
 }
 
 func (g *game) restart() {
-	g.Tracker = NewTracker(g.dir)
-	g.check(g.Resume(g.cursor))
+	g.Tracker = NewTracker(local.Disk{}, filepath.ToSlash(g.dir))
+	g.check(g.Resume(g.t.Context(), g.cursor))
 }
 
 func (g *game) path() string { return filepath.Join(g.dir, NameFor(time.Now())) }
@@ -60,8 +62,8 @@ func (g *game) throw(plugin, message string) { g.log(thrown(time.Now(), plugin, 
 
 func (g *game) sync() {
 	g.t.Helper()
-	g.check(g.Read())
-	g.check(g.Announce(func(reports []Report, cursor string) error {
+	g.check(g.Read(g.t.Context()))
+	g.check(g.Announce(g.t.Context(), func(reports []Report, cursor string) error {
 		g.events, g.cursor = append(g.events, reports...), cursor
 		return nil
 	}))
@@ -97,7 +99,7 @@ func TestGroupsRepeatsAndFilters(t *testing.T) {
 		g.expect("y×1 x×2", "x y x")
 
 		later := noon.Add(time.Minute)
-		for _, filter := range []Filter{{Plugin: "a"}, {Plugin: "a.sp"}, {Since: later}, {Since: later.Add(time.Millisecond)}} {
+		for _, filter := range []Filter{{Plugin: "A.smx"}, {Since: later}, {Since: later.Add(time.Millisecond)}} {
 			got := g.List(filter).Groups
 			if len(got) != 1 || !got[0].FirstAt.Equal(noon) || !got[0].LastAt.Equal(later) {
 				t.Errorf("List(%+v) = %+v", filter, got)
@@ -126,26 +128,26 @@ func TestFollowsAcrossMidnightAndTruncation(t *testing.T) {
 	})
 }
 
-func TestRestartListsTodayAgainAndAnnouncesOnce(t *testing.T) {
+func TestRestartListsTheLastDayAgainAndAnnouncesOnce(t *testing.T) {
 	inGame(t, func(_ *testing.T, g *game) {
 		g.throw("a", "yesterday")
 		time.Sleep(24 * time.Hour)
 		g.throw("a", "before")
 		g.restart()
-		g.expect("before×1", "before")
+		g.expect("yesterday×1 before×1", "before")
 
 		g.throw("a", "meanwhile")
 		g.restart()
-		g.expect("before×1 meanwhile×1", "before meanwhile")
+		g.expect("yesterday×1 before×1 meanwhile×1", "before meanwhile")
 	})
 }
 
 func TestFailedAnnouncementIsOfferedAgain(t *testing.T) {
 	inGame(t, func(t *testing.T, g *game) {
 		g.throw("a", "x")
-		g.check(g.Read())
+		g.check(g.Read(g.t.Context()))
 		full := errors.New("disk full")
-		if err := g.Announce(func([]Report, string) error { return full }); !errors.Is(err, full) {
+		if err := g.Announce(g.t.Context(), func([]Report, string) error { return full }); !errors.Is(err, full) {
 			t.Errorf("Announce = %v", err)
 		}
 		g.expect("x×1", "x")
@@ -157,12 +159,12 @@ func TestCaptureOffPassesOverErrors(t *testing.T) {
 		g.throw("a", "before")
 		g.sync()
 		g.SetCapturing(false)
-		mark := g.Mark()
+		mark := g.Mark(t.Context())
 		g.throw("a", "during")
 		g.throw("b", "other")
 		g.sync()
-		if got := summary(g.Since(mark, "a")); got != "during×1" {
-			t.Errorf("Since = %q", got)
+		if got, err := g.Since(t.Context(), mark, "a.smx"); summary(got) != "during×1" || err != nil {
+			t.Errorf("Since = %+v, %v", got, err)
 		}
 		g.SetCapturing(true)
 		g.throw("a", "after")
@@ -284,7 +286,7 @@ func TestHugeLogGivesItsNewestPartFirst(t *testing.T) {
 		}
 		g.check(g.Backfill(t.Context()))
 		got := g.List(Filter{})
-		if got.Unread != 0 || len(got.Groups) != 3 || got.Groups[0].Message != "first" || g.List(Filter{Plugin: "a"}).Groups[0].Count != repeats {
+		if got.Unread != 0 || len(got.Groups) != 3 || got.Groups[0].Message != "first" || g.List(Filter{Plugin: "a.smx"}).Groups[0].Count != repeats {
 			t.Errorf("in the end: %.200s, %d bytes unread", strings.ReplaceAll(summary(got.Groups), message, "x"), got.Unread)
 		}
 	})
@@ -294,7 +296,7 @@ func TestChunksReadAsTheWholeDoes(t *testing.T) {
 	t.Parallel()
 	pieces := []string{
 		thrown(noon, "a", "one\ntwo"), stamped(noon, "[a.smx] one\ntwo\n"), stamped(noon, "plain"),
-		stamped(noon, "SourceMod error session started"),
+		stamped(noon, "SourceMod error session started"), stamped(noon, `[SM] Could not parse file "a"`, "[SM] Error on line 1"),
 		stamped(noon, `[SM] MEMORY LEAK DETECTED IN PLUGIN (file "a.smx")`, "-----", "Type\tX", leakEnd+"1"),
 	}
 	rapid.Check(t, func(t *rapid.T) {
@@ -302,8 +304,8 @@ func TestChunksReadAsTheWholeDoes(t *testing.T) {
 		cut := rapid.IntRange(0, len(text)).Draw(t, "cut")
 		var got []Entry
 		keep := func(r record) { got = append(got, r.detached()) }
-		used := scanChunk(text[:cut], noon, func(record) bool { return true }, keep)
-		scanChunk(text[used:], noon, func(record) bool { return false }, keep)
+		used := scanChunk(text[:cut], parser{}, func(record) bool { return true }, keep)
+		scanChunk(text[used:], parser{}, func(record) bool { return false }, keep)
 		if diff := cmp.Diff(parse(text), got); diff != "" {
 			t.Fatalf("(-whole +chunks):\n%s", diff)
 		}
@@ -319,9 +321,9 @@ func TestErrorsLoggedWhileWeWereAwayOverMidnight(t *testing.T) {
 		g.throw("a", "second")
 		time.Sleep(24 * time.Hour)
 		g.restart()
-		g.expect("", "seen first second")
+		g.expect("second×1", "seen first second")
 		g.restart()
-		g.expect("", "seen first second")
+		g.expect("second×1", "seen first second")
 	})
 }
 
@@ -331,7 +333,7 @@ func TestFirstLogWrittenWhileWeWereAway(t *testing.T) {
 		g.throw("a", "x")
 		time.Sleep(24 * time.Hour)
 		g.restart()
-		g.expect("", "x")
+		g.expect("x×1", "x")
 	})
 }
 
@@ -345,7 +347,7 @@ func TestDeletingALogRepeatsNoOlderOne(t *testing.T) {
 		g.check(errors.Join(os.Remove(g.path()), os.Chtimes(g.dir, time.Now(), time.Now())))
 		g.expect("0×1 1×1 2×1 3×1", "0 1 2 3")
 		g.restart()
-		g.expect("", "0 1 2 3")
+		g.expect("2×1", "0 1 2 3")
 	})
 }
 

@@ -13,8 +13,12 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-// catchUpTime bounds how long a frozen game, or a locked store, delays a read.
-const catchUpTime = 2 * time.Second
+const (
+	// catchUpTime bounds how long a frozen game, or a locked store, delays a read.
+	catchUpTime = 2 * time.Second
+	// logCatchUpTime is for the error logs, which may be large, or on another machine.
+	logCatchUpTime = 10 * time.Second
+)
 
 // A Collector fills a feed from one server's link and error logs.
 type Collector struct {
@@ -63,11 +67,14 @@ func (c *Collector) CatchUp(ctx context.Context) error {
 	if err := c.load(ctx); err != nil {
 		return err
 	}
-	for _, source := range []func(context.Context) error{c.link.Flush, c.readLogs} {
-		ctx, cancel := context.WithTimeout(ctx, catchUpTime)
+	within := func(limit time.Duration, source func(context.Context) error) {
+		ctx, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
 		_ = source(ctx) // Run's loops meet the same faults, and log them
-		cancel()
 	}
+	within(catchUpTime, c.link.Flush)
+	within(logCatchUpTime, c.errors.Read)
+	within(catchUpTime, c.announceErrors)
 	return nil
 }
 
@@ -84,9 +91,6 @@ func (c *Collector) watchLogsUntil(stopLink func()) (stop func()) {
 		stopLogs()
 	}
 }
-
-// Backfill has the skipped part of a very large error log read in the background.
-func (c *Collector) Backfill() { c.backfill.raise() }
 
 // SetRecording decides whether events are stored from now on.
 func (c *Collector) SetRecording(ctx context.Context, on bool) error {
@@ -123,7 +127,7 @@ func (c *Collector) load(ctx context.Context) error {
 		return err
 	}
 	state := c.feed.State()
-	if err := c.errors.Resume(state.errorLogs); err != nil {
+	if err := c.errors.Resume(ctx, state.errorLogs); err != nil {
 		return err
 	}
 	c.errors.SetCapturing(state.Capturing)

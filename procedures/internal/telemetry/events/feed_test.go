@@ -54,7 +54,7 @@ func openStore(t testing.TB) *store.DB {
 func newHost(t testing.TB, db *store.DB, server string) host {
 	t.Helper()
 	link, err := plugin.NewLink(plugin.Config{Listen: "127.0.0.1:0"})
-	h := host{NewCollector(NewFeed(db, server), errorlog.NewTracker(""), link, testScreen, slog.New(slog.DiscardHandler)), t}
+	h := host{NewCollector(NewFeed(db, server), errorlog.NewTracker(nil, ""), link, testScreen, slog.New(slog.DiscardHandler)), t}
 	h.check(err)
 	var reading sync.WaitGroup // CatchUp waits for the link to have a reader
 	reading.Go(func() { _ = link.Events(t.Context(), h.receive) })
@@ -298,8 +298,17 @@ func TestReportedErrorsAreRationedAndRecalled(t *testing.T) {
 	h.give(event(plugin.EventError, `{"plugin":"b.smx","message":"kept"}`))
 	h.check(h.SetCapturing(t.Context(), false))
 	h.give(event(plugin.EventError, `{"plugin":"b.smx","message":"passed over"}`))
-	if got := h.restart().errors.List(errorlog.Filter{Plugin: "b"}).Groups; len(got) != 1 || got[0].Message != "kept" {
+	if got := h.restart().errors.List(errorlog.Filter{Plugin: "b.smx"}).Groups; len(got) != 1 || got[0].Message != "kept" {
 		t.Errorf("after a restart, groups = %+v", got)
+	}
+
+	_, err := h.feed.db.Write.ExecContext(t.Context(), `UPDATE events SET at = at - ?1, received_at = received_at - ?1`, (72 * time.Hour).Milliseconds())
+	h.check(err)
+	h = h.restart()
+	for since, want := range map[time.Time]int{{}: 0, time.Now().Add(-73 * time.Hour): 1} {
+		if got, err := h.Errors(t.Context(), errorlog.Filter{Plugin: "b.smx", Since: since}); len(got.Groups) != want || err != nil {
+			t.Errorf("three days later, since %v: %+v, %v", since, got, err)
+		}
 	}
 }
 
@@ -311,7 +320,7 @@ func TestPrintedKeepsEachPluginsLatestLines(t *testing.T) {
 		batch = append(batch, event(plugin.EventPrint, fmt.Sprintf(`{"plugin":"loud.smx","text":"%d"}`, n)))
 	}
 	h.give(batch...)
-	if lines, dropped := h.feed.Printed("mcp_scratch_a"); !slices.Equal(lines, []string{"once"}) || dropped != 0 {
+	if lines, dropped := h.feed.Printed("mcp_scratch_a.smx"); !slices.Equal(lines, []string{"once"}) || dropped != 0 {
 		t.Errorf("the script printed %q, after %d", lines, dropped)
 	}
 	if lines, dropped := h.feed.Printed("loud.smx"); len(lines) != maxPrintedLines || lines[0] != fmt.Sprint(dropped) {

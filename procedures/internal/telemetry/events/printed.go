@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
 
 const (
@@ -28,11 +28,11 @@ type printer struct {
 
 // Printed returns the latest lines that a plugin gave to MCP_Print, and how
 // many came before them. They are kept in memory only.
-func (f *Feed) Printed(plugin string) (lines []string, dropped int) {
+func (f *Feed) Printed(name plugin.Name) (lines []string, dropped int) {
 	f.printed.mu.Lock()
 	defer f.printed.mu.Unlock()
 	for _, p := range f.printed.printers {
-		if errorlog.SamePlugin(p.plugin, plugin) {
+		if name.Matches(p.plugin) {
 			return slices.Clone(p.lines), p.dropped
 		}
 	}

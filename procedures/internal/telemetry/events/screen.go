@@ -33,12 +33,15 @@ var (
 //   - What a scratch script prints or throws can hold its source, and is never stored.
 //   - What a plugin prints or emits can hold anything, and is for admins.
 //   - Addresses are for moderators.
+//   - Paths on the game's machine, and on whatever compiled a plugin, are for admins.
 type Screen struct {
 	Mask secret.Mask
+	// GameRoot is where the paths that others see start.
+	GameRoot string
 }
 
 // Payload returns what a role may see of an event.
-func (Screen) Payload(e Event, role access.Role) router.Object {
+func (s Screen) Payload(e Event, role access.Role) router.Object {
 	if role.Includes(access.Admin) {
 		return decode(e.whole())
 	}
@@ -46,15 +49,26 @@ func (Screen) Payload(e Event, role access.Role) router.Object {
 	if source, ok := payload["plugin"]; ok && e.Action != plugin.EventError {
 		payload = router.Object{"plugin": source, "withheld": true}
 	}
-	if !role.Includes(access.Moderator) {
-		rewrite(payload, func(field, text string) string {
-			if slices.Contains(addressFields, strings.ToLower(field)) {
-				return withheldAddress
-			}
-			return hideAddresses(text)
-		})
-	}
+	rewrite(payload, func(field, text string) string {
+		switch {
+		case slices.Contains(addressFields, strings.ToLower(field)) && !role.Includes(access.Moderator):
+			return withheldAddress
+		case slices.Contains(playerActions, e.Action): // a player's text is no path of ours
+			return hideAddresses(text, role)
+		case e.Action == plugin.EventError && (field == "file" || field == "stack"):
+			text = s.shortenFrame(text)
+		}
+		return s.Text(text, role)
+	})
 	return payload
+}
+
+// Text returns what a role may see of a text that came from the game or its machine, and holds no secret.
+func (s Screen) Text(text string, role access.Role) string {
+	if role.Includes(access.Admin) {
+		return text
+	}
+	return hideAddresses(s.shortenPaths(text), role)
 }
 
 // Error returns what a role may see of an error.
@@ -62,9 +76,12 @@ func (s Screen) Error(e errorlog.Entry, role access.Role) errorlog.Entry {
 	if isScratch(e.Plugin) && !role.Includes(access.Admin) {
 		return errorlog.Entry{At: e.At, Plugin: e.Plugin, Message: withheldText}
 	}
-	e.Message = s.Mask.Prose(e.Message)
-	if !role.Includes(access.Moderator) {
-		e.Message = hideAddresses(e.Message)
+	e.Message = s.Text(s.Mask.Prose(e.Message), role)
+	if !role.Includes(access.Admin) {
+		e.File, e.Stack = s.shortenPath(e.File), slices.Clone(e.Stack)
+		for i, frame := range e.Stack {
+			e.Stack[i] = s.shortenFrame(frame)
+		}
 	}
 	return e
 }
@@ -114,7 +131,10 @@ func namesHarmlessCvar(payload router.Object) bool {
 
 func isScratch(source string) bool { return strings.Contains(source, workspace.ScratchPrefix) }
 
-func hideAddresses(text string) string {
+func hideAddresses(text string, role access.Role) string {
+	if role.Includes(access.Moderator) {
+		return text
+	}
 	return addressPattern.ReplaceAllLiteralString(text, withheldAddress)
 }
 

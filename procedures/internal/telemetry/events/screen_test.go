@@ -6,6 +6,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 )
 
 func TestScreen(t *testing.T) {
@@ -64,5 +65,34 @@ func TestScreen(t *testing.T) {
 				t.Errorf("%s: %s %s, want %s", tc.name, view.name, view.got, want)
 			}
 		}
+	}
+}
+
+func TestOnlyAdminsSeeWhereFilesAre(t *testing.T) {
+	t.Parallel()
+	screen := Screen{GameRoot: "/home/ann/my server/tf"}
+	for text, want := range map[string]string{
+		`no file /home/ann/my server/tf/cfg/a.cfg here`:                   `no file cfg/a.cfg here`,
+		`/srv/tf2/tf/addons/sourcemod/extensions/a.so: cannot open`:       `addons/sourcemod/extensions/a.so: cannot open`,
+		`in D:\srv\Team Fortress 2\tf\addons\sourcemod\data\a.txt at 3`:   `in addons/sourcemod/data/a.txt at 3`,
+		`file "C:\Users\Ann Lee\a.txt" and (/usr/lib/libz.so) are gone`:   `file "…/a.txt" and (…/libz.so) are gone`,
+		`see https://example.com/a/b, cfg/a/b.cfg, 1/2/3, /rtv or and/or`: ``,
+	} {
+		if got := screen.Text(text, access.Moderator); got != cmp.Or(want, text) || screen.Text(text, access.Admin) != text {
+			t.Errorf("%s becomes %s", text, got)
+		}
+	}
+
+	const file, short = `C:\Users\Ann Lee\src\a b.sp`, "…/a b.sp"
+	thrown := errorlog.Entry{File: file, Stack: []string{"[0] ThrowError", "[1] Line 3, " + file + "::Tick", "[2] Line 9, sub/b.sp::Run"}}
+	want := errorlog.Entry{File: short, Stack: []string{"[0] ThrowError", "[1] Line 3, " + short + "::Tick", "[2] Line 9, sub/b.sp::Run"}}
+	if got := screen.Error(thrown, access.Viewer); string(encode(got)) != string(encode(want)) {
+		t.Errorf("the error is %+v", got)
+	}
+	if got := screen.Payload(Event{Action: plugin.EventError, Payload: encode(thrown)}, access.Viewer); string(encode(got)) != string(encode(decode(encode(want)))) {
+		t.Errorf("its event is %+v", got)
+	}
+	if got := screen.Payload(Event{Action: plugin.EventPlayerSay, Payload: []byte(`{"text":"/r/tf2"}`)}, access.Viewer); got["text"] != "/r/tf2" {
+		t.Errorf("chat is %+v", got)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/gamefstest"
 )
 
 func row(owner, kind, memory string) string {
@@ -60,20 +62,20 @@ func TestChanges(t *testing.T) {
 }
 
 func TestOnlyTheLatestSnapshotsAreKept(t *testing.T) {
-	snapshots, start := Snapshots(t.TempDir()), time.Now()
+	snapshots, start := Snapshots{FS: gamefstest.NewMemory("/data"), Dir: "/data/handles"}, time.Now()
 	var ids []string
 	for i := range maxSnapshots + 1 {
-		id, err := snapshots.Save(Snapshot{At: start.Add(time.Duration(i) * time.Second), Counts: []Count{{Count: i}}})
+		id, err := snapshots.Save(t.Context(), Snapshot{At: start.Add(time.Duration(i) * time.Second), Counts: []Count{{Count: i}}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		ids = append(ids, id)
 	}
-	if second, err := snapshots.Load(ids[1]); err != nil || second.Counts[0].Count != 1 {
+	if second, err := snapshots.Load(t.Context(), ids[1]); err != nil || second.Counts[0].Count != 1 {
 		t.Errorf("the oldest that is kept: %+v, %v", second, err)
 	}
 	for _, id := range []string{ids[0], "../x"} {
-		if _, err := snapshots.Load(id); err == nil || !strings.Contains(err.Error(), "no snapshot") {
+		if _, err := snapshots.Load(t.Context(), id); err == nil || !strings.Contains(err.Error(), "no snapshot") {
 			t.Errorf("Load(%q): %v", id, err)
 		}
 	}
@@ -96,18 +98,18 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestAnAgeFindsTheFirstSnapshotSince(t *testing.T) {
-	snapshots := Snapshots(t.TempDir())
+	snapshots := Snapshots{FS: gamefstest.NewMemory("/data"), Dir: "/data/handles"}
 	for _, hours := range []int{30, 5, 3} {
-		if _, err := snapshots.Save(Snapshot{At: time.Now().Add(-time.Duration(hours) * time.Hour), Counts: []Count{{Count: hours}}}); err != nil {
+		if _, err := snapshots.Save(t.Context(), Snapshot{At: time.Now().Add(-time.Duration(hours) * time.Hour), Counts: []Count{{Count: hours}}}); err != nil {
 			t.Fatal(err)
 		}
 	}
 	for since, hours := range map[string]int{"3d": 30, "1d": 5, "4h": 3, "1960-01-01": 30} {
-		if found, err := snapshots.Find(since); err != nil || found.Counts[0].Count != hours {
+		if found, err := snapshots.Find(t.Context(), since); err != nil || found.Counts[0].Count != hours {
 			t.Errorf("%s gave %+v, %v", since, found, err)
 		}
 	}
-	if _, err := snapshots.Find("10m"); err == nil || !strings.Contains(err.Error(), "no snapshot was taken since 10m") {
+	if _, err := snapshots.Find(t.Context(), "10m"); err == nil || !strings.Contains(err.Error(), "no snapshot was taken since 10m") {
 		t.Errorf("10m gave %v", err)
 	}
 }

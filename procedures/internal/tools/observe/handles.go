@@ -13,7 +13,6 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -36,13 +35,18 @@ type HandleReport struct {
 	Seconds  float64         `json:"seconds,omitempty" jsonschema_description:"The time since the earlier snapshot."`
 	Handles  []handles.Count `json:"handles"`
 	More     bool            `json:"more,omitempty"`
+	Note     string          `json:"note,omitempty"`
 	brief.Result
 }
 
 func (t Tools) Handles(ctx context.Context, in getHandlesInput) (out HandleReport, err error) {
+	name, err := parsePlugin(in.Plugin)
+	if err != nil {
+		return out, err
+	}
 	var before handles.Snapshot
 	if in.Since != "" {
-		if before, err = t.snapshots.Find(in.Since); err != nil {
+		if before, err = t.snapshots.Find(ctx, in.Since); err != nil {
 			return out, err
 		}
 	}
@@ -51,32 +55,45 @@ func (t Tools) Handles(ctx context.Context, in getHandlesInput) (out HandleRepor
 		return out, err
 	}
 	rows, now := handles.Parse(dump), time.Now()
-	if out.Snapshot, err = t.snapshots.Save(handles.Snapshot{At: now, Counts: rows}); err != nil {
+	if len(rows) == 0 { // SourceMod always holds some of its own
+		return out, router.Errorf(router.PreconditionFailed, "SourceMod's dump of handles is empty, or in a form that this version cannot read; check that the game's disk has room")
+	}
+	if out.Snapshot, err = t.snapshots.Save(ctx, handles.Snapshot{At: now, Counts: rows}); err != nil {
 		return out, err
 	}
+	isOwner := false
 	for _, row := range rows {
-		out.Total += row.Count
+		out.Total, isOwner = out.Total+row.Count, isOwner || name.Matches(ownerOf(row))
 	}
 	if in.Since != "" {
 		rows, out.Seconds = handles.Changes(before.Counts, rows), now.Sub(before.At).Round(time.Millisecond).Seconds()
 	}
-	rows, err = t.ownedBy(ctx, in.Plugin, rows)
+	rows, err = t.ownedBy(ctx, name, rows)
+	if len(rows) == 0 && name != "" && !isOwner && err == nil {
+		out.Note = t.pluginNote(ctx, name, nil)
+	}
 	shown := min(len(rows), in.Limit)
 	out.Handles, out.More = rows[:shown], shown < len(rows)
 	return out, err
 }
 
+// ownerOf spells any owner as a plugin, so that an extension, or a part of SourceMod, can be asked for too.
+func ownerOf(row handles.Count) string {
+	name, _ := plugin.ParseName(row.Plugin)
+	return string(name)
+}
+
 // ownedBy returns the rows that may be the named plugin's, or all for no name, with their owners in full.
-func (t Tools) ownedBy(ctx context.Context, name string, rows []handles.Count) ([]handles.Count, error) {
+func (t Tools) ownedBy(ctx context.Context, name plugin.Name, rows []handles.Count) ([]handles.Count, error) {
 	plugins, err := t.link.Plugins(ctx)
 	var files, named []string
 	for _, p := range plugins {
-		if files = append(files, p.File); errorlog.SamePlugin(p.File, name) {
+		if files = append(files, p.File); name.Matches(p.File) {
 			named = append(named, p.File)
 		}
 	}
 	rows = slices.DeleteFunc(rows, func(row handles.Count) bool {
-		return name != "" && !errorlog.SamePlugin(row.Plugin, name) && !slices.ContainsFunc(named, row.MayBelongTo)
+		return name != "" && !name.Matches(ownerOf(row)) && !slices.ContainsFunc(named, row.MayBelongTo)
 	})
 	handles.CompleteNames(rows, files)
 	return rows, err

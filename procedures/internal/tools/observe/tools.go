@@ -5,6 +5,7 @@ package observe
 import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
@@ -15,6 +16,7 @@ import (
 type Tools struct {
 	name      string
 	paths     game.Paths
+	fsys      gamefs.FS
 	link      *plugin.Link
 	files     *workspace.Workspace
 	errors    *errorlog.Tracker
@@ -30,6 +32,7 @@ func New(s *game.Server) Tools {
 	return Tools{
 		name:      s.Name,
 		paths:     s.Paths,
+		fsys:      s.FS,
 		link:      s.Link,
 		files:     s.Files,
 		errors:    s.Errors,

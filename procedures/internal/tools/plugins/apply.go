@@ -32,6 +32,7 @@ type Applied struct {
 	Error      string              `json:"error,omitempty" jsonschema_description:"Why the new build does not run."`
 	RolledBack bool                `json:"rolledBack" jsonschema_description:"The new build was deployed and taken back, and all is as before."`
 	Rollback   string              `json:"rollback,omitempty" jsonschema_description:"The state that a build which did not run has left."`
+	Note       string              `json:"note,omitempty"`
 }
 
 func (t Tools) Apply(ctx context.Context, in applyPluginInput) (Applied, error) {
@@ -70,6 +71,9 @@ func (t Tools) describeRollout(build spcomp.Build, outcome rollout.Outcome) Appl
 		out.Compile.SMXPath = outcome.Slot.Path.Abs
 	}
 	out.Error = out.Failure(outcome.Change)
+	if outcome.LogFault != nil {
+		out.Note = "The error log could not be read, so errors may be missing: " + outcome.LogFault.Error()
+	}
 	var more bool
 	out.Errors, more = startup.NewestErrors(t.files, outcome.Errors, startup.MaxErrors)
 	out.Truncated = out.Truncated || more

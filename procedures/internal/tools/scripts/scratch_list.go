@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
@@ -59,10 +60,10 @@ func (t Tools) List(ctx context.Context, in listScratchInput) (List, error) {
 	for _, info := range scripts {
 		report := Report{Info: info}
 		report.Status, report.Reason = statusOf(info.File)
-		lines, dropped := t.feed.Printed(info.File)
+		lines, dropped := t.feed.Printed(plugin.Name(info.File))
 		report.Output = lastLines(lines, startup.MaxBytes/len(scripts))
 		report.Omitted = dropped + len(lines) - len(report.Output)
-		report.Errors, report.MoreErrors = startup.NewestErrors(t.files, t.errors.List(errorlog.Filter{Plugin: info.File}).Groups, max(1, startup.MaxErrors/len(scripts)))
+		report.Errors, report.MoreErrors = startup.NewestErrors(t.files, t.errors.List(errorlog.Filter{Plugin: plugin.Name(info.File)}).Groups, max(1, startup.MaxErrors/len(scripts)))
 		out.Scripts = append(out.Scripts, report)
 	}
 	return out, nil

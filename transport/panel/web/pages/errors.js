@@ -33,7 +33,7 @@ export function errorsPage(view) {
     render({ errors, capturing, more, note }) {
       const toggle = () => mutate("set_capture", { server, enabled: !capturing }).then(reload);
       patch(capture, can("set_capture") && button(capturing ? "Pause capture" : "Resume capture", toggle));
-      const none = plugin.value ? empty("No errors from that plugin", "Give its whole file name.") : empty("No errors");
+      const none = plugin.value ? empty("No errors from that plugin") : empty("No errors");
       return [
         (note || !capturing) && notice(capturing ? "plain" : "warn", capturing ? note : "Capture is paused."),
         errors.length > 0 ? h("div", {}, errors.toReversed().map(group)) : none,

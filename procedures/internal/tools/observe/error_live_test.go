@@ -1,0 +1,53 @@
+package observe_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/observe"
+)
+
+func TestLiveErrorsOfAPluginWithBracketsInItsName(t *testing.T) {
+	t.Parallel()
+	app, game := apptest.Live(t, plugin.ViaRCON)
+	const hats = "[TF2] Hats"
+	game.Install(hats, apptest.OnStart(`LogError("no hats.cfg"); RegServerCmd("wear", Wear);`)+`
+		Action Wear(int args) { ThrowError("no head"); return Plugin_Handled; }`)
+	apptest.Call[args](app, "load_plugin", args{"name": hats})
+	game.Console("wear")
+	for _, e := range app.ExpectErrors(args{"plugin": hats}, "no hats.cfg×1 no head×1").Errors {
+		if e.Plugin != hats+".smx" {
+			t.Errorf("%+v", e)
+		}
+	}
+	for _, tool := range []string{"get_errors", "get_handles"} {
+		expectNote(app, tool, args{"plugin": hats}, "")
+		expectNote(app, tool, args{"plugin": "[TF2] Hast"}, "The nearest name is [TF2] Hats.smx.")
+	}
+	snapshot := apptest.Call[observe.HandleReport](app, "get_handles", args{"plugin": "none"})
+	if len(snapshot.Handles) == 0 {
+		t.Errorf("the handles of the owner NONE: %+v", snapshot)
+	}
+	expectNote(app, "get_handles", args{"plugin": "none", "since": snapshot.Snapshot}, "")
+}
+
+func TestLiveEachMissingPhraseFileIsOneError(t *testing.T) {
+	t.Parallel()
+	app, game := apptest.Live(t, plugin.ViaRCON)
+	game.Install("shop", apptest.OnStart(`LoadTranslations("shop.phrases"); LoadTranslations("bank.phrases");`))
+	game.Load("shop")
+	found := slices.DeleteFunc(apptest.Call[observe.ErrorList](app, "get_errors", nil).Errors, func(e observe.LoggedError) bool {
+		return !strings.Contains(e.Message, ".phrases") && !strings.Contains(e.Message, "Error (line")
+	})
+	if len(found) != 2 {
+		t.Fatalf("%+v", found)
+	}
+	for i, file := range []string{"shop.phrases.txt", "bank.phrases.txt"} {
+		if heading, reason, _ := strings.Cut(found[i].Message, "\n"); !strings.Contains(heading, file) || !strings.Contains(reason, "failed to open") || found[i].Count != 1 {
+			t.Errorf("for %s: %+v", file, found[i])
+		}
+	}
+}
