@@ -117,7 +117,7 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		return err
 	}
 
-	inner := []router.Middleware{secret.MaskErrors, a.rests.Middleware, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), a.audit.WriteAhead}
+	inner := []router.Middleware{secret.MaskErrors, a.rests.Middleware, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), a.audit.WriteAhead, withinTimeLimit}
 	a.router, err = router.New(a.routes(), &router.Options{Middleware: slices.Concat(outer, inner), Logger: a.log})
 	if err != nil {
 		return err

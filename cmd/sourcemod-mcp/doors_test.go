@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -119,4 +120,40 @@ func TestEveryDoorGivesTheSameOutcome(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestEveryDoorGivesUpOnAFrozenGameAlike(t *testing.T) {
+	t.Parallel()
+	game, config := dialingGame(t)
+	served := startServe(t, config)
+	owner := served.setUp()
+	overHTTP := joinedAgent(t, served, config)
+	stdio, _ := connectStdio(t, config)
+	defer game.Freeze()()
+
+	call := doorCall{path: "get_live_state", input: "{}"}
+	var waiting sync.WaitGroup
+	for name, door := range map[string]func(*testing.T, doorCall) doorAnswer{
+		"/api/trpc": func(t *testing.T, call doorCall) doorAnswer { return asBrowser(t, owner, call) },
+		"/api/mcp":  asAgent(overHTTP),
+		"stdio":     asAgent(stdio),
+		"call":      asShell(config),
+	} {
+		waiting.Go(func() {
+			t.Run(name, func(t *testing.T) {
+				if got := door(t, call); !got.refused || !strings.Contains(got.text, "the plugin did not answer in time") {
+					t.Errorf("got %+v", got)
+				}
+			})
+		})
+	}
+	waiting.Wait()
+}
+
+// joinedAgent returns an admin's client of /api/mcp, once the game answers it.
+func joinedAgent(t *testing.T, served *site, config string) *mcp.ClientSession {
+	t.Helper()
+	agent := served.agent(createKey(t, config, "agent", "admin"))
+	member{agent: agent}.wantGame(t)
+	return agent
 }

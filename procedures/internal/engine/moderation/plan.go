@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/countdown"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -94,6 +95,7 @@ func (p *Plan) say(message string) error {
 // await polls the game until its state is as wanted, and else returns failure.
 func (p *Plan) await(ctx context.Context, limit time.Duration, failure string, wanted func(plugin.State) bool) (string, error) {
 	deadline := time.Now().Add(limit)
+	defer countdown.Start(ctx, limit, "waiting for the game to show the effect")()
 	for {
 		state, err := p.game.Link.State(ctx)
 		if err == nil && state.Doubt != "" && p.Player != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/countdown"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/chore"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
@@ -108,7 +109,7 @@ func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, watch tim
 	if err != nil || !change.OK {
 		return change, nil, err
 	}
-	time.Sleep(watch)
+	countdown.Sleep(ctx, watch, "watching the new build")
 	plugins, err := r.Link.Plugins(ctx)
 	if now := Find(plugins, current.File); !IsRunning(now) {
 		change.OK, change.Reason = false, cmp.Or(now.Reason, current.File+" started, and then stopped running")

@@ -135,6 +135,7 @@ func (c *Compiler) build(ctx context.Context, bin, work string, job Job) (Build,
 	smx := filepath.Join(work, strings.TrimSuffix(base, filepath.Ext(base))+".smx")
 	search := c.searchFor(job, work)
 
+	router.ReportProgress(ctx, router.Progress{Message: "compiling " + base})
 	printed, succeeded, err := run(ctx, timeLimit, bin, search.workingDir, arguments(job, search.dirs, smx))
 	if err != nil {
 		return Build{}, err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/countdown"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
@@ -64,7 +65,9 @@ func (t Tools) Wait(ctx context.Context, in waitForEventInput) (AwaitedEvents, e
 	defer t.collector.Watch()()
 	defer t.hooks.Watch()()
 
-	deadline := time.Now().Add(time.Duration(in.TimeoutMs) * time.Millisecond)
+	wait := time.Duration(in.TimeoutMs) * time.Millisecond
+	deadline := time.Now().Add(wait)
+	defer countdown.Start(ctx, wait, "waiting for "+strings.Join(in.Actions, ", "))()
 	for result.Count == 0 && t.feed.Wait(ctx, result.Cursor, time.After(time.Until(deadline))) {
 		batch, err := t.feed.After(ctx, result.Cursor)
 		if err != nil {
