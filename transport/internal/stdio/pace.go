@@ -1,6 +1,7 @@
 package stdio
 
 import (
+	"runtime/metrics"
 	"sync"
 	"time"
 
@@ -8,37 +9,69 @@ import (
 )
 
 const (
-	maxStarting = 4
-	// startingTime is how long a call may keep the next from starting. One that
-	// takes longer is most likely waiting for something, and holds no result yet.
-	startingTime = 150 * time.Millisecond
+	maxAtWork = 4
+	// If the process allocates less than quietBytes in quietTime, its calls are
+	// waiting for something, and building no result. Time alone cannot tell that
+	// from a slow machine.
+	quietTime  = 100 * time.Millisecond
+	quietBytes = 128 << 10
+	// maxDelay is for a process that other work keeps busy.
+	maxDelay = 2 * time.Second
 )
 
 // A pace starts calls a few at a time. Started all at once, they would all hold
 // their results before the first showed that the client is not reading.
 type pace struct {
-	slots    chan struct{}
-	starting sync.Map // the ids that hold a slot
+	// finished is signaled after each call.
+	finished chan struct{}
+
+	mu     sync.Mutex
+	atWork map[jsonrpc.ID]bool
 }
 
-func newPace() *pace { return &pace{slots: make(chan struct{}, maxStarting)} }
+func newPace() *pace { return &pace{finished: make(chan struct{}, 1), atWork: map[jsonrpc.ID]bool{}} }
 
-// start waits for a slot, and reports false if stop is closed first.
+// start waits until a call may start, and reports false if stop is closed first.
 func (p *pace) start(id jsonrpc.ID, stop <-chan struct{}) bool {
-	select {
-	case p.slots <- struct{}{}:
-	case <-stop:
-		return false
+	for began := time.Now(); !p.tryStart(id); {
+		before := allocatedBytes()
+		select {
+		case <-stop:
+			return false
+		case <-p.finished:
+		case <-time.After(quietTime):
+			if allocatedBytes()-before < quietBytes || time.Since(began) >= maxDelay {
+				p.mu.Lock()
+				clear(p.atWork)
+				p.mu.Unlock()
+			}
+		}
 	}
-	if _, held := p.starting.LoadOrStore(id, true); held {
-		<-p.slots
-	}
-	time.AfterFunc(startingTime, func() { p.release(id) })
 	return true
 }
 
-func (p *pace) release(id jsonrpc.ID) {
-	if _, held := p.starting.LoadAndDelete(id); held {
-		<-p.slots
+func (p *pace) tryStart(id jsonrpc.ID) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.atWork) == maxAtWork {
+		return false
 	}
+	p.atWork[id] = true
+	return true
+}
+
+func (p *pace) finish(id jsonrpc.ID) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.atWork, id)
+	select {
+	case p.finished <- struct{}{}:
+	default:
+	}
+}
+
+func allocatedBytes() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }

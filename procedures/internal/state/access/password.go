@@ -6,6 +6,7 @@ import (
 	"crypto/subtle"
 	"encoding/base64"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"golang.org/x/crypto/argon2"
@@ -59,6 +60,7 @@ func (h hasher) derive(ctx context.Context, c cost, salt []byte, password string
 		return "", err
 	}
 	defer h.slots.Release(1)
+	defer runtime.GC() // so that the next hash reuses this one's memory
 	sum := argon2.IDKey([]byte(password), salt, c.passes, c.kibibytes, c.threads, hashBytes)
 	encode := base64.RawStdEncoding.EncodeToString
 	return fmt.Sprintf(costFormat+"%s$%s", c.kibibytes, c.passes, c.threads, encode(salt), encode(sum)), nil
