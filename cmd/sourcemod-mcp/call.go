@@ -28,11 +28,13 @@ func (c *callCommand) Run(ctx context.Context, term *terminal) error {
 		input = bytes.TrimPrefix(input, []byte("\uFEFF")) // as Windows editors save a file
 	}
 	return withApp(ctx, term, c.Config, func(app *procedures.App, _ procedures.Config) error {
-		path, err := toolPath(app.Router(), c.Tool)
+		tool, err := findTool(app.Router(), c.Tool)
 		if err != nil {
 			return err
 		}
-		result, err := app.Router().Call(router.WithCaller(ctx, app.Owner("cli")), path, input)
+		ctx, eraseProgress := showProgress(router.WithCaller(ctx, app.Owner("cli")), term.err)
+		result, err := app.Router().Call(ctx, tool.Path(), input)
+		eraseProgress()
 		if err != nil {
 			return err
 		}
@@ -40,7 +42,7 @@ func (c *callCommand) Run(ctx context.Context, term *terminal) error {
 	})
 }
 
-func toolPath(r *router.Router, tool string) (string, error) {
+func findTool(r *router.Router, tool string) (*router.Procedure, error) {
 	var names []string
 	for _, p := range r.Procedures() {
 		if !p.IsTool() {
@@ -48,11 +50,11 @@ func toolPath(r *router.Router, tool string) (string, error) {
 		}
 		name := p.ToolName()
 		if name == tool {
-			return p.Path(), nil
+			return p, nil
 		}
 		names = append(names, name)
 	}
-	return "", fmt.Errorf("there is no tool named %q; the tools are %s", tool, strings.Join(names, ", "))
+	return nil, fmt.Errorf("there is no tool named %q; the tools are %s", tool, strings.Join(names, ", "))
 }
 
 // printResult writes text as it is and anything else as JSON. A result with

@@ -34,7 +34,8 @@ type commandLine struct {
 	Stdio     stdioCommand     `cmd:"" default:"withargs" help:"Serve MCP on stdin and stdout. This is the default command."`
 	Init      initCommand      `cmd:"" help:"Write a config, and compile and install the bridge plugin."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the set-up, and say how to mend each fault."`
-	Call      callCommand      `cmd:"" help:"Call one tool and print its result."`
+	Call      callCommand      `cmd:"" help:"Call one tool and print its result. With --help, describe that tool."`
+	Tools     toolsCommand     `cmd:"" help:"List the tools."`
 	Serve     serveCommand     `cmd:"" help:"Serve the panel, /api/mcp and /api/trpc over HTTP."`
 	Demo      demoCommand      `cmd:"" help:"Serve the same on a simulated game server, with no config and nothing left behind."`
 	Key       keyCommand       `cmd:"" help:"Create, list and delete the keys with which agents use /api/mcp."`
@@ -58,8 +59,12 @@ func main() {
 // few megabytes of garbage, which an idle process would otherwise keep for minutes.
 func collectAfterStartUp() {
 	usual := debug.SetGCPercent(400)
+	// Large calls may come within that moment.
+	limit := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(limit, 64<<20))
 	time.AfterFunc(500*time.Millisecond, func() {
 		debug.SetGCPercent(usual)
+		debug.SetMemoryLimit(limit)
 		debug.FreeOSMemory()
 	})
 }
@@ -69,6 +74,7 @@ func run(args []string) int {
 	parser := kong.Must(&line,
 		kong.Name(program),
 		kong.Description("Control TF2 and other SourceMod game servers from AI agents, a browser or a shell."),
+		kong.Help(printHelp),
 		kong.Vars{
 			"version":     program + " " + version(),
 			"config_help": "The config file. Default: $SM_MCP_CONFIG, config.json beside this program, then the user's config folder.",

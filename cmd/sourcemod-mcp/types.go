@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport"
@@ -15,13 +14,9 @@ type typesCommand struct{}
 
 // Run needs no config, since the procedures are the same for all.
 func (*typesCommand) Run(ctx context.Context, term *terminal) error {
-	return inTempDir(func(dir string) error {
-		app, err := procedures.Open(ctx, procedures.Config{File: filepath.Join(dir, "config.json")}, procedures.Options{Logger: term.log})
-		if err != nil {
-			return err
-		}
-		_, err = fmt.Fprint(term.out, transport.TypeScript(app.Router()))
-		return errors.Join(err, app.Close())
+	return withIdleApp(ctx, term, procedures.Config{}, func(app *procedures.App) error {
+		_, err := fmt.Fprint(term.out, transport.TypeScript(app.Router()))
+		return err
 	})
 }
 
