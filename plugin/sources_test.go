@@ -15,15 +15,15 @@ import (
 
 var update = flag.Bool("update", false, "write the digest into scripting/mcp_bridge.sp")
 
-var digestLine = regexp.MustCompile(`// Digest of the others: \w*`)
+var digestLine = regexp.MustCompile(`#define BRIDGE_DIGEST "\w*"`)
 
-// doctor tells an outdated plugin by comparing mcp_bridge.sp alone.
+// doctor tells an outdated plugin by the digest in its ping.
 func TestTheMainSourceChangesWithItsParts(t *testing.T) {
 	sources, digest := plugin.Sources(), sha256.New()
 	for _, part := range got(fs.Glob(sources, "*/*"))(t) {
 		digest.Write(bytes.ReplaceAll(got(fs.ReadFile(sources, part))(t), []byte("\r\n"), []byte("\n")))
 	}
-	want := fmt.Sprintf("// Digest of the others: %x", digest.Sum(nil)[:8])
+	want := fmt.Sprintf(`#define BRIDGE_DIGEST "%x"`, digest.Sum(nil)[:8])
 	main := string(got(fs.ReadFile(sources, "mcp_bridge.sp"))(t))
 	if *update {
 		main = digestLine.ReplaceAllString(main, want)

@@ -75,3 +75,19 @@ func TestInitSaysThatItSavesNoPasswordFromTheEnvironment(t *testing.T) {
 		t.Error("the password was saved")
 	}
 }
+
+func TestLiveDoctorSeesThatAnUpgradeWasNotLoaded(t *testing.T) {
+	t.Parallel()
+	game := plugintest.StartLive(t, plugintest.LiveOptions{})
+	config := initLive(t, game)
+	source := fileText(t, filepath.Join(game.GameDir, "addons/sourcemod/scripting/mcp_bridge.sp"))
+	game.Install("mcp_bridge", strings.Replace(source, `BRIDGE_DIGEST "`, `BRIDGE_DIGEST "old`, 1))
+	game.Console("sm plugins reload mcp_bridge")
+
+	runProgram(t, "init", game.GameDir, config).want(t, 0, "Kept")
+	runProgram(t, "doctor", config).want(t, 0, "OK    bridge plugin", "another version's build")
+	game.Console("sm plugins reload mcp_bridge")
+	if report := runProgram(t, "doctor", config).want(t, 0).stdout; strings.Contains(report, "WARN  link") {
+		t.Errorf("the warning outlasts the reload:\n%s", report)
+	}
+}

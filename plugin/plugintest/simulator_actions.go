@@ -95,7 +95,7 @@ func (s *Simulator) ping(arguments) (any, error) {
 	}
 	pong := object{
 		"pong": true, "protocol": frame.Protocol, "version": simulatedVersion, "boot": s.bridge.boot, "sourcemod": simulatedVersion,
-		"game": "tf", "hibernating": s.hibernating, "sinceFrameMs": 0, "socket": "unavailable", "backlog": len(s.bridge.backlog),
+		"digest": sourceDigest(), "game": "tf", "hibernating": s.hibernating, "sinceFrameMs": 0, "socket": "unavailable", "backlog": len(s.bridge.backlog),
 		"seq": s.bridge.lastSeq,
 	}
 	if s.hibernating {

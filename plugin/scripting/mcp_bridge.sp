@@ -13,8 +13,8 @@
 #define BRIDGE_VERSION "1.0.0"
 #define PROTOCOL 1
 
-// This file changes whenever one that it includes does, so it alone tells an outdated copy.
-// Digest of the others: af8404e96413378c
+// A digest of the files that this one includes, by which doctor tells a build that is out of date.
+#define BRIDGE_DIGEST "69268df69f08e521"
 
 public Plugin myinfo =
 {

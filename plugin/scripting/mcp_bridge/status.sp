@@ -21,6 +21,7 @@ void Status_Init()
 	constants.Bool("pong", true);
 	constants.Int("protocol", PROTOCOL);
 	constants.String("version", BRIDGE_VERSION);
+	constants.String("digest", BRIDGE_DIGEST);
 	constants.String("boot", g_boot);
 	constants.String("sourcemod", version);
 	constants.String("game", game);

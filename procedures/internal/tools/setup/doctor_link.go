@@ -1,8 +1,10 @@
 package setup
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +17,10 @@ func (i *inspection) checkLink(ctx context.Context) []Check {
 	var checks []Check
 	if i.status.Responsive {
 		checks = append(checks, i.checkOneGame(ctx))
+	}
+	if i.status.Responsive && !i.status.Older && !isOurBuild(i.ping.Digest) {
+		checks = append(checks, warned("link", "The plugin that is running is another version's build.",
+			runInit+" if you have not, then `sm plugins reload mcp_bridge` on the server."))
 	}
 	for _, problem := range i.status.Problems {
 		if problem.Code == "rcon_refused" {
@@ -30,6 +36,11 @@ func (i *inspection) checkLink(ctx context.Context) []Check {
 		return []Check{failed("link", "The plugin does not answer.", "Check that the game is running, and try again.")}
 	}
 	return checks
+}
+
+func isOurBuild(digest string) bool {
+	source, _ := fs.ReadFile(plugin.Sources(), bridgeSource) // it is embedded
+	return bytes.Contains(source, []byte(`BRIDGE_DIGEST "`+digest+`"`))
 }
 
 // checkOneGame makes sure that the plugin on the socket is the one that RCON reaches. Each load of it has an id.

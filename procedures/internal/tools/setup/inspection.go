@@ -17,7 +17,7 @@ type inspection struct {
 	*game.Server
 	machine machine
 	status  plugin.Status
-	ping    struct{ Boot, Socket string }
+	ping    struct{ Boot, Digest, Socket string }
 
 	cfgs      *cfgFiles
 	instances instances
@@ -27,7 +27,7 @@ type inspection struct {
 
 func inspect(ctx context.Context, s *game.Server, status plugin.Status) *inspection {
 	i := &inspection{Server: s, machine: machine{s.FS}, status: status}
-	_ = json.Unmarshal(status.Ping, &i.ping) // the older plugin sends neither member
+	_ = json.Unmarshal(status.Ping, &i.ping) // the older plugin sends none of them
 	i.cfgs = openCfgFiles(ctx, i.machine, s.Paths)
 	i.instances = findInstances(ctx, i.cfgs, s.Paths.GameRoot)
 	i.instance = i.instances.closestTo(s.RCONPort, s.RCONPassword)
