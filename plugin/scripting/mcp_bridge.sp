@@ -14,7 +14,7 @@
 #define PROTOCOL 1
 
 // A digest of the files that this one includes, by which doctor tells a build that is out of date.
-#define BRIDGE_DIGEST "69268df69f08e521"
+#define BRIDGE_DIGEST "e0cf7574fb19f190"
 
 public Plugin myinfo =
 {
@@ -30,6 +30,7 @@ public Plugin myinfo =
 #include "mcp_bridge/json_value.sp"
 #include "mcp_bridge/json_writer.sp"
 #include "mcp_bridge/jobs.sp"
+#include "mcp_bridge/entries.sp"
 #include "mcp_bridge/actions.sp"
 #include "mcp_bridge/budget.sp"
 #include "mcp_bridge/backlog.sp"

@@ -4,6 +4,19 @@
 #define MAX_COMPLETIONS 500
 #define NAMES_PER_STEP 128
 
+enum struct NameSearch
+{
+	char prefix[CVAR_NAME_SIZE];
+	int limit;
+	ArrayList names;
+	int written;
+
+	// Where the last step left the engine's list, and s_unloads at that time.
+	Handle iterator;
+	char pausedAt[CVAR_NAME_SIZE];
+	int unloads;
+}
+
 static int s_unloads;
 
 void Complete_NoteUnload()
@@ -13,92 +26,79 @@ void Complete_NoteUnload()
 
 Progress Complete_Run(JsonValue payload)
 {
-	char prefix[CVAR_NAME_SIZE];
-	g_job.count = DEFAULT_COMPLETIONS;
-	if (!ReadString(payload, "prefix", prefix, sizeof(prefix)) || !ReadCount(payload, "limit", g_job.count, MAX_COMPLETIONS))
+	NameSearch search;
+	search.limit = DEFAULT_COMPLETIONS;
+	if (!ReadString(payload, "prefix", search.prefix, sizeof(search.prefix)) || !ReadCount(payload, "limit", search.limit, MAX_COMPLETIONS))
 	{
 		return Progress_Done;
 	}
-	g_job.notes = new StringMap();
-	g_job.notes.SetString("prefix", prefix);
-	g_job.items = new ArrayList(ByteCountToCells(CVAR_NAME_SIZE));
+	search.names = Job_Own(new ArrayList(ByteCountToCells(CVAR_NAME_SIZE)));
+	Job_Keep(search, sizeof(search));
 	return Then(FindNames);
 }
 
 // The engine's iterator does not survive the removal of entries. So a step ends only on a cvar, which outlives
 // the plugin that made it, and the search starts over if that cvar or any plugin has gone since.
-static Progress FindNames()
+static Progress FindNames(NameSearch search)
 {
-	char prefix[CVAR_NAME_SIZE], name[CVAR_NAME_SIZE];
-	int length, flags, visited;
+	char name[CVAR_NAME_SIZE];
+	int flags, visited, length = strlen(search.prefix);
 	bool isCommand, found;
-	g_job.notes.GetString("prefix", prefix, sizeof(prefix), length);
-	if (CanContinue())
+	if (search.iterator && search.unloads == s_unloads && CommandExists(search.pausedAt))
 	{
-		found = FindNextConCommand(g_job.iterator, name, sizeof(name), isCommand, flags);
+		found = FindNextConCommand(search.iterator, name, sizeof(name), isCommand, flags);
 	}
 	else
 	{
-		view_as<ArrayList>(g_job.items).Clear();
-		delete g_job.iterator;
-		g_job.iterator = FindFirstConCommand(name, sizeof(name), isCommand, flags);
-		found = g_job.iterator != null;
+		search.names.Clear();
+		search.iterator = Job_Own(FindFirstConCommand(name, sizeof(name), isCommand, flags));
+		found = search.iterator != null;
 	}
 
-	for (; found; found = FindNextConCommand(g_job.iterator, name, sizeof(name), isCommand, flags))
+	for (; found; found = FindNextConCommand(search.iterator, name, sizeof(name), isCommand, flags))
 	{
-		if (strncmp(name, prefix, length, false) == 0 && !(flags & (FCVAR_HIDDEN | FCVAR_DEVELOPMENTONLY)))
+		if (strncmp(name, search.prefix, length, false) == 0 && !(flags & (FCVAR_HIDDEN | FCVAR_DEVELOPMENTONLY)))
 		{
-			view_as<ArrayList>(g_job.items).PushString(name);
+			search.names.PushString(name);
 		}
 		if (++visited >= NAMES_PER_STEP && !isCommand)
 		{
-			g_job.notes.SetString("current", name);
-			g_job.notes.SetValue("unloads", s_unloads);
-			KeepFirstNames(2 * g_job.count);
+			search.pausedAt = name;
+			search.unloads = s_unloads;
+			KeepFirstNames(search, 2 * search.limit);
 			return Progress_More;
 		}
 	}
 	return Then(SortNames);
 }
 
-static bool CanContinue()
-{
-	char current[CVAR_NAME_SIZE];
-	int unloads;
-	g_job.notes.GetValue("unloads", unloads);
-	return g_job.notes.GetString("current", current, sizeof(current)) && unloads == s_unloads && CommandExists(current);
-}
-
 // Sorts a list that is longer than slack and cuts it to one past the limit, so that no sort is long.
-static void KeepFirstNames(int slack)
+static void KeepFirstNames(NameSearch search, int slack)
 {
-	ArrayList names = view_as<ArrayList>(g_job.items);
-	if (names.Length > slack)
+	if (search.names.Length > slack)
 	{
-		names.Sort(Sort_Ascending, Sort_String);
-		names.Resize(names.Length > g_job.count ? g_job.count + 1 : names.Length);
+		search.names.Sort(Sort_Ascending, Sort_String);
+		search.names.Resize(search.names.Length > search.limit ? search.limit + 1 : search.names.Length);
 	}
 }
 
-static Progress SortNames()
+static Progress SortNames(NameSearch search)
 {
-	KeepFirstNames(0);
-	g_reply.Bool("truncated", view_as<ArrayList>(g_job.items).Length > g_job.count);
+	KeepFirstNames(search, 0);
+	g_reply.Bool("truncated", search.names.Length > search.limit);
 	g_reply.Open("\"names\":[");
 	return Then(WriteName);
 }
 
-static Progress WriteName()
+static Progress WriteName(NameSearch search)
 {
-	ArrayList names = view_as<ArrayList>(g_job.items);
-	if (g_job.cursor == names.Length || g_job.cursor == g_job.count)
+	if (search.written == search.names.Length || search.written == search.limit)
 	{
 		g_reply.Close("]");
 		return Progress_Done;
 	}
 	char name[CVAR_NAME_SIZE];
-	names.GetString(g_job.cursor++, name, sizeof(name));
+	search.names.GetString(search.written++, name, sizeof(name));
 	g_reply.Open("{");
 	g_reply.String("name", name);
 	g_reply.Bool("command", FindConVar(name) == null);

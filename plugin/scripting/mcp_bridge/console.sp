@@ -6,6 +6,15 @@
 // Room for one more character shows whether there was more.
 static char s_output[MAX_OUTPUT + 5];
 
+// What a command printed, and how much of that the reply has.
+enum struct Capture
+{
+	DataPack text;
+	bool truncated;
+	bool interrupted;
+	int written;
+}
+
 Progress Console_Run(JsonValue payload)
 {
 	char command[MAX_COMMAND + 1];
@@ -14,13 +23,15 @@ Progress Console_Run(JsonValue payload)
 		return Progress_Done;
 	}
 	g_reply.String("command", command);
-	Console_Capture(command);
+	Capture capture;
+	Console_Capture(command, capture);
+	Job_Keep(capture, sizeof(capture));
 	return Then(WriteOutput);
 }
 
-static Progress WriteOutput()
+static Progress WriteOutput(Capture capture)
 {
-	return Console_WriteOutput() ? Progress_Done : Progress_More;
+	return Console_WriteOutput(capture) ? Progress_Done : Progress_More;
 }
 
 // Fails the job over RCON, where we are inside a command and SourceMod captures nothing.
@@ -33,19 +44,18 @@ bool Console_CanCapture()
 	return !g_job.overRcon;
 }
 
-// Runs a command, and keeps its output in the job in place of any earlier.
-void Console_Capture(const char[] command)
+// Runs a command, and keeps its output in place of any earlier.
+void Console_Capture(const char[] command, Capture capture)
 {
+	// SourceMod has one capture, so a ServerCommandEx inside the command ends ours. It then does not clear the buffer's last byte.
+	s_output[sizeof(s_output) - 1] = 1;
 	Budget_Pause();
 	ServerCommandEx(s_output, sizeof(s_output), "%s", command);
 	Budget_Resume();
-
-	if (!g_job.notes)
-	{
-		g_job.notes = new StringMap();
-	}
-	g_job.notes.SetValue("truncated", Utf8_Cut(s_output, MAX_OUTPUT));
-	g_job.notes.SetString("output", s_output);
+	capture.interrupted = s_output[sizeof(s_output) - 1] != '\0';
+	capture.truncated = Utf8_Cut(s_output, MAX_OUTPUT) || capture.interrupted;
+	capture.text = Job_Own(new DataPack());
+	capture.text.WriteString(s_output);
 }
 
 // Only for the step that captured it.
@@ -54,27 +64,30 @@ bool Console_OutputContains(const char[] text)
 	return StrContains(s_output, text) >= 0;
 }
 
-// Writes as much of the job's output as time allows, and tells whether that was the rest.
-bool Console_WriteOutput()
+// Writes as much of the output as time allows, and tells whether that was the rest.
+bool Console_WriteOutput(Capture capture)
 {
-	g_job.notes.GetString("output", s_output, sizeof(s_output));
-	if (g_job.cursor == 0)
+	capture.text.Reset();
+	capture.text.ReadString(s_output, sizeof(s_output));
+	if (capture.written == 0)
 	{
 		g_reply.Members("\"output\":\"");
 	}
 	do
 	{
-		g_job.cursor = g_reply.Slice(s_output, g_job.cursor);
+		capture.written = g_reply.Slice(s_output, capture.written);
 	}
-	while (s_output[g_job.cursor] && Budget_Remains());
-	if (s_output[g_job.cursor])
+	while (s_output[capture.written] && Budget_Remains());
+	if (s_output[capture.written])
 	{
 		return false;
 	}
 
-	bool truncated;
-	g_job.notes.GetValue("truncated", truncated);
 	g_reply.Raw("\"");
-	g_reply.Bool("truncated", truncated);
+	g_reply.Bool("truncated", capture.truncated);
+	if (capture.interrupted)
+	{
+		g_reply.Bool("interrupted", true);
+	}
 	return true;
 }

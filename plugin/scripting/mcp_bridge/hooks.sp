@@ -54,14 +54,13 @@ Progress Hooks_Add(JsonValue payload)
 	HookedEvent hook;
 	bool known = Find(name, hook);
 	ArrayList fields = known ? hook.fields.Clone() : new ArrayList(sizeof(HookedField));
-	g_job.items = fields;
 	if (!ReadFields(payload.Get("fields"), fields) || !known && !Install(name))
 	{
+		delete fields;
 		return Progress_Done;
 	}
 
-	// The job now closes the old list instead of the new.
-	g_job.items = hook.fields;
+	delete hook.fields;
 	hook.name = name;
 	hook.fields = fields;
 	if (hook.expires < GetTime() + seconds)

@@ -3,6 +3,9 @@
 #define MAX_ID 64
 #define ERROR_SIZE 1024
 
+// Room for the largest state of any action.
+#define JOB_STATE_CELLS 96
+
 enum Progress
 {
 	Progress_Done,
@@ -10,9 +13,9 @@ enum Progress
 	Progress_Wait  // waits on the game
 }
 
-// Only the first step of a job may read the payload. It keeps what later steps need in g_job.
+// A job starts with its action's first step, the only one that may read the payload. An action with more steps declares
+// an enum struct of its own and hands one to Job_Keep. Each later step is then a Progress (ThatStruct state), and may change it.
 typedef FirstStep = function Progress (JsonValue payload);
-typedef Step = function Progress ();
 
 enum struct Job
 {
@@ -25,20 +28,18 @@ enum struct Job
 	int length;
 	bool needsComma;
 
-	// For the steps' own use. The handles are closed with the job.
-	int cursor;
-	int count;
-	float deadline;
-	StringMap notes;
-	Handle items;
-	Handle iterator;
+	// Only the action's own steps look inside.
+	any state[JOB_STATE_CELLS];
+	ArrayList handles;
 
 	void Close()
 	{
+		for (int i = 0; this.handles && i < this.handles.Length; i++)
+		{
+			CloseHandle(this.handles.Get(i));
+		}
+		delete this.handles;
 		delete this.parts;
-		delete this.notes;
-		delete this.items;
-		delete this.iterator;
 	}
 }
 
@@ -63,6 +64,7 @@ Progress Job_Start(const char[] id, bool overRcon, const char[] parseError)
 	g_reply.Open("\"data\":{");
 
 	char action[MCP_NAME_SIZE];
+	Function firstStep;
 	JsonValue payload = JSON_ROOT.Get("payload");
 	if (parseError[0])
 	{
@@ -72,11 +74,12 @@ Progress Job_Start(const char[] id, bool overRcon, const char[] parseError)
 	{
 		Fail("payload: must be an object");
 	}
-	else if (ReadString(JSON_ROOT, "action", action, sizeof(action)) && !Actions_Find(action, g_job.step))
+	else if (ReadString(JSON_ROOT, "action", action, sizeof(action)) && !Actions_Find(action, firstStep))
 	{
 		Fail("Unknown action: %s", action);
 	}
-	return RunSteps(payload);
+	g_jobRunning = true;
+	return RunSteps(s_ended ? Progress_Done : Job_CallFirstStep(firstStep, payload));
 }
 
 // Continues the job that the carrier has put back into g_job.
@@ -86,21 +89,16 @@ Progress Job_Resume()
 	g_reply.spilled = g_job.length;
 	g_reply.needsComma = g_job.needsComma;
 	s_ended = false;
-	return RunSteps(view_as<JsonValue>(0));
+	g_jobRunning = true;
+	return RunSteps(CallNextStep());
 }
 
-// Runs steps while time remains. Once the job is done, g_job.parts is the whole reply, ready to read.
-static Progress RunSteps(JsonValue payload)
+// Follows one step with more while time remains. Once the job is done, g_job.parts is the whole reply, ready to read.
+static Progress RunSteps(Progress progress)
 {
-	Progress progress = Progress_More;
-	g_jobRunning = true;
-	while (!s_ended)
+	while (!s_ended && progress == Progress_More && Budget_Remains())
 	{
-		progress = Job_CallStep(payload);
-		if (progress != Progress_More || !Budget_Remains())
-		{
-			break;
-		}
+		progress = CallNextStep();
 	}
 	g_jobRunning = false;
 
@@ -120,12 +118,24 @@ static Progress RunSteps(JsonValue payload)
 	return Progress_Done;
 }
 
+Progress Job_CallFirstStep(Function step, JsonValue payload)
+{
+	Call_StartFunction(null, step);
+	Call_PushCell(payload);
+	return FinishStep();
+}
+
+static Progress CallNextStep()
+{
+	Call_StartFunction(null, g_job.step);
+	Call_PushArrayEx(g_job.state, JOB_STATE_CELLS, SM_PARAM_COPYBACK);
+	return FinishStep();
+}
+
 // An indirect call also keeps an exception in a step from unwinding the carrier.
-Progress Job_CallStep(JsonValue payload)
+static Progress FinishStep()
 {
 	Progress progress;
-	Call_StartFunction(null, g_job.step);
-	Call_PushCell(payload);
 	if (Call_Finish(progress) != SP_ERROR_NONE)
 	{
 		Budget_Resume();
@@ -143,8 +153,28 @@ static void BeginReply()
 	g_reply.Raw("\",\"type\":\"result\",\"action\":\"\",\"payload\":{");
 }
 
+// Sets the state that the job's later steps get. Only for the first step.
+void Job_Keep(const any[] state, int cells)
+{
+	for (int i = 0; i < cells; i++)
+	{
+		g_job.state[i] = state[i];
+	}
+}
+
+// Returns a handle that is now closed with the job, however that ends.
+any Job_Own(Handle handle)
+{
+	if (!g_job.handles)
+	{
+		g_job.handles = new ArrayList();
+	}
+	g_job.handles.Push(handle);
+	return handle;
+}
+
 // Names the job's next step.
-Progress Then(Step step, Progress when = Progress_More)
+Progress Then(Function step, Progress when = Progress_More)
 {
 	g_job.step = step;
 	return when;
@@ -199,28 +229,4 @@ bool ReadCount(JsonValue payload, const char[] key, int &value, int most)
 	}
 	Fail("%s: must be a whole number from 1 to %d", key, most);
 	return false;
-}
-
-// Ends the job with the entries of g_job.notes as its data.
-Progress ReplyWithNotes()
-{
-	g_job.items = g_job.notes.Snapshot();
-	return Then(WriteNote);
-}
-
-static Progress WriteNote()
-{
-	StringMapSnapshot keys = view_as<StringMapSnapshot>(g_job.items);
-	if (g_job.cursor == keys.Length)
-	{
-		return Progress_Done;
-	}
-	char key[MCP_NAME_SIZE];
-	keys.GetKey(g_job.cursor, key, sizeof(key));
-	if (keys.KeyBufferSize(g_job.cursor++) > sizeof(key) || !g_reply.Entry(g_job.notes, key))
-	{
-		return Fail("%s: must be an integer or a string of at most %d bytes, under a key of at most %d",
-			key, MCP_TEXT_SIZE - 1, MCP_NAME_SIZE - 1);
-	}
-	return Progress_More;
 }

@@ -3,6 +3,13 @@
 native bool BaseComm_IsClientGagged(int client);
 native bool BaseComm_IsClientMuted(int client);
 
+enum struct PlayerListing
+{
+	int lastClient;
+	int humans;
+	int bots;
+}
+
 static bool s_isTF2;
 
 void Players_Init()
@@ -36,14 +43,15 @@ Progress Players_Query(JsonValue payload)
 	g_reply.Int("maxplayers", MaxClients);
 	g_reply.Open("\"players\":[");
 
-	g_job.notes = new StringMap();
+	PlayerListing listing;
+	Job_Keep(listing, sizeof(listing));
 	return Then(WriteNextPlayer);
 }
 
 // Counts as it goes, so that the totals match the list even if someone leaves between two steps.
-static Progress WriteNextPlayer()
+static Progress WriteNextPlayer(PlayerListing listing)
 {
-	int client = g_job.cursor + 1;
+	int client = listing.lastClient + 1;
 	while (client <= MaxClients && !IsClientConnected(client))
 	{
 		client++;
@@ -51,15 +59,20 @@ static Progress WriteNextPlayer()
 	if (client > MaxClients)
 	{
 		g_reply.Close("]");
-		g_reply.Int("humans", Counted("humans"));
-		g_reply.Int("bots", Counted("bots"));
+		g_reply.Int("humans", listing.humans);
+		g_reply.Int("bots", listing.bots);
 		return Progress_Done;
 	}
 
-	g_job.cursor = client;
-	char kind[8];
-	kind = IsFakeClient(client) ? "bots" : "humans";
-	g_job.notes.SetValue(kind, Counted(kind) + 1);
+	listing.lastClient = client;
+	if (IsFakeClient(client))
+	{
+		listing.bots++;
+	}
+	else
+	{
+		listing.humans++;
+	}
 	g_reply.Open("{");
 	WriteIdentity(client);
 	WriteStanding(client);
@@ -67,13 +80,6 @@ static Progress WriteNextPlayer()
 	WriteSilencing(client);
 	g_reply.Close("}");
 	return Progress_More;
-}
-
-static int Counted(const char[] kind)
-{
-	int count;
-	g_job.notes.GetValue(kind, count);
-	return count;
 }
 
 static void WriteIdentity(int client)

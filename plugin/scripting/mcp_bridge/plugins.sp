@@ -5,6 +5,15 @@
 // Long enough for our reply to leave first.
 #define SELF_UNLOAD_SECONDS 0.1
 
+enum struct PluginChange
+{
+	char file[PLATFORM_MAX_PATH];
+	bool reload;
+	float deadline;
+	Capture capture;
+	char fault[32]; // empty if the change happened
+}
+
 // Gives the same text on Windows as elsewhere.
 void Plugins_GetFile(Handle plugin, char file[PLATFORM_MAX_PATH])
 {
@@ -62,12 +71,14 @@ bool Plugins_IsRunning(Handle plugin)
 
 Progress Plugins_Change(JsonValue payload)
 {
-	char op[16], name[PLATFORM_MAX_PATH], file[PLATFORM_MAX_PATH];
-	if (!Console_CanCapture() || !ReadString(payload, "op", op, sizeof(op)) || !Plugins_ReadFile(payload, "name", file))
+	PluginChange change;
+	char op[16], name[PLATFORM_MAX_PATH];
+	if (!Console_CanCapture() || !ReadString(payload, "op", op, sizeof(op)) || !Plugins_ReadFile(payload, "name", change.file))
 	{
 		return Progress_Done;
 	}
-	if (!StrEqual(op, "load") && !StrEqual(op, "unload") && !StrEqual(op, "reload"))
+	change.reload = StrEqual(op, "reload");
+	if (!StrEqual(op, "load") && !StrEqual(op, "unload") && !change.reload)
 	{
 		return Fail("op: must be load, unload or reload");
 	}
@@ -75,43 +86,40 @@ Progress Plugins_Change(JsonValue payload)
 	g_reply.String("op", op);
 	g_reply.String("name", name);
 
-	g_job.notes = new StringMap();
-	g_job.notes.SetString("file", file);
-	g_job.notes.SetValue("reload", StrEqual(op, "reload"));
-	if (StrEqual(op, "load"))
-	{
-		return Load();
-	}
-	return Plugins_Find(file) == GetMyHandle() ? ChangeSelf(StrEqual(op, "reload")) : Unload();
+	Progress progress = StrEqual(op, "load") ? Load(change) : Unload(change);
+	Job_Keep(change, sizeof(change));
+	return progress;
 }
 
-static Progress Load()
+static Progress Load(PluginChange change)
 {
-	RunPluginsCommand("load");
-	return Conclude(Plugins_IsRunning(FindSubject()), "is not running");
+	RunPluginsCommand("load", change);
+	return Conclude(change, Plugins_IsRunning(Plugins_Find(change.file)) ? "" : "is not running");
 }
 
 // SourceMod unloads no plugin while another is executing, so it answers with a promise.
-static Progress Unload()
+static Progress Unload(PluginChange change)
 {
-	RunPluginsCommand("unload");
+	if (Plugins_Find(change.file) == GetMyHandle())
+	{
+		return ChangeSelf(change.reload);
+	}
+	RunPluginsCommand("unload", change);
 	if (!Console_OutputContains("on the next frame"))
 	{
-		return Conclude(false, "is not loaded");
+		return Conclude(change, "is not loaded");
 	}
-	g_job.deadline = GetEngineTime() + UNLOAD_SECONDS;
+	change.deadline = GetEngineTime() + UNLOAD_SECONDS;
 	return Then(AwaitUnload, Progress_Wait);
 }
 
-static Progress AwaitUnload()
+static Progress AwaitUnload(PluginChange change)
 {
-	if (FindSubject())
+	if (Plugins_Find(change.file))
 	{
-		return GetEngineTime() < g_job.deadline ? Progress_Wait : Conclude(false, "is still loaded");
+		return GetEngineTime() < change.deadline ? Progress_Wait : Conclude(change, "is still loaded");
 	}
-	bool reload;
-	g_job.notes.GetValue("reload", reload);
-	return reload ? Load() : Conclude(true, "");
+	return change.reload ? Load(change) : Conclude(change, "");
 }
 
 static Progress ChangeSelf(bool reload)
@@ -130,36 +138,25 @@ static Action OnChangeSelf(Handle timer, bool reload)
 	return Plugin_Stop;
 }
 
-static void RunPluginsCommand(const char[] op)
+static void RunPluginsCommand(const char[] op, PluginChange change)
 {
 	char command[MAX_COMMAND + 1];
-	g_job.notes.GetString("file", command, sizeof(command));
-	Format(command, sizeof(command), "sm plugins %s \"%s\"", op, command);
-	Console_Capture(command);
+	FormatEx(command, sizeof(command), "sm plugins %s \"%s\"", op, change.file);
+	Console_Capture(command, change.capture);
 }
 
-static Handle FindSubject()
+static Progress Conclude(PluginChange change, const char[] fault)
 {
-	char file[PLATFORM_MAX_PATH];
-	g_job.notes.GetString("file", file, sizeof(file));
-	return Plugins_Find(file);
-}
-
-static Progress Conclude(bool happened, const char[] otherwise)
-{
-	g_reply.Bool("running", Plugins_IsRunning(FindSubject()));
-	g_job.notes.SetString("fault", happened ? "" : otherwise);
+	g_reply.Bool("running", Plugins_IsRunning(Plugins_Find(change.file)));
+	strcopy(change.fault, sizeof(change.fault), fault);
 	return Then(WriteOutcome);
 }
 
-static Progress WriteOutcome()
+static Progress WriteOutcome(PluginChange change)
 {
-	if (!Console_WriteOutput())
+	if (!Console_WriteOutput(change.capture))
 	{
 		return Progress_More;
 	}
-	char file[PLATFORM_MAX_PATH], fault[32];
-	g_job.notes.GetString("file", file, sizeof(file));
-	g_job.notes.GetString("fault", fault, sizeof(fault));
-	return fault[0] ? FailKeepingData("Plugin %s %s", file, fault) : Progress_Done;
+	return change.fault[0] ? FailKeepingData("Plugin %s %s", change.file, change.fault) : Progress_Done;
 }

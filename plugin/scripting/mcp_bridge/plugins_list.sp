@@ -9,11 +9,18 @@ enum struct PluginFacts
 	PluginStatus status;
 }
 
+enum struct PluginListing
+{
+	ArrayList facts;
+	int written;
+}
+
 // Copies the facts at once, because a plugin's handle may not last until a later step.
 Progress Plugins_List(JsonValue payload)
 {
-	ArrayList plugins = new ArrayList(sizeof(PluginFacts));
-	g_job.items = plugins;
+	PluginListing listing;
+	listing.facts = Job_Own(new ArrayList(sizeof(PluginFacts)));
+	Job_Keep(listing, sizeof(listing));
 	Handle iterator = GetPluginIterator();
 	while (MorePlugins(iterator))
 	{
@@ -26,7 +33,7 @@ Progress Plugins_List(JsonValue payload)
 			GetPluginInfo(plugin, PlInfo_Version, facts.version, sizeof(facts.version));
 			GetPluginInfo(plugin, PlInfo_Author, facts.author, sizeof(facts.author));
 			facts.status = GetPluginStatus(plugin);
-			plugins.PushArray(facts);
+			listing.facts.PushArray(facts);
 		}
 	}
 	delete iterator;
@@ -34,17 +41,16 @@ Progress Plugins_List(JsonValue payload)
 	return Then(WritePlugin);
 }
 
-static Progress WritePlugin()
+static Progress WritePlugin(PluginListing listing)
 {
 	static const char statuses[][] = {"running", "paused", "error"};
-	ArrayList plugins = view_as<ArrayList>(g_job.items);
-	if (g_job.cursor == plugins.Length)
+	if (listing.written == listing.facts.Length)
 	{
 		g_reply.Close("]");
 		return Progress_Done;
 	}
 	PluginFacts facts;
-	plugins.GetArray(g_job.cursor++, facts);
+	listing.facts.GetArray(listing.written++, facts);
 	g_reply.Open("{");
 	g_reply.String("file", facts.file);
 	g_reply.String("name", facts.name);

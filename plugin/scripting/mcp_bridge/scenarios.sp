@@ -51,8 +51,7 @@ Progress Scenarios_Run(JsonValue payload)
 	{
 		return RunForeign(scenario, params);
 	}
-	g_job.step = scenario.callback;
-	return Job_CallStep(params);
+	return Job_CallFirstStep(scenario.callback, params);
 }
 
 static Progress FailUnknown(const char[] name)
@@ -73,8 +72,7 @@ static Progress FailUnknown(const char[] name)
 
 static Progress RunForeign(const Scenario scenario, JsonValue params)
 {
-	StringMap strings = new StringMap();
-	g_job.items = strings;
+	StringMap strings = Job_Own(new StringMap());
 	if (!ReadParams(params, strings))
 	{
 		return Progress_Done;
@@ -82,11 +80,11 @@ static Progress RunForeign(const Scenario scenario, JsonValue params)
 
 	char error[ERROR_SIZE];
 	bool succeeded;
-	g_job.notes = new StringMap();
+	StringMap result = Job_Own(new StringMap());
 	Budget_Pause();
 	Call_StartFunction(scenario.plugin, scenario.callback);
 	Call_PushCell(strings);
-	Call_PushCell(g_job.notes);
+	Call_PushCell(result);
 	Call_PushStringEx(error, sizeof(error), SM_PARAM_STRING_COPY, SM_PARAM_COPYBACK);
 	Call_PushCell(sizeof(error));
 	bool threw = Call_Finish(succeeded) != SP_ERROR_NONE;
@@ -96,9 +94,8 @@ static Progress RunForeign(const Scenario scenario, JsonValue params)
 	{
 		return Fail("Scenario %s failed: %s", scenario.name, threw ? "it threw an exception" : error[0] ? error : "it gave no reason");
 	}
-	delete g_job.items;
-	g_job.notes.Remove("scenario");
-	return ReplyWithNotes();
+	result.Remove("scenario");
+	return ReplyWithEntries(result);
 }
 
 static bool ReadParams(JsonValue params, StringMap strings)

@@ -4,6 +4,20 @@
 #define BOT_JOIN_SECONDS 3.0
 #define MAX_BOTS 32
 
+enum struct RoundWait
+{
+	int roundsBefore;
+	float deadline;
+}
+
+enum struct BotWait
+{
+	ArrayList earlier; // the user ids of those who were there before
+	int requested;
+	int spawned;
+	float deadline;
+}
+
 // By client: the user id of a bot that some job has counted, so that no other job counts it too.
 static int s_claimed[MAXPLAYERS + 1];
 
@@ -15,18 +29,20 @@ Progress Scenario_ForceRoundStart(JsonValue params)
 	}
 	g_reply.String("command", "mp_restartgame 1");
 	ServerCommand("mp_restartgame 1");
-	g_job.count = g_roundsStarted;
-	g_job.deadline = GetEngineTime() + ROUND_START_SECONDS;
+	RoundWait wait;
+	wait.roundsBefore = g_roundsStarted;
+	wait.deadline = GetEngineTime() + ROUND_START_SECONDS;
+	Job_Keep(wait, sizeof(wait));
 	return Then(AwaitRound, Progress_Wait);
 }
 
-static Progress AwaitRound()
+static Progress AwaitRound(RoundWait wait)
 {
-	if (g_roundsStarted != g_job.count)
+	if (g_roundsStarted != wait.roundsBefore)
 	{
 		return Progress_Done;
 	}
-	if (GetEngineTime() < g_job.deadline)
+	if (GetEngineTime() < wait.deadline)
 	{
 		return Progress_Wait;
 	}
@@ -35,21 +51,22 @@ static Progress AwaitRound()
 
 Progress Scenario_SpawnBot(JsonValue params)
 {
-	g_job.count = 1;
-	if (!ReadCount(params, "count", g_job.count, MAX_BOTS))
+	BotWait wait;
+	wait.requested = 1;
+	if (!ReadCount(params, "count", wait.requested, MAX_BOTS))
 	{
 		return Progress_Done;
 	}
 	char command[32];
 	if (CommandExists("tf_bot_add"))
 	{
-		FormatEx(command, sizeof(command), "tf_bot_add %d", g_job.count);
+		FormatEx(command, sizeof(command), "tf_bot_add %d", wait.requested);
 		ServerCommand("%s", command);
 	}
 	else if (CommandExists("bot_add"))
 	{
 		command = "bot_add";
-		for (int i = 0; i < g_job.count; i++)
+		for (int i = 0; i < wait.requested; i++)
 		{
 			ServerCommand("%s", command);
 		}
@@ -60,34 +77,36 @@ Progress Scenario_SpawnBot(JsonValue params)
 	}
 
 	g_reply.String("command", command);
-	g_reply.Int("requested", g_job.count);
+	g_reply.Int("requested", wait.requested);
 	g_reply.Open("\"bots\":[");
-	g_job.items = ConnectedUserIds();
-	g_job.deadline = GetEngineTime() + BOT_JOIN_SECONDS;
+	wait.earlier = Job_Own(ConnectedUserIds());
+	wait.deadline = GetEngineTime() + BOT_JOIN_SECONDS;
+	Job_Keep(wait, sizeof(wait));
 	return Then(AwaitBot, Progress_Wait);
 }
 
-static Progress AwaitBot()
+static Progress AwaitBot(BotWait wait)
 {
-	int client = g_job.cursor < g_job.count ? FindNewBot(view_as<ArrayList>(g_job.items)) : 0;
+	int client = wait.spawned < wait.requested ? FindNewBot(wait.earlier) : 0;
 	if (client)
 	{
 		ClaimBot(client);
+		wait.spawned++;
 		return Progress_More;
 	}
-	if (g_job.cursor < g_job.count && GetEngineTime() < g_job.deadline)
+	if (wait.spawned < wait.requested && GetEngineTime() < wait.deadline)
 	{
 		return Progress_Wait;
 	}
 
 	g_reply.Close("]");
-	g_reply.Int("spawned", g_job.cursor);
-	if (g_job.cursor == g_job.count)
+	g_reply.Int("spawned", wait.spawned);
+	if (wait.spawned == wait.requested)
 	{
 		return Progress_Done;
 	}
 	return FailKeepingData("%d of %d bots joined within %.0f s. The server may be full or hibernating, or the map may lack a navigation mesh",
-		g_job.cursor, g_job.count, BOT_JOIN_SECONDS);
+		wait.spawned, wait.requested, BOT_JOIN_SECONDS);
 }
 
 static ArrayList ConnectedUserIds()
@@ -124,7 +143,6 @@ static void ClaimBot(int client)
 	char name[MAX_NAME_LENGTH];
 	GetClientName(client, name, sizeof(name));
 	s_claimed[client] = GetClientUserId(client);
-	g_job.cursor++;
 	g_reply.Open("{");
 	g_reply.Int("userid", s_claimed[client]);
 	g_reply.String("name", name);

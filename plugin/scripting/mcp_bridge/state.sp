@@ -52,8 +52,7 @@ Progress State_Dump(JsonValue payload)
 
 	if (!key[0])
 	{
-		g_job.notes = values.Clone();
-		return ReplyWithNotes();
+		return ReplyWithEntries(Job_Own(values.Clone()));
 	}
 	if (!values.GetString(key, value, sizeof(value)))
 	{
