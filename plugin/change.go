@@ -23,7 +23,9 @@ type PluginChange struct { //nolint:revive // plugin.Change would not say of wha
 	// Output is all that was printed, by the plugin as it started too.
 	Output    string
 	Truncated bool
-	Via       Carrier
+	// Missing says, where Truncated is set, which part of Output is missing and why.
+	Missing string
+	Via     Carrier
 }
 
 // Load loads a plugin. name is its file under plugins/, with .smx, .sp or

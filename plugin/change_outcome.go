@@ -15,7 +15,7 @@ func judge(op string, name Name, infoBefore string, output Output, infoAfter str
 	before, after := parsePluginInfo(infoBefore), parsePluginInfo(infoAfter)
 	change := PluginChange{
 		File: file, Loaded: after.File != "", Running: after.Status == "running",
-		Output: output.Text, Truncated: output.Truncated, Via: output.Via,
+		Output: output.Text, Truncated: output.Truncated, Missing: output.Missing, Via: output.Via,
 	}
 	switch {
 	case !change.Loaded && !strings.Contains(infoAfter, "[SM] "):

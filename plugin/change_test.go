@@ -160,3 +160,26 @@ func withNewerCode(smx []byte) []byte {
 	}
 	return smx
 }
+
+func TestLiveAnInterruptedCaptureIsSaid(t *testing.T) {
+	t.Parallel()
+	r := liveRig(t, socketOnly)
+	r.live.Install("nester", `
+public void OnPluginStart() { RegServerCmd("nest", Nest); Nest(0); }
+Action Nest(int args) {
+	char inner[64];
+	PrintToServer("before");
+	ServerCommandEx(inner, sizeof(inner), "echo inner");
+	PrintToServer("after");
+	return Plugin_Handled;
+}`)
+	if change := got(r.link.Load(t.Context(), "nester"))(t); !change.OK || !change.Truncated || !strings.Contains(change.Missing, "ServerCommandEx") {
+		t.Errorf("the load gave %+v", change)
+	}
+	if output := got(r.link.Console(t.Context(), "nest"))(t); !output.Truncated || output.Text != "before\n" || !strings.Contains(output.Missing, "ServerCommandEx") {
+		t.Errorf("the command gave %+v", output)
+	}
+	if output := got(r.link.Console(t.Context(), "echo whole"))(t); output.Truncated {
+		t.Errorf("the next command gave %+v", output)
+	}
+}

@@ -9,8 +9,10 @@ import (
 // Output is what a console line printed, with bytes that are not UTF-8 replaced.
 type Output struct {
 	Text      string
-	Truncated bool // it was more than the plugin captures; RCON carries all of it
-	Via       Carrier
+	Truncated bool // the plugin did not capture all of it; RCON carries all of it
+	// Missing says, where Truncated is set, which part is missing and why.
+	Missing string
+	Via     Carrier
 }
 
 // Console runs a line on the best carrier.
@@ -67,10 +69,11 @@ func (l *Link) consoleBy(ctx context.Context, exec func(*remote, context.Context
 }
 
 type consoleData struct {
-	Command   string `json:"command"`
-	Output    string `json:"output"`
-	Truncated bool   `json:"truncated,omitempty"`
-	Hint      string `json:"hint,omitempty"`
+	Command     string `json:"command"`
+	Output      string `json:"output"`
+	Truncated   bool   `json:"truncated,omitempty"`
+	Interrupted bool   `json:"interrupted,omitempty"`
+	Hint        string `json:"hint,omitempty"`
 }
 
 func (l *Link) sendConsole(ctx context.Context, payload json.RawMessage) (Reply, error) {
@@ -84,7 +87,7 @@ func (l *Link) sendConsole(ctx context.Context, payload json.RawMessage) (Reply,
 	}
 	data := consoleData{Command: line, Output: output.Text, Truncated: output.Truncated}
 	if output.Truncated {
-		data.Hint = "The output was cut where the plugin's buffer ends. rcon_exec returns all of it."
+		data.Hint = output.Missing + " rcon_exec returns all of it."
 	}
 	return Reply{OK: true, Data: mustMarshal(data), Via: output.Via}, nil
 }

@@ -5,12 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
 )
 
 // unloadInterval is about one game frame, which is how long SourceMod puts off an
 // unload that a plugin asks for.
 const unloadInterval = 15 * time.Millisecond
+
+var loadEnded = regexp.MustCompile(`\[SM\] (?:Loaded plugin .* successfully|Plugin .* (?:failed to load|is already loaded))`)
 
 var errBridgeUnloaded = errors.New("the bridge plugin was unloaded")
 
@@ -56,7 +59,9 @@ func (a *attempt) change(ctx context.Context, op string, file Name, infoBefore s
 			return PluginChange{}, "", err
 		}
 		printed.Text += output.Text
-		printed.Truncated = printed.Truncated || output.Truncated
+		if output.Truncated {
+			printed.Truncated, printed.Missing = true, output.Missing
+		}
 	}
 	return judge(op, file, infoBefore, printed, infoAfter), infoAfter, nil
 }
@@ -70,6 +75,10 @@ func (a *attempt) plugins(ctx context.Context, op string, file Name) (Output, er
 	}
 	data := consoleData{Output: reply.Error}
 	_ = json.Unmarshal(reply.Data, &data) // a refusal has no data
+	// An earlier bridge does not notice an interruption, but SourceMod ends each load with a line of its own.
+	if op == opLoad && !a.older && !data.Truncated && !loadEnded.MatchString(data.Output) {
+		data.Interrupted = true
+	}
 	return a.output(data), nil
 }
 

@@ -26,5 +26,13 @@ func (a *attempt) console(ctx context.Context, lines ...string) ([]Output, error
 }
 
 func (p *peer) output(data consoleData) Output {
-	return Output{Text: data.Output, Truncated: data.Truncated || p.older && len(data.Output) >= olderOutputBytes, Via: ViaSocket}
+	output := Output{Text: data.Output, Via: ViaSocket}
+	switch {
+	case data.Interrupted:
+		output.Missing = "What was printed after a plugin called ServerCommandEx is missing, because that call ends the bridge plugin's own capture."
+	case data.Truncated || p.older && len(data.Output) >= olderOutputBytes:
+		output.Missing = "The output was cut where the bridge plugin's buffer ends."
+	}
+	output.Truncated = output.Missing != ""
+	return output
 }

@@ -2,6 +2,7 @@
 package startup
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -23,6 +24,7 @@ type Printout struct {
 	Output     string           `json:"output" jsonschema_description:"What the console showed while the plugin started."`
 	Exceptions []errorlog.Entry `json:"exceptions,omitempty"`
 	Truncated  bool             `json:"truncated,omitempty" jsonschema_description:"There was more output, or more exceptions, than is shown."`
+	Note       string           `json:"note,omitempty" jsonschema_description:"What is missing, and why."`
 }
 
 // notice is SourceMod's own word on a load, which the result already gives.
@@ -32,13 +34,49 @@ var notice = regexp.MustCompile(`(?m)^\[SM\] (?:Loaded plugin .* successfully|` 
 // PrintoutOf parts the console text of a load into output and exceptions.
 func PrintoutOf(change plugin.PluginChange) Printout {
 	exceptions, text := errorlog.ParseConsole(change.Output)
-	p := Printout{Exceptions: exceptions[:min(len(exceptions), MaxErrors)]}
+	text = notice.ReplaceAllString(text, "")
+	p := Printout{Note: change.Missing}
+	if len(text) > MaxBytes {
+		p.addNote(fmt.Sprintf("Only the first %d KB of the output are shown.", MaxBytes>>10))
+	}
+	p.Output, p.Truncated = BoundOutput(text, change.Truncated)
+	p.setExceptions(exceptions)
+	return p
+}
+
+// PrintoutWithLog is [PrintoutOf] with what the plugin logged as it started. The
+// console lacks an exception under sv_logecho 0, or when its capture ended early.
+func PrintoutWithLog(change plugin.PluginChange, logged []errorlog.Group) Printout {
+	p := PrintoutOf(change)
+	var exceptions []errorlog.Entry
+	var unseen int
+	for _, group := range logged {
+		if firstLine, _, _ := strings.Cut(group.Message, "\n"); len(group.Stack) > 0 {
+			exceptions = append(exceptions, group.Entry)
+		} else if !strings.Contains(change.Output, firstLine) {
+			unseen++
+		}
+	}
+	if len(exceptions) > 0 && (change.Truncated || len(p.Exceptions) == 0) {
+		p.setExceptions(exceptions)
+	}
+	if unseen > 0 {
+		p.addNote("It logged errors that the console did not show; get_errors has them.")
+	}
+	if len(p.Exceptions) == 0 && strings.Contains(change.Reason, "see error logs") {
+		p.addNote("Its exception is missing: the console did not show it, as under sv_logecho 0, and it was not found in SourceMod's error log.")
+	}
+	return p
+}
+
+func (p *Printout) setExceptions(exceptions []errorlog.Entry) {
+	p.Exceptions, p.Truncated = exceptions[:min(len(exceptions), MaxErrors)], p.Truncated || len(exceptions) > MaxErrors
 	for i, exception := range p.Exceptions {
 		p.Exceptions[i].Stack = ownFrames(exception.Stack)
 	}
-	p.Output, p.Truncated = BoundOutput(notice.ReplaceAllString(text, ""), change.Truncated || len(exceptions) > MaxErrors)
-	return p
 }
+
+func (p *Printout) addNote(sentence string) { p.Note = strings.TrimSpace(p.Note + " " + sentence) }
 
 // An Error is a logged error with the code around it.
 type Error struct {

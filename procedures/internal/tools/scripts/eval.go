@@ -31,8 +31,9 @@ type Evaluation struct {
 }
 
 func (t Tools) Eval(ctx context.Context, in evalInput) (Evaluation, error) {
+	mark := t.errors.Mark(ctx)
 	launch, err := t.scripts.Eval(ctx, in.Code, in.Includes)
-	out := Evaluation{OK: launch.Load.OK, Printout: startup.PrintoutOf(launch.Load), Compile: launch.Build}
+	out := Evaluation{OK: launch.Load.OK, Printout: t.printout(ctx, launch, mark), Compile: launch.Build}
 	out.Error, err = launchFailure(launch, out.Printout, err)
 	if len(out.Compile.Errors) > 0 && publicDeclaration.MatchString(in.Code) {
 		out.Error = "code is already inside a function: pass only statements, or give a whole plugin to run_scratch"

@@ -102,3 +102,44 @@ func TestLiveEvalExplainsItsMistakes(t *testing.T) {
 		}
 	}
 }
+
+func TestLiveEvalLosesNothingInSilence(t *testing.T) {
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := apptest.Live(t, via)
+		eval := func(code string) scripts.Evaluation {
+			return apptest.Call[scripts.Evaluation](app, "eval", args{"code": code})
+		}
+		wantThrown := func(what string, ok bool, printed startup.Printout, reason string, line int) {
+			t.Helper()
+			if e := printed.Exceptions; ok || len(e) != 1 || e[0].Message != "boom" || e[0].Line != line || !strings.HasSuffix(reason, ": boom") {
+				t.Errorf("%s: ok %v, exceptions %+v, error %q", what, ok, e, reason)
+			}
+		}
+		const nested = `PrintToServer("before"); char out[64]; ServerCommandEx(out, sizeof(out), "echo inner"); PrintToServer("after");`
+		const throw = "\nThrowError(\"boom\");"
+
+		got := eval(nested)
+		whole := strings.HasSuffix(got.Output, "after\n") && !got.Truncated && got.Note == ""
+		if noted := got.Truncated && strings.Contains(got.Note, "ServerCommandEx"); !got.OK || !strings.HasPrefix(got.Output, "before\n") || !whole && !noted {
+			t.Errorf("ServerCommandEx between two prints: %+v", got)
+		}
+		got = eval(nested + throw)
+		wantThrown("after ServerCommandEx", got.OK, got.Printout, got.Error, 2)
+
+		got = eval(`for (int i = 0; i < 700; i++) PrintToServer("%100d", i);` + throw)
+		wantThrown("after a flood", got.OK, got.Printout, got.Error, 2)
+		if !got.Truncated || !strings.Contains(got.Note, "first 48 KB") {
+			t.Errorf("after a flood the note is %q", got.Note)
+		}
+
+		game.Console("sv_logecho 0")
+		defer game.Console("sv_logecho 1")
+		got = eval(throw)
+		wantThrown("under sv_logecho 0", got.OK, got.Printout, got.Error, 2)
+		run := app.TryScript(apptest.OnStart(throw))
+		wantThrown("a script under sv_logecho 0", run.OK, run.Printout, run.Error, 4)
+		if got = eval(`LogError("quiet");`); !got.OK || !strings.Contains(got.Note, "get_errors") {
+			t.Errorf("LogError under sv_logecho 0: %+v", got)
+		}
+	})
+}

@@ -6,11 +6,13 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/startup"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -38,13 +40,23 @@ type Started struct {
 }
 
 func (t Tools) Run(ctx context.Context, in runScratchInput) (Started, error) {
+	mark := t.errors.Mark(ctx)
 	launch, err := t.scripts.Run(ctx, in.Description, in.Source)
-	out := Started{OK: launch.Load.OK, Compile: launch.Build, Printout: startup.PrintoutOf(launch.Load)}
+	out := Started{OK: launch.Load.OK, Compile: launch.Build, Printout: t.printout(ctx, launch, mark)}
 	if out.OK {
 		out.ID, out.Info = launch.Info.ID, &launch.Info
 	}
 	out.Error, err = launchFailure(launch, out.Printout, err)
 	return out, err
+}
+
+// printout is what a script that was launched after the mark printed and threw.
+func (t Tools) printout(ctx context.Context, launch scratch.Launch, mark errorlog.Mark) startup.Printout {
+	if launch.Load.File == "" {
+		return startup.Printout{}
+	}
+	logged, _ := t.errors.Since(ctx, mark, plugin.Name(launch.Load.File)) // the note says if an exception is missing
+	return startup.PrintoutWithLog(launch.Load, logged)
 }
 
 // launchFailure tells the faults that are a result from those that are an error.
