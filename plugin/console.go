@@ -3,7 +3,6 @@ package plugin
 import (
 	"context"
 	"encoding/json"
-	"errors"
 )
 
 // Output is what a console line printed, with bytes that are not UTF-8 replaced.
@@ -48,10 +47,7 @@ func (l *Link) console(ctx context.Context, lines ...string) ([]Output, error) {
 // look is console for lines that change nothing, so their outcome is never in doubt.
 func (l *Link) look(ctx context.Context, lines ...string) ([]Output, error) {
 	outputs, err := l.consoleBy(ctx, (*remote).execPacked, lines)
-	if errors.Is(err, ErrOutcomeUnknown) {
-		return nil, unreachablef("the game stopped answering, and nothing was changed; check that it is not frozen or changing map")
-	}
-	return outputs, err
+	return outputs, changedNothing(err)
 }
 
 func (l *Link) consoleBy(ctx context.Context, exec func(*remote, context.Context, ...string) ([]string, error), lines []string) ([]Output, error) {

@@ -40,3 +40,11 @@ func unknownOutcome(cause error) error {
 	}
 	return fmt.Errorf("%w: %s; the request was sent, so check whether it took effect before you repeat it", ErrOutcomeUnknown, cause.Error())
 }
+
+// changedNothing is for the error of a request that only reads, which is always safe to repeat.
+func changedNothing(err error) error {
+	if errors.Is(err, ErrOutcomeUnknown) {
+		return unreachablef("the game stopped answering; check that it is running, and not frozen or changing map")
+	}
+	return err
+}

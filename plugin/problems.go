@@ -27,6 +27,12 @@ func (e problemError) Unwrap() error { return ErrUnreachable }
 
 func (p Problem) asError() error { return problemError{p} }
 
+// lacksPlugin reports whether err means that RCON answered, and the bridge plugin did not.
+func lacksPlugin(err error) bool {
+	problem, ok := errors.AsType[problemError](err)
+	return ok && problem.Code == codeNoPlugin
+}
+
 const (
 	codeNoPlugin   = "no_plugin"
 	codeNoGreeting = "no_greeting"

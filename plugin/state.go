@@ -3,7 +3,6 @@ package plugin
 import (
 	"context"
 	"encoding/json"
-	"errors"
 )
 
 // State is the map and who is on it.
@@ -50,7 +49,7 @@ func (l *Link) State(ctx context.Context) (State, error) {
 		overSocket: func(ctx context.Context, a *attempt) (State, error) { return decodeState(first(a.send(ctx, in))) },
 		overRCON: func(ctx context.Context, r *remote) (State, error) {
 			state, err := decodeState(r.send(ctx, in))
-			if problem, ok := errors.AsType[problemError](err); !ok || problem.Code != codeNoPlugin {
+			if !lacksPlugin(err) {
 				return state, err
 			}
 			printed, err := first(r.exec(ctx, "status"))

@@ -42,6 +42,7 @@ type Client struct {
 	mu        sync.Mutex
 	current   *session
 	sessions  map[*session]struct{} // the current one, and retired ones that still owe replies
+	started   int                   // sessions so far
 	refusedAt time.Time
 }
 
@@ -84,6 +85,13 @@ func (c *Client) Retry() (wait time.Duration) {
 	return 0
 }
 
+// Connections counts the connections tried so far. While it stays the same, calls share one.
+func (c *Client) Connections() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.started
+}
+
 // Disconnect ends all calls and connections. A later call connects again.
 func (c *Client) Disconnect() {
 	c.mu.Lock()
@@ -104,6 +112,7 @@ func (c *Client) session() (*session, error) {
 			return nil, ErrPassword
 		}
 		c.current = newSession()
+		c.started++
 		c.sessions[c.current] = struct{}{}
 		go c.run(c.current)
 	}
