@@ -9,6 +9,9 @@ import (
 // BridgeFile is the bridge plugin's [Name].
 const BridgeFile = "mcp_bridge.smx"
 
+// ScratchPrefix starts the name of each throw-away plugin, and of the files that go with one.
+const ScratchPrefix = "mcp_scratch_"
+
 // maxNameBytes is the size of SourceMod's buffer for a plugin's name.
 const maxNameBytes = 255
 

@@ -111,7 +111,8 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		servers = append(servers, a.config.settings(name))
 	}
 	a.servers, err = game.NewFleet(ctx, game.Options{
-		Store: a.store, DataDir: a.config.DataDir, Private: a.config.privatePaths(), Mask: a.mask, Jobs: &a.jobs, Log: a.log,
+		Store: a.store, DataDir: a.config.DataDir, Private: a.config.privatePaths(), Checkouts: a.config.Workspaces,
+		Mask: a.mask, Jobs: &a.jobs, Log: a.log,
 	}, servers)
 	if err != nil {
 		return err

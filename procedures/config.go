@@ -34,6 +34,9 @@ type Config struct {
 	ServerConfig
 	Servers map[string]ServerConfig `json:"servers,omitzero"`
 
+	// Workspaces are local folders, such as plugins' checkouts, that the tools may work in on every server.
+	Workspaces []string `json:"workspaces,omitzero"`
+
 	DataDir       string `json:"dataDir,omitzero"`
 	RetentionDays int    `json:"retentionDays,omitzero"`
 	MaxStoreMB    int    `json:"maxStoreMB,omitzero"`
@@ -93,6 +96,7 @@ func (c Config) complete() (Config, error) {
 		server.fill(dir, defaultScratchDir+"-"+name)
 		c.Servers[name] = server
 	}
+	c.Workspaces = absoluteFolders(dir, c.Workspaces)
 	c.DataDir = dataDirAt(dir, cmp.Or(c.DataDir, defaultDataDir))
 	c.RetentionDays = cmp.Or(c.RetentionDays, defaultRetentionDays)
 	c.MaxStoreMB = cmp.Or(c.MaxStoreMB, defaultMaxStoreMB)

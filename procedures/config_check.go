@@ -32,6 +32,9 @@ func (c Config) check() error {
 		checkEndpoint("http", c.HTTP.Host, c.HTTP.Port),
 		checkPublicURL(c.HTTP.PublicURL),
 	}
+	for _, folder := range c.Workspaces {
+		faults = append(faults, checkPath("workspaces", folder))
+	}
 	if c.RetentionDays > maxRetentionDays {
 		faults = append(faults, fmt.Errorf("retentionDays: must be at most %d", maxRetentionDays))
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -49,6 +50,16 @@ func absolute(dir, path string) string {
 		return filepath.Clean(expanded)
 	}
 	return filepath.Join(dir, expanded)
+}
+
+// absoluteFolders is [absolute] for a list, less its blank and repeated entries.
+func absoluteFolders(dir string, folders []string) (all []string) {
+	for _, folder := range folders {
+		if folder = absolute(dir, folder); folder != "" && !slices.Contains(all, folder) {
+			all = append(all, folder)
+		}
+	}
+	return all
 }
 
 // dataDirAt is [absolute] for dataDir. Earlier versions took ~ for a folder's

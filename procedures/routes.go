@@ -50,14 +50,14 @@ func (a *App) routes() router.Routes {
 		"doctor":         router.Query(doctor.Check, admin, slow),
 
 		"compile":      router.Mutation(game.On(pluginsOf, plugins.Tools.Compile), admin, slow, safe, repeatable, develop, classic, router.MCP(plugins.CompileDoc)),
-		"deploy":       router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Deploy)), admin, slow, repeatable, classic, router.MCP(plugins.DeployDoc)),
+		"deploy":       router.Mutation(game.On(pluginsOf, plugins.Tools.Deploy), admin, slow, repeatable, classic, router.MCP(plugins.DeployDoc)),
 		"apply_plugin": router.Mutation(game.On(pluginsOf, plugins.Tools.Apply), admin, slow, develop, router.MCP(plugins.ApplyDoc)),
 		"search_api":   router.Query(game.On(pluginsOf, plugins.Tools.SearchAPI), admin, develop, router.MCP(plugins.SearchAPIDoc)),
 
 		"list_plugins":  router.Query(game.On(pluginsOf, plugins.Tools.List), viewer, develop, operate, router.MCP(plugins.ListDoc)),
-		"load_plugin":   router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Load)), admin, slow, safe, repeatable, operate, classic, router.MCP(plugins.LoadDoc)),
-		"unload_plugin": router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Unload)), admin, slow, repeatable, develop, operate, classic, router.MCP(plugins.UnloadDoc)),
-		"reload_plugin": router.Mutation(game.On(pluginsOf, plugins.InTurn(plugins.Tools.Reload)), admin, slow, classic, router.MCP(plugins.ReloadDoc)),
+		"load_plugin":   router.Mutation(game.On(pluginsOf, plugins.Tools.Load), admin, slow, safe, repeatable, operate, classic, router.MCP(plugins.LoadDoc)),
+		"unload_plugin": router.Mutation(game.On(pluginsOf, plugins.Tools.Unload), admin, slow, repeatable, develop, operate, classic, router.MCP(plugins.UnloadDoc)),
+		"reload_plugin": router.Mutation(game.On(pluginsOf, plugins.Tools.Reload), admin, slow, classic, router.MCP(plugins.ReloadDoc)),
 		"get_handles":   router.Query(game.On(observeOf, observe.Tools.Handles), admin, develop, router.MCP(observe.HandlesDoc)),
 
 		"eval":             router.Mutation(game.On(scriptsOf, scripts.Tools.Eval), admin, slow, develop, router.MCP(scripts.EvalDoc)),

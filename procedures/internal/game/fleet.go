@@ -25,9 +25,11 @@ type Options struct {
 	DataDir string
 	// Private are the local files and folders that no tool may read or write.
 	Private []string
-	Mask    secret.Mask
-	Jobs    *Jobs
-	Log     *slog.Logger
+	// Checkouts are the local folders that are a root for every server.
+	Checkouts []string
+	Mask      secret.Mask
+	Jobs      *Jobs
+	Log       *slog.Logger
 }
 
 // A Fleet is the game servers of a config, the default one first.

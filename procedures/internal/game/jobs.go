@@ -13,8 +13,8 @@ const stopGrace = 3 * time.Second
 // Jobs is the work that only the process holding the lock does. All of it is
 // registered while the app is built.
 type Jobs struct {
-	loops, drains []func(context.Context)
-	sweeps        []func()
+	starts                []func()
+	loops, drains, sweeps []func(context.Context)
 
 	mu      sync.Mutex
 	cancel  context.CancelFunc // nil unless started
@@ -44,8 +44,11 @@ func (j *Jobs) Every(interval time.Duration, log *slog.Logger, what string, step
 	})
 }
 
+// onStart registers quick work that must be done before any call is served.
+func (j *Jobs) onStart(start func()) { j.starts = append(j.starts, start) }
+
 // onSweep registers a part of [Jobs.Sweep].
-func (j *Jobs) onSweep(sweep func()) { j.sweeps = append(j.sweeps, sweep) }
+func (j *Jobs) onSweep(sweep func(context.Context)) { j.sweeps = append(j.sweeps, sweep) }
 
 // onStop registers last work, which runs while the loops still do.
 func (j *Jobs) onStop(drain func(context.Context)) { j.drains = append(j.drains, drain) }
@@ -58,6 +61,9 @@ func (j *Jobs) Start(ctx context.Context) {
 		return
 	}
 	ctx, j.cancel = context.WithCancel(ctx)
+	for _, start := range j.starts {
+		start()
+	}
 	for _, loop := range j.loops {
 		j.running.Go(func() { loop(ctx) })
 	}
@@ -66,7 +72,7 @@ func (j *Jobs) Start(ctx context.Context) {
 // Sweep ends every scratch script.
 func (j *Jobs) Sweep() {
 	for _, sweep := range j.sweeps {
-		sweep()
+		sweep(context.Background())
 	}
 }
 

@@ -34,8 +34,3 @@ func Explain(err error) error {
 	}
 	return err
 }
-
-// NeverSent reports whether err means that the game cannot have acted.
-func NeverSent(err error) bool {
-	return errors.Is(err, plugin.ErrUnreachable) && !errors.Is(err, plugin.ErrOutcomeUnknown)
-}

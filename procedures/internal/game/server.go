@@ -24,6 +24,11 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
+// TokensName is the file in SourceMod's data folder from which the bridge plugin reads the link's tokens.
+const TokensName = "mcp_bridge.tokens"
+
+const settleInterval = 10 * time.Second
+
 // Settings are what the config says of one game server.
 type Settings struct {
 	Name  string
@@ -59,8 +64,7 @@ type Server struct {
 	Log  *slog.Logger
 	Link *plugin.Link
 
-	Files   *workspace.Workspace
-	History *history.Log
+	Files *workspace.Workspace
 
 	Errors    *errorlog.Tracker
 	Feed      *events.Feed
@@ -111,23 +115,20 @@ func (s *Server) stateDir(opts Options, name string) string {
 }
 
 func (s *Server) addFiles(opts Options, programs func() []string) {
-	s.History = history.New(opts.Store, s.Name, s.Log)
 	s.Files = workspace.New(workspace.Options{
-		Dirs: map[workspace.Root]string{
-			workspace.Scripting:    s.Paths.Scripting,
-			workspace.Cfg:          s.Paths.Cfg,
-			workspace.Plugins:      s.Paths.Plugins,
-			workspace.Scratch:      s.Paths.Scratch,
-			workspace.Configs:      under(s.Paths.SourceMod, "configs"),
-			workspace.Gamedata:     under(s.Paths.SourceMod, "gamedata"),
-			workspace.Translations: under(s.Paths.SourceMod, "translations"),
-			workspace.Logs:         under(s.Paths.SourceMod, "logs"),
+		Layout: workspace.Layout{
+			FS: s.FS, Game: s.Paths.GameRoot, SourceMod: s.Paths.SourceMod, Scripting: s.Paths.Scripting, Plugins: s.Paths.Plugins, Cfg: s.Paths.Cfg,
+			Scratch: s.Paths.Scratch, Checkouts: opts.Checkouts,
 		},
-		Private:  opts.Private,
-		Programs: programs,
-		Journal:  s.History.Record,
+		Private:     opts.Private,
+		SecretNames: []string{TokensName},
+		Programs:    programs,
+		History:     history.New(opts.Store, s.Name, s.Log),
+		StateDir:    s.stateDir(opts, "changes"),
 	})
-	opts.Jobs.add(s.Files.Sweep)
+	opts.Jobs.onStart(s.Files.TakeOver)
+	opts.Jobs.Every(settleInterval, s.Log, "put back the files of a change that was cut short", s.Files.Settle)
+	opts.Jobs.add(s.Files.Tidy)
 }
 
 func (s *Server) addTelemetry(opts Options) {
@@ -152,7 +153,7 @@ func (s *Server) addToolchain(opts Options) {
 	opts.Jobs.onSweep(s.Scripts.Sweep)
 	opts.Jobs.onStop(func(ctx context.Context) { s.Scripts.Reap(ctx) })
 
-	s.Rollouts = rollout.New(rollout.Options{Link: s.Link, Files: s.Files, Errors: s.Errors, StateDir: s.stateDir(opts, "rollouts"), Log: s.Log})
+	s.Rollouts = rollout.New(rollout.Options{Link: s.Link, Files: s.Files, Errors: s.Errors, OlderStateDir: s.stateDir(opts, "rollouts"), Log: s.Log})
 	opts.Jobs.add(s.Rollouts.Tend)
 	opts.Jobs.onStop(func(ctx context.Context) { s.Rollouts.Recover(ctx) })
 }

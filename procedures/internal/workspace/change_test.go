@@ -6,33 +6,47 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-func (f *fixture) journalIs(want ...string) {
+func (f *fixture) entries() []history.Entry {
 	f.t.Helper()
-	show := func(c *Content) string {
-		if c == nil {
-			return "none"
-		}
-		return string(c.Data)
-	}
+	entries, _, err := f.History(f.t.Context(), history.Filter{Limit: 100})
+	f.must(err)
+	return entries
+}
+
+// historyIs takes the entries oldest first, each as "created a.cfg, deleted b.cfg".
+func (f *fixture) historyIs(want ...string) {
+	f.t.Helper()
 	var got []string
-	for _, c := range f.changes {
-		got = append(got, fmt.Sprintf("%s: %s > %s", c.Path.Rel(), show(c.Before), show(c.After)))
+	for _, e := range slices.Backward(f.entries()) {
+		var parts []string
+		for _, part := range append([]history.Part{{Path: e.Path, Action: e.Action}}, e.Others...) {
+			parts = append(parts, part.Action+" "+filepath.ToSlash(strings.TrimPrefix(part.Path, f.dir)[1:]))
+		}
+		got = append(got, strings.Join(parts, ", "))
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
-		f.t.Errorf("the journal differs:\n%s", diff)
+		f.t.Errorf("the history differs:\n%s", diff)
 	}
 }
 
-func TestEachChangeIsJournaled(t *testing.T) {
+func (f *fixture) move(from, to Path) error {
+	_, err := f.Change(f.t.Context(), Move(f.t.Context(), from, to)...)
+	return err
+}
+
+func TestEachChangeIsInTheHistory(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	p, moved := f.path("plugins/a.smx"), f.path("plugins/disabled/a.smx")
 	f.must(p.Create(ctx, []byte("\x00one")))
@@ -41,25 +55,24 @@ func TestEachChangeIsJournaled(t *testing.T) {
 	}
 	f.must(p.Write(ctx, []byte("two")))
 	f.must(p.Write(ctx, []byte("two")))
-	f.must(p.Rename(ctx, moved))
+	f.must(f.move(p, moved))
 	f.holds("plugins/disabled/a.smx", "two")
 	f.must(moved.Remove(ctx))
-	for _, err := range []error{moved.Remove(ctx), p.Rename(ctx, moved)} {
+	for _, err := range []error{moved.Remove(ctx), f.move(p, moved)} {
 		if !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("with no file, the error is %v", err)
 		}
 	}
-	f.journalIs("a.smx: none > \x00one", "a.smx: \x00one > two", "disabled/a.smx: none > two", "a.smx: two > none", "disabled/a.smx: two > none")
+	f.historyIs("created plugins/a.smx", "updated plugins/a.smx", "created plugins/disabled/a.smx, deleted plugins/a.smx", "deleted plugins/disabled/a.smx")
 }
 
-func TestScratchIsNeverJournaled(t *testing.T) {
+func TestScratchAndFleetingFilesStayOutOfTheHistory(t *testing.T) {
 	f := newFixture(t)
-	for _, name := range []string{"new/scratch/a.sp", "plugins/disabled/" + ScratchPrefix + "1.smx"} {
-		f.must(f.path(name).Write(t.Context(), []byte("x")))
-		f.holds(name, "x")
-		f.must(f.path(name).Remove(t.Context()))
+	for _, p := range []Path{f.path("new/scratch/a.sp"), f.path("plugins/disabled/a.smx").Fleeting()} {
+		f.must(p.Write(t.Context(), []byte("x")))
+		f.must(p.Remove(t.Context()))
 	}
-	f.journalIs()
+	f.historyIs()
 }
 
 func TestRefusedChanges(t *testing.T) {
@@ -71,36 +84,34 @@ func TestRefusedChanges(t *testing.T) {
 	wantError(t, f.path("logs/b").Write(ctx, nil), router.Forbidden, "read-only")
 	wantError(t, f.path("cfg").Remove(ctx), router.BadRequest, "is a folder")
 	wantError(t, f.path("cfg/link").Remove(ctx), router.BadRequest, "symbolic link")
-	wantError(t, f.path("cfg/link").Rename(ctx, f.path("cfg/b")), router.BadRequest, "symbolic link")
-	wantError(t, f.path("cfg/a").Rename(ctx, f.path("plugins/a")), router.BadRequest, "out of the cfg folder")
+	wantError(t, f.move(f.path("cfg/link"), f.path("cfg/b")), router.BadRequest, "symbolic link")
+	wantError(t, f.move(f.path("cfg/a"), f.path("cfg/A")), router.BadRequest, "may be one file")
 	wantError(t, f.path("cfg/a").Write(ctx, make([]byte, maxFileBytes+1)), router.PayloadTooLarge, "32 MiB")
-	f.opts.Dirs[Gamedata] = f.at("wrong/gamedata")
+	f.folder(Gamedata).dir = f.at("wrong/gamedata")
 	wantError(t, f.path("wrong/gamedata/a").Write(ctx, nil), router.PreconditionFailed, "check paths")
 	f.holds("cfg/a", "kept")
 	f.holds("logs/a", "kept")
-	f.journalIs()
+	f.historyIs()
 }
 
-func TestAChangeAndItsJournalEntryFailTogether(t *testing.T) {
+func TestNoFileChangesWhileTheHistoryCannotBeWritten(t *testing.T) {
 	f := newFixture(t)
 	f.put("cfg/a", "kept")
-	record := f.opts.Journal
-
-	f.opts.Journal = func(context.Context, Change) (func(), error) { return nil, errors.ErrUnsupported }
-	if err := f.path("cfg/a").Write(t.Context(), nil); !errors.Is(err, errors.ErrUnsupported) {
-		t.Errorf("the error is %v", err)
-	}
+	_, err := f.db.Write.Exec(`PRAGMA query_only = 1`)
+	f.must(err)
+	wantError(t, f.path("cfg/a").Remove(t.Context()), router.ServiceUnavailable, "dataDir")
 	f.holds("cfg/a", "kept")
+	f.leftNothingBehind()
+}
 
-	f.opts.Journal = func(ctx context.Context, change Change) (func(), error) {
-		f.put("cfg/b/in-the-way", "")
-		return record(ctx, change)
-	}
-	wantError(t, f.path("cfg/b").Write(t.Context(), nil), router.PreconditionFailed, "cannot change")
-	f.journalIs()
-	if entries, _ := os.ReadDir(f.at("cfg")); len(entries) != 2 {
-		t.Errorf("the failed write left %v", entries)
-	}
+func TestAChangeGoesOnAfterItsCallerHangsUp(t *testing.T) {
+	f := newFixture(t)
+	ctx, hangUp := context.WithCancel(t.Context())
+	f.must(f.path("cfg/a").Update(ctx, func(*Content) (*Content, error) {
+		hangUp()
+		return &Content{Data: []byte("a")}, nil
+	}))
+	f.historyIs("created cfg/a")
 }
 
 func TestWritingALinkChangesItsTarget(t *testing.T) {
@@ -109,7 +120,7 @@ func TestWritingALinkChangesItsTarget(t *testing.T) {
 	f.link("cfg/server.cfg", "real.cfg")
 	f.must(f.path("cfg/server.cfg").Write(t.Context(), []byte("new")))
 	f.holds("cfg/real.cfg", "new")
-	if !isLink(f.at("cfg/server.cfg")) {
+	if _, err := os.Readlink(f.at("cfg/server.cfg")); err != nil {
 		t.Error("the link was replaced")
 	}
 }
@@ -119,7 +130,10 @@ func TestUpdatesFromServersThatShareAFolderLoseNothing(t *testing.T) {
 	dir := t.TempDir()
 	var group sync.WaitGroup
 	for range writers {
-		p := fixtureIn(t, dir).path("cfg/sub/count")
+		p, err := New(Options{Layout: Layout{Cfg: filepath.Join(dir, "cfg")}}).At(t.Context(), Cfg, "sub/count")
+		if err != nil {
+			t.Fatal(err)
+		}
 		group.Go(func() {
 			err := p.Update(t.Context(), func(old *Content) (*Content, error) {
 				return &Content{Data: fmt.Appendf(nil, "%sx", old.Bytes())}, nil
@@ -130,5 +144,5 @@ func TestUpdatesFromServersThatShareAFolderLoseNothing(t *testing.T) {
 		})
 	}
 	group.Wait()
-	fixtureIn(t, dir).holds("cfg/sub/count", strings.Repeat("x", writers))
+	fixtureIn(t, dir, nil).holds("cfg/sub/count", strings.Repeat("x", writers))
 }

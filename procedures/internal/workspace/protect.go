@@ -1,26 +1,23 @@
 package workspace
 
 import (
+	"context"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-// isPrivate compares files as well as names, which sees through hard links and
-// file systems that ignore case.
-func (w *Workspace) isPrivate(target string) bool {
-	for _, name := range w.opts.Private {
-		if _, inside := below(followLinks(name), target); inside {
-			return true
-		}
-	}
-	private := w.privateFiles()
-	for at := target; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if info, err := os.Stat(at); err == nil && private.has(info) {
+// isAliasOfPrivate compares files in place of names, which sees through hard
+// links and file systems that ignore case.
+func (v *view) isAliasOfPrivate(ctx context.Context, target string) bool {
+	private := v.privateFiles(ctx)
+	for at := target; len(private) > 0 && at != path.Dir(at); at = path.Dir(at) {
+		if info, err := v.fsys.Stat(ctx, gamefs.At(at)); err == nil && private.has(info) {
 			return true
 		}
 	}
@@ -33,9 +30,10 @@ func (s fileSet) has(info fs.FileInfo) bool {
 	return slices.ContainsFunc(s, func(member fs.FileInfo) bool { return os.SameFile(member, info) })
 }
 
-func (w *Workspace) privateFiles() (private fileSet) {
-	for _, name := range w.opts.Private {
-		if info, err := os.Stat(name); err == nil {
+// privateFiles does not heed the end of ctx, which would make nothing look private.
+func (v *view) privateFiles(ctx context.Context) (private fileSet) {
+	for _, name := range v.private {
+		if info, err := v.fsys.Stat(context.WithoutCancel(ctx), gamefs.At(name)); err == nil {
 			private = append(private, info)
 		}
 	}
@@ -43,32 +41,40 @@ func (w *Workspace) privateFiles() (private fileSet) {
 }
 
 // checkWritable refuses a change to what may only be read.
-func (p Path) checkWritable() error {
+func (p Path) checkWritable(ctx context.Context) error {
 	switch {
-	case p.Root.ReadOnly():
+	case p.folder.ReadOnly:
 		return router.Errorf(router.Forbidden, "cannot change %s: the %s folder is read-only", p.Abs, p.Root)
+	case p.ReadOnly():
+		return router.Errorf(router.Forbidden, "cannot change %s: it is read-only", p.Abs)
 	case p.asFolder:
 		return router.Errorf(router.BadRequest, "%s/ names a folder: name a file, and the folders above it are made as needed", p.Abs)
-	case p.workspace.opts.Programs != nil && slices.ContainsFunc(p.workspace.opts.Programs(), p.standsInFor):
+	case p.isProgram(ctx):
 		return router.Errorf(router.Forbidden, "cannot change %s: it is a program that sourcemod-mcp runs", p.Abs)
 	}
 	return nil
 }
 
-// standsInFor reports whether starting program could run the file at p. Windows
-// ignores case, and tries further extensions where the program is missing.
-func (p Path) standsInFor(program string) bool {
-	name, wanted := strings.ToLower(filepath.Base(p.Abs)), strings.ToLower(filepath.Base(program))
-	namesake := strings.HasPrefix(name+".", wanted+".")
-	return SameFile(program, p.Abs) || namesake && SameFile(filepath.Dir(program), filepath.Dir(p.Abs))
+// isProgram reports whether starting one of our programs could run the file at
+// p. Windows ignores case, and tries further extensions where a program is missing.
+func (p Path) isProgram(ctx context.Context) bool {
+	programs := p.view.workspace.opts.Programs
+	if programs == nil || !p.IsLocal() {
+		return false
+	}
+	file := p.name.String()
+	return slices.ContainsFunc(programs(), func(program string) bool {
+		program = under(program)
+		namesake := strings.HasPrefix(strings.ToLower(path.Base(file))+".", strings.ToLower(path.Base(program))+".")
+		return p.view.sameFile(ctx, program, file) || namesake && p.view.sameFile(ctx, path.Dir(program), path.Dir(file))
+	})
 }
 
-// SameFile reports whether two paths lead to one file that exists.
-func SameFile(a, b string) bool {
-	first, err := os.Stat(a)
+func (v *view) sameFile(ctx context.Context, a, b string) bool {
+	first, err := v.fsys.Stat(ctx, gamefs.At(a))
 	if err != nil {
 		return false
 	}
-	second, err := os.Stat(b)
+	second, err := v.fsys.Stat(ctx, gamefs.At(b))
 	return err == nil && os.SameFile(first, second)
 }

@@ -1,9 +1,9 @@
 package workspace
 
 import (
-	"context"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,35 +11,44 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-// fixture is a workspace whose roots are folders of their own names.
+// fixture is a workspace whose roots are folders of their own names, with a history.
 type fixture struct {
 	*Workspace
-	t       *testing.T
-	dir     string
-	changes []Change
+	t   *testing.T
+	dir string
+	db  *store.DB
 }
 
-func newFixture(t *testing.T) *fixture { return fixtureIn(t, t.TempDir()) }
+func newFixture(t *testing.T) *fixture { return fixtureIn(t, t.TempDir(), nil) }
 
-func fixtureIn(t *testing.T, dir string) *fixture {
+// fixtureIn is a process that has just started. The game's files are on fsys, if that is set.
+func fixtureIn(t *testing.T, dir string, fsys gamefs.FS) *fixture {
 	t.Helper()
 	f := &fixture{t: t, dir: dir}
-	dirs := map[Root]string{Scratch: f.at("new/scratch")}
-	for _, root := range []Root{Scripting, Cfg, Plugins, Logs} {
-		dirs[root] = f.at(string(root))
-		f.must(os.MkdirAll(dirs[root], 0o755))
+	for _, name := range []string{"scripting", "cfg", "plugins", "logs", "shop"} {
+		f.must(os.MkdirAll(f.at(name), 0o755))
 	}
+	var err error
+	f.db, err = store.Open(t.Context(), f.at("dataDir"))
+	f.must(err)
+	t.Cleanup(func() { _ = f.db.Close() })
 	f.Workspace = New(Options{
-		Dirs:    dirs,
-		Private: []string{f.at("cfg/config.json"), f.at("cfg/data"), ""},
-		Journal: func(_ context.Context, change Change) (func(), error) {
-			f.changes = append(f.changes, change)
-			return func() { f.changes = f.changes[:len(f.changes)-1] }, nil
+		Layout: Layout{
+			FS: fsys, SourceMod: dir, Scripting: f.at("scripting"), Cfg: f.at("cfg"), Plugins: f.at("plugins"),
+			Scratch: f.at("new/scratch"), Checkouts: []string{f.at("shop")},
 		},
+		Private:     []string{f.at("cfg/config.json"), f.at("cfg/data"), ""},
+		SecretNames: []string{"link.tokens"},
+		History:     history.New(f.db, "default", slog.New(slog.DiscardHandler)),
+		StateDir:    f.at("dataDir/changes"),
 	})
+	f.TakeOver()
 	return f
 }
 
@@ -67,7 +76,7 @@ func (f *fixture) link(name, target string) {
 
 func (f *fixture) path(name string) Path {
 	f.t.Helper()
-	p, err := f.Resolve(Scripting, f.at(name))
+	p, err := f.Resolve(f.t.Context(), Scripting, f.at(name))
 	f.must(err)
 	return p
 }
@@ -103,7 +112,7 @@ func TestResolveFindsTheRoot(t *testing.T) {
 		"../cfg/config.json.1": "cfg/config.json.1",
 	} {
 		root, _, _ := strings.Cut(want, "/")
-		if p, err := f.Resolve(Scripting, name); err != nil || p.Abs != f.at(want) || p.Root != Root(root) {
+		if p, err := f.Resolve(f.t.Context(), Scripting, name); err != nil || p.Abs != f.at(want) || p.Root != Root(root) {
 			t.Errorf("Resolve(%q) = %s in %s, %v; want %s", name, p.Abs, p.Root, err, want)
 		}
 	}
@@ -117,6 +126,8 @@ func TestResolveRefuses(t *testing.T) {
 	f.link("scripting/file", f.at("outside/file"))
 	f.link("scripting/broken", f.at("outside/new"))
 	f.link("scripting/loop", "loop")
+	f.put("shop/.env", "")
+	f.link("shop/env.inc", ".env")
 	f.link("scripting/config", "../cfg/config.json")
 	f.must(os.Link(f.at("cfg/config.json"), f.at("scripting/hard")))
 	for name, want := range map[string]string{
@@ -134,18 +145,23 @@ func TestResolveRefuses(t *testing.T) {
 		"../cfg/data/not-yet.db": "private",
 		"config":                 "private",
 		"hard":                   "private",
+		"../data/LINK.tokens":    "private",
+		"../shop/.env":           "hidden",
+		"../shop/a/.git/config":  "hidden",
+		"../shop/env.inc":        "hidden",
+		"../shop-old/x":          "add it to workspaces in the config",
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := f.Resolve(Scripting, name)
+			_, err := f.Resolve(f.t.Context(), Scripting, name)
 			wantError(t, err, router.Forbidden, want)
 		})
 	}
-	_, err := f.Resolve(Scripting, "a\x00b")
+	_, err := f.Resolve(f.t.Context(), Scripting, "a\x00b")
 	wantError(t, err, router.BadRequest, "NUL")
-	_, err = f.Resolve(Gamedata, "x")
-	wantError(t, err, router.PreconditionFailed, "no local gamedata folder")
+	_, err = f.Resolve(t.Context(), Maps, "x")
+	wantError(t, err, router.PreconditionFailed, "no local maps folder")
 
-	if !f.Contains(f.at("cfg/x")) || f.Contains(f.at("scripting/file")) || f.Contains(f.at("cfg/config.json")) || f.Contains("x.sp") {
+	if !f.Contains(t.Context(), f.at("cfg/x")) || f.Contains(t.Context(), f.at("scripting/file")) || f.Contains(t.Context(), f.at("cfg/config.json")) || f.Contains(t.Context(), "x.sp") {
 		t.Error("Contains disagrees with Resolve")
 	}
 }
@@ -169,7 +185,7 @@ func TestALinkMadeAfterResolvingCannotLeadOut(t *testing.T) {
 	f.put("outside/x", "theirs")
 	p := f.path("scripting/sub/x")
 	f.link("scripting/sub", "../outside")
-	if _, err := p.Read(); err == nil {
+	if _, err := p.Read(t.Context()); err == nil {
 		t.Error("read through the link")
 	}
 	if err := p.Write(t.Context(), nil); err == nil {
@@ -180,16 +196,20 @@ func TestALinkMadeAfterResolvingCannotLeadOut(t *testing.T) {
 
 func TestFilesYieldsWhatCanBeReachedOnce(t *testing.T) {
 	f := newFixture(t)
-	for _, name := range []string{"cfg/a.cfg", "cfg/sub/b.cfg", "cfg/config.json", "cfg/data/db", "cfg/.git/HEAD", "cfg/" + tempPrefix + "1", "outside/c"} {
+	for _, name := range []string{"cfg/a.cfg", "cfg/sub/b.cfg", "cfg/config.json", "cfg/data/db", "cfg/.git/HEAD", "cfg/" + gamefs.TempName(), "outside/c"} {
 		f.put(name, "")
 	}
 	f.link("cfg/out", "../outside")
 	f.link("cfg/sub/up", "..")
 	var got []string
-	for p := range Files(f.path("cfg"), f.path("cfg/sub"), f.path("cfg/missing")) {
-		got = append(got, p.Rel())
+	for file, err := range Files(t.Context(), f.path("cfg"), f.path("cfg/sub"), f.path("cfg/missing")) {
+		if err != nil {
+			got = append(got, strings.Fields(strings.TrimPrefix(err.Error(), f.dir))[0]+"?")
+		} else {
+			got = append(got, file.Path.Rel())
+		}
 	}
-	if diff := cmp.Diff([]string{"a.cfg", "sub/b.cfg"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"/cfg/out?", "a.cfg", "sub/b.cfg", "/cfg/missing?"}, got); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -197,17 +217,17 @@ func TestFilesYieldsWhatCanBeReachedOnce(t *testing.T) {
 func TestReadExplains(t *testing.T) {
 	f := newFixture(t)
 	f.put("cfg/a", "12345")
-	_, err := f.path("cfg/b").Read()
+	_, err := f.path("cfg/b").Read(t.Context())
 	wantError(t, err, router.NotFound, f.at("cfg/b"))
 	if !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("%v is not fs.ErrNotExist", err)
 	}
-	_, err = f.path("cfg").Read()
+	_, err = f.path("cfg").Read(t.Context())
 	wantError(t, err, router.BadRequest, "is a folder")
-	_, err = f.path("cfg/a").List()
+	_, err = f.path("cfg/a").List(t.Context())
 	wantError(t, err, router.BadRequest, "is a file")
-	_, err = f.path("cfg/a").ReadAtMost(4)
+	_, err = f.path("cfg/a").ReadAtMost(t.Context(), 4)
 	wantError(t, err, router.PayloadTooLarge, "4 bytes")
-	_, err = f.path("cfg/a").ReadAtMost(5)
+	_, err = f.path("cfg/a").ReadAtMost(t.Context(), 5)
 	f.must(err)
 }

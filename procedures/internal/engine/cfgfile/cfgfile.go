@@ -1,12 +1,13 @@
 // Package cfgfile reads and edits .cfg files, the engine's lists of console
-// commands, and follows the exec commands between them. It splits text with
-// [plugin.Split], so it sees the commands that the confirmation gate sees.
+// commands. It splits text with [plugin.Split], so it sees the commands that the
+// confirmation gate sees.
 package cfgfile
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,12 +39,26 @@ type File struct {
 	commands []plugin.Command
 }
 
+var execCommands = []string{"exec", "execifexists", "sm_execcfg"}
+
+// IsExec reports whether a command runs the file that its argument names.
+func IsExec(command string) bool { return slices.Contains(execCommands, strings.ToLower(command)) }
+
+// HasExtension reports whether name ends in .cfg, in any case.
+func HasExtension(name string) bool { return strings.EqualFold(path.Ext(name), ".cfg") }
+
+// Text returns the file's text, without a byte order mark.
+func (f *File) Text() string { return f.text }
+
+// Commands returns the file's commands, whose positions are in [File.Text].
+func (f *File) Commands() []plugin.Command { return f.commands }
+
 // Parse refuses what is not a list of commands, naming the cause.
 func Parse(data []byte) (*File, error) {
 	if err := textfile.Check(data); err != nil {
 		return nil, err
 	}
-	f := split(data)
+	f := Split(data)
 	if at := loneCR.FindStringIndex(f.text); at != nil {
 		line := 1 + strings.Count(f.text[:at[0]], "\n")
 		return nil, fmt.Errorf("line %d holds a CR with no LF, which ends no command; save the file with LF or CRLF line endings", line)
@@ -54,8 +69,8 @@ func Parse(data []byte) (*File, error) {
 	return f, nil
 }
 
-// split takes any bytes for commands, as the engine would.
-func split(data []byte) *File {
+// Split takes any bytes for commands, as the engine would.
+func Split(data []byte) *File {
 	f := &File{}
 	var marked bool
 	if f.text, marked = strings.CutPrefix(string(data), textfile.BOM); marked {
@@ -83,8 +98,8 @@ type Setting struct {
 	needsQuote bool // a new value must be quoted, to keep the style or to stay apart from the name
 }
 
-// setting reads c as the setting of cvar. A name with no value only prints.
-func (f *File) setting(c plugin.Command, cvar string) (Setting, bool) {
+// Setting reads c as the setting of cvar. A name with no value only prints.
+func (f *File) Setting(c plugin.Command, cvar string) (Setting, bool) {
 	args := c.Args
 	forced := strings.EqualFold(args[0].Text, forceCommand)
 	if forced {
@@ -112,7 +127,7 @@ func (f *File) setting(c plugin.Command, cvar string) (Setting, bool) {
 // Get returns the setting of cvar that wins, which is the last. Case is ignored.
 func (f *File) Get(cvar string) (Setting, bool) {
 	for _, c := range slices.Backward(f.commands) {
-		if s, ok := f.setting(c, cvar); ok {
+		if s, ok := f.Setting(c, cvar); ok {
 			return s, true
 		}
 	}

@@ -156,7 +156,7 @@ func checkSet(t rapid.TB, before, after, cvar, value string) {
 		}
 		return texts
 	}
-	if !slices.Equal(others(split([]byte(before))), others(file)) {
+	if !slices.Equal(others(Split([]byte(before))), others(file)) {
 		t.Fatalf("%q became %q, which changes another command", before, after)
 	}
 }

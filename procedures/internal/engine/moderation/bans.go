@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cvar"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -21,7 +21,7 @@ func (g Game) ForgetsBans(ctx context.Context) (bool, error) {
 	if err != nil && router.AsError(err).Code != router.NotFound {
 		return false, err
 	}
-	restored, err := cfgfile.NewTree(g.Files).ExecsAtStart(banFile, serverCfg.Value)
+	restored, err := cfgtree.New(g.Files).ExecsAtStart(ctx, banFile, serverCfg.Value)
 	return err == nil && !restored, err
 }
 

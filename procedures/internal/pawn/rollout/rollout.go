@@ -1,14 +1,15 @@
-// Package rollout replaces a plugin with a new build, and puts the old one back
-// unless the new one is seen to run, even if this process dies in between.
+// Package rollout makes every change to a server's plugins, one at a time. It
+// replaces a plugin with a new build, and puts the old one back unless the new
+// one is seen to run, even if this process dies in between.
 package rollout
 
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
@@ -23,22 +24,22 @@ type Options struct {
 	Link   *plugin.Link
 	Files  *workspace.Workspace
 	Errors *errorlog.Tracker
-	// StateDir is private to this server, and outlives the process.
-	StateDir string
-	Log      *slog.Logger
+	// OlderStateDir is where releases before change sets noted their unfinished rollouts.
+	OlderStateDir string
+	Log           *slog.Logger
 }
 
-// Rollouts changes the plugins of one game server, one at a time.
+// Rollouts changes the plugins of one game server.
 type Rollouts struct {
 	Options
-	journal  journal
 	recovery *chore.Chore
-	turn     chan struct{}
+	turns    Turns
+	failures sync.Map // why the last load of each file failed
 }
 
 // New touches no file.
 func New(opts Options) *Rollouts {
-	r := &Rollouts{Options: opts, journal: newJournal(opts.StateDir), turn: make(chan struct{}, 1)}
+	r := &Rollouts{Options: opts}
 	r.recovery = chore.New(r.Recover)
 	return r
 }
@@ -48,6 +49,10 @@ type Outcome struct {
 	Slot Slot
 	// Change is the load or reload of the new build. It is not OK if the build stopped while it was watched.
 	Change plugin.PluginChange
+	// Enabled means that the plugin was in the disabled folder, and is on again.
+	Enabled bool
+	// HistoryID is the entry that undoes a build which runs, or 0 if no file changed.
+	HistoryID int64
 	// Errors were logged for the plugin from the start of the new build until any rollback.
 	Errors []errorlog.Group
 	// LogFault is why the error logs could not be read, so that Errors may lack some.
@@ -61,45 +66,90 @@ type Outcome struct {
 }
 
 // Apply deploys a build and starts it. A name with no folder also finds a plugin
-// that is loaded from a subfolder. The build must still run after watch has passed.
-func (r *Rollouts) Apply(ctx context.Context, name string, build []byte, watch time.Duration) (Outcome, error) {
-	release, err := r.TakeTurn(ctx)
-	if err != nil {
-		return Outcome{}, err
-	}
-	defer release()
-	before, err := r.Link.Plugins(ctx)
-	if err != nil {
-		return Outcome{}, err
-	}
-	current := r.choose(before, FileName(r.Files, name))
-	slot, err := Locate(r.Files, current.File)
-	if err != nil {
-		return Outcome{}, err
-	}
+// in a subfolder. The build must still run after watch has passed.
+func (r *Rollouts) Apply(ctx context.Context, name plugin.Name, build []byte, watch time.Duration) (Outcome, error) {
+	return inTurn(ctx, r, func() (Outcome, error) {
+		before, err := r.Link.Plugins(ctx)
+		if err != nil {
+			return Outcome{}, err
+		}
+		outcome, edits, err := r.plan(ctx, name, before, build)
+		if err != nil {
+			return Outcome{}, err
+		}
+		current := Find(before, outcome.Slot.File)
 
-	ctx = context.WithoutCancel(ctx) // a client that hangs up must not leave the change half made
-	undo, err := r.deploy(ctx, slot, build, IsRunning(current))
+		ctx = context.WithoutCancel(ctx) // a client that hangs up must not leave the change half made
+		trial, err := r.deploy(ctx, current, edits)
+		if err != nil {
+			return Outcome{}, err
+		}
+		mark := r.Errors.Mark(ctx)
+		change, after, err := r.try(ctx, current, watch)
+		if err != nil {
+			_, restoreErr := trial.Restore(ctx)
+			r.leaveToRecovery(trial)
+			return Outcome{}, errors.Join(fmt.Errorf("%w. The new build was not seen to run, so it is taken back: the file now, the plugin as soon as the game answers", err), restoreErr)
+		}
+		outcome.Change = change
+		outcome.Errors, outcome.LogFault = r.Errors.Since(ctx, mark, plugin.Name(current.File))
+		if change.OK {
+			outcome.HistoryID, err = trial.ID(), trial.Keep(ctx)
+		} else {
+			outcome.Enabled = false
+			outcome.Rollback, outcome.RolledBack = r.insist(ctx, trial)
+			after, _ = r.Link.Plugins(ctx) // the outcome stands without it
+		}
+		outcome.Stopped = stopped(before, after, current.File)
+		return outcome, err
+	})
+}
+
+// plan picks the build's slot. A plugin that was turned off leaves the disabled
+// folder in the same change, so that there is one copy of it.
+func (r *Rollouts) plan(ctx context.Context, name plugin.Name, listed []plugin.PluginInfo, build []byte) (outcome Outcome, edits []workspace.Edit, err error) {
+	file, err := r.identify(ctx, name, listed)
 	if err != nil {
-		return Outcome{}, err
+		return outcome, nil, err
 	}
-	mark := r.Errors.Mark(ctx)
-	change, after, err := r.try(ctx, current, watch)
+	if Find(listed, file).Status == "" && !r.exists(ctx, file) {
+		on, err := r.findDisabled(ctx, name)
+		if err != nil {
+			return outcome, nil, err
+		}
+		if on != "" {
+			off, err := r.Locate(ctx, disabledFolder+on)
+			if err != nil {
+				return outcome, nil, err
+			}
+			file, outcome.Enabled, edits = on, true, []workspace.Edit{workspace.Delete(ctx, off.Path)}
+		}
+	}
+	outcome.Slot, err = r.Locate(ctx, file)
+	return outcome, append(edits, workspace.Put(outcome.Slot.Path, build)), err
+}
+
+// deploy makes the edits as a trial. It first ends an earlier trial of the same
+// plugin, whose rollback would otherwise undo this one.
+func (r *Rollouts) deploy(ctx context.Context, current plugin.PluginInfo, edits []workspace.Edit) (*workspace.Pending, error) {
+	state := earlierState{File: current.File, WasRunning: IsRunning(current)}
+	abandoned, err := r.abandoned(ctx)
 	if err != nil {
-		_, restoreErr := r.restoreFile(ctx, undo)
-		r.recovery.Wake()
-		return Outcome{}, errors.Join(fmt.Errorf("%w. The new build was not seen to run, so it is taken back: the file now, the plugin as soon as the game answers", err), restoreErr)
+		return nil, err
 	}
-	outcome := Outcome{Slot: slot, Change: change}
-	outcome.Errors, outcome.LogFault = r.Errors.Since(ctx, mark, plugin.Name(slot.File))
-	if change.OK {
-		err = r.journal.close(undo)
-	} else {
-		outcome.Rollback, outcome.RolledBack = r.insist(ctx, undo)
-		after, _ = r.Link.Plugins(ctx) // the outcome stands without it
+	for _, trial := range abandoned {
+		if earlier := stateBefore(trial); earlier.File == current.File {
+			if _, err := trial.Restore(ctx); err != nil {
+				return nil, err
+			}
+			if err := trial.Drop(ctx); err != nil {
+				return nil, err
+			}
+			state.WasRunning = earlier.WasRunning
+		}
 	}
-	outcome.Stopped = stopped(before, after, slot.File)
-	return outcome, err
+	state.HadFile = r.exists(ctx, current.File)
+	return r.Files.Try(ctx, state, edits...)
 }
 
 // try starts the build that is deployed. If it starts, try looks again after
@@ -115,42 +165,6 @@ func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, watch tim
 		change.OK, change.Reason = false, cmp.Or(now.Reason, current.File+" started, and then stopped running")
 	}
 	return change, plugins, err
-}
-
-// TakeTurn waits until no rollout is under way, and holds off the next until
-// release. A rollout would take any other change for the doing of its own build.
-func (r *Rollouts) TakeTurn(ctx context.Context) (release func(), err error) {
-	select {
-	case r.turn <- struct{}{}:
-		return func() { <-r.turn }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-// deploy writes the build, once the way back is on disk.
-func (r *Rollouts) deploy(ctx context.Context, slot Slot, build []byte, running bool) (undo, error) {
-	u := undo{File: slot.File, WasRunning: running, BuildHash: sha256.Sum256(build)}
-	if unfinished, found := r.journal.find(slot.File); found {
-		if _, err := r.restoreFile(ctx, unfinished); err != nil {
-			return u, err
-		}
-		u.WasRunning = unfinished.WasRunning
-	}
-	if slot.Path.Exists() {
-		previous, err := slot.Path.Read()
-		if err != nil {
-			return u, err
-		}
-		u.Previous = &workspace.Content{Data: previous}
-	}
-	if err := r.journal.open(ctx, u); err != nil {
-		return u, err
-	}
-	if err := slot.Path.Write(ctx, build); err != nil {
-		return u, cmp.Or(r.journal.close(u), err)
-	}
-	return u, nil
 }
 
 func (r *Rollouts) start(ctx context.Context, current plugin.PluginInfo) (plugin.PluginChange, error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
@@ -16,12 +15,12 @@ const configFolder, configPrefix = "sourcemod", "plugin."
 
 // dispose gets rid of a plugin that is in hand. If it fails, the reaper goes on.
 func (s *Scripts) dispose(ctx context.Context, file string, mayBeLoaded bool) error {
-	err := s.removeFiles(file)
+	err := s.removeFiles(ctx, file)
 	if mayBeLoaded {
 		err = errors.Join(err, s.unload(ctx, file))
 	}
 	if err == nil {
-		err = s.ledger.forget(file)
+		err = s.ledger.Forget(file)
 	}
 	s.release(file)
 	if err != nil {
@@ -33,15 +32,15 @@ func (s *Scripts) dispose(ctx context.Context, file string, mayBeLoaded bool) er
 // abandon ends a launch that is not kept. A game that has just failed to answer is not waited for again.
 func (s *Scripts) abandon(ctx context.Context, file string, loaded bool, cause error) {
 	if errors.Is(cause, plugin.ErrOutcomeUnknown) {
-		s.leaveToReaper(file)
+		s.leaveToReaper(ctx, file)
 		return
 	}
 	_ = s.dispose(ctx, file, loaded) // the reaper finishes what this cannot
 }
 
 // leaveToReaper is dispose without the wait for the game.
-func (s *Scripts) leaveToReaper(file string) {
-	_ = s.removeFiles(file) // the reaper tries again
+func (s *Scripts) leaveToReaper(ctx context.Context, file string) {
+	_ = s.removeFiles(ctx, file) // the reaper tries again
 	s.release(file)
 	s.reaper.Wake()
 }
@@ -52,21 +51,21 @@ func (s *Scripts) release(file string) {
 	delete(s.inHand, file)
 }
 
-func (s *Scripts) removeFiles(file string) error {
-	name := strings.TrimSuffix(path.Base(file), ".smx")
+func (s *Scripts) removeFiles(ctx context.Context, file string) error {
+	ctx, name := context.WithoutCancel(ctx), plugin.Name(file).Stem()
 	return errors.Join(
-		s.discard(workspace.Plugins, file),
-		s.discard(workspace.Scratch, name+".sp"),
-		s.discard(workspace.Cfg, path.Join(configFolder, configPrefix+name+".cfg")),
+		s.discard(ctx, workspace.Plugins, file),
+		s.discard(ctx, workspace.Scratch, name+".sp"),
+		s.discard(ctx, workspace.Cfg, path.Join(configFolder, configPrefix+name+".cfg")),
 	)
 }
 
-func (s *Scripts) discard(root workspace.Root, name string) error {
-	folder, err := s.Files.Resolve(root, path.Dir(name))
+func (s *Scripts) discard(ctx context.Context, root workspace.Root, name string) error {
+	folder, err := s.Files.At(ctx, root, path.Dir(name))
 	if err != nil {
 		return nil // a folder that we cannot reach holds nothing of ours
 	}
-	return folder.Discard(path.Base(name))
+	return folder.Discard(ctx, path.Base(name))
 }
 
 func (s *Scripts) unload(ctx context.Context, file string) error {
@@ -86,22 +85,22 @@ func (s *Scripts) Tend(ctx context.Context) { s.reaper.Run(ctx) }
 // Reap tries once to get rid of every unwanted plugin, and reports whether none is left.
 func (s *Scripts) Reap(ctx context.Context) (done bool) {
 	s.mu.Lock()
-	_, unwanted, err := s.ledger.read()
+	_, unwanted, err := s.readLedger()
 	unwanted = slices.DeleteFunc(unwanted, func(file string) bool { return s.inHand[file] })
 	s.mu.Unlock()
 
 	for _, file := range unwanted {
-		_ = s.removeFiles(file) // at once, as that needs no game; a failure is logged below
+		_ = s.removeFiles(ctx, file) // at once, as that needs no game; a failure is logged below
 	}
 	for _, file := range unwanted {
 		if s.unload(ctx, file) != nil {
 			return false
 		}
 		// Again, because a load that was still under way may have made a config since.
-		if stuck := s.removeFiles(file); stuck != nil {
+		if stuck := s.removeFiles(ctx, file); stuck != nil {
 			s.Log.Warn("a scratch file cannot be removed", "error", stuck)
 		}
-		err = errors.Join(err, s.ledger.forget(file))
+		err = errors.Join(err, s.ledger.Forget(file))
 	}
 	return err == nil
 }

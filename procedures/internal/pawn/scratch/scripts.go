@@ -15,6 +15,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/chore"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/ledger"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -47,7 +48,9 @@ type Options struct {
 // Scripts are the scratch scripts of one game server.
 type Scripts struct {
 	Options
-	ledger ledger
+	// ledger has an entry for each plugin that the game may have loaded, made before any
+	// file and forgotten after the unload. A nil entry is a plugin to get rid of.
+	ledger ledger.Ledger[Info]
 	reaper *chore.Chore
 
 	mu       sync.Mutex      // orders changes to the ledger
@@ -57,7 +60,7 @@ type Scripts struct {
 
 // New touches no file.
 func New(opts Options) *Scripts {
-	s := &Scripts{Options: opts, ledger: ledger(opts.StateDir), inHand: map[string]bool{}}
+	s := &Scripts{Options: opts, ledger: ledger.Ledger[Info](opts.StateDir), inHand: map[string]bool{}}
 	s.reaper = chore.New(s.Reap)
 	return s
 }
@@ -76,7 +79,7 @@ func (s *Scripts) Run(ctx context.Context, description, source string) (launch L
 		return launch, err
 	}
 	defer release()
-	if launch.Info, err = s.begin(description); err != nil {
+	if launch.Info, err = s.begin(ctx, description); err != nil {
 		return launch, err
 	}
 	file := launch.Info.File
@@ -87,11 +90,11 @@ func (s *Scripts) Run(ctx context.Context, description, source string) (launch L
 		}
 	}()
 
-	path, err := s.sourceOf(launch.Info)
+	path, err := s.sourceOf(ctx, launch.Info)
 	if err != nil {
 		return launch, err
 	}
-	if err := path.Write(ctx, []byte(source)); err != nil {
+	if err := path.Fleeting().Write(ctx, []byte(source)); err != nil {
 		return launch, err
 	}
 	if launch.Build, err = s.install(ctx, file, spcomp.Job{Source: path.Abs}); err != nil || !launch.Build.OK {
@@ -107,7 +110,7 @@ func (s *Scripts) Run(ctx context.Context, description, source string) (launch L
 func (s *Scripts) reserve() (release func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if wanted, _, _ := s.ledger.read(); len(wanted)+s.starting >= maxScripts {
+	if wanted, _, _ := s.readLedger(); len(wanted)+s.starting >= maxScripts {
 		return nil, router.Errorf(router.TooManyRequests, "the limit is %d scratch scripts on a server; kill one first", maxScripts)
 	}
 	s.starting++
@@ -119,11 +122,11 @@ func (s *Scripts) reserve() (release func(), err error) {
 }
 
 // begin names a new script and takes it in hand.
-func (s *Scripts) begin(description string) (Info, error) {
+func (s *Scripts) begin(ctx context.Context, description string) (Info, error) {
 	id := strings.ToLower(rand.Text()[:8])
-	name := workspace.ScratchPrefix + id
+	name := plugin.ScratchPrefix + id
 	info := Info{ID: id, Description: description, PluginName: name, File: loadFolder + "/" + name + ".smx", CreatedAt: time.Now().UTC()}
-	if _, err := s.Files.Resolve(workspace.Plugins, info.File); err != nil {
+	if _, err := s.Files.At(ctx, workspace.Plugins, info.File); err != nil {
 		return Info{}, err
 	}
 	s.mu.Lock()
@@ -133,7 +136,7 @@ func (s *Scripts) begin(description string) (Info, error) {
 
 // take marks a plugin as unwanted and in hand. The caller holds s.mu.
 func (s *Scripts) take(file string) error {
-	if err := s.ledger.condemn(file); err != nil {
+	if err := s.ledger.Put(file, nil); err != nil {
 		return router.Errorf(router.PreconditionFailed, "dataDir cannot be written, so scratch scripts cannot be tracked: %w", err)
 	}
 	s.inHand[file] = true
@@ -143,7 +146,7 @@ func (s *Scripts) take(file string) error {
 func (s *Scripts) keep(info Info) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.ledger.keep(info); err != nil {
+	if err := s.ledger.Put(info.File, &info); err != nil {
 		return err
 	}
 	delete(s.inHand, info.File)
@@ -157,19 +160,33 @@ func (s *Scripts) install(ctx context.Context, file string, job spcomp.Job) (spc
 	if err != nil || !build.OK {
 		return build, err
 	}
-	path, err := s.Files.Resolve(workspace.Plugins, file)
+	path, err := s.Files.At(ctx, workspace.Plugins, file)
 	if err != nil {
 		return build, err
 	}
 	build.SMXPath = path.Abs
-	return build, path.Write(ctx, build.Binary)
+	return build, path.Fleeting().Write(ctx, build.Binary)
+}
+
+func (s *Scripts) readLedger() (wanted []Info, unwanted []string, err error) {
+	entries, err := s.ledger.Read()
+	for file, info := range entries {
+		switch {
+		case !isScratchFile(file):
+		case info == nil:
+			unwanted = append(unwanted, file)
+		default:
+			wanted = append(wanted, *info)
+		}
+	}
+	return wanted, unwanted, err
 }
 
 // List returns the scripts, oldest first.
 func (s *Scripts) List() ([]Info, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	wanted, _, err := s.ledger.read()
+	wanted, _, err := s.readLedger()
 	slices.SortFunc(wanted, func(a, b Info) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	return wanted, err
 }
@@ -189,16 +206,16 @@ func (s *Scripts) Find(id string) (Info, error) {
 }
 
 // Source returns a script's text.
-func (s *Scripts) Source(info Info) ([]byte, error) {
-	path, err := s.sourceOf(info)
+func (s *Scripts) Source(ctx context.Context, info Info) ([]byte, error) {
+	path, err := s.sourceOf(ctx, info)
 	if err != nil {
 		return nil, err
 	}
-	return path.Read()
+	return path.Read(ctx)
 }
 
-func (s *Scripts) sourceOf(info Info) (workspace.Path, error) {
-	return s.Files.Resolve(workspace.Scratch, info.PluginName+".sp")
+func (s *Scripts) sourceOf(ctx context.Context, info Info) (workspace.Path, error) {
+	return s.Files.At(ctx, workspace.Scratch, info.PluginName+".sp")
 }
 
 // Kill ends scripts, and returns how many are wholly gone. The others are off
@@ -212,7 +229,7 @@ func (s *Scripts) Kill(ctx context.Context, scripts ...Info) (killed int, err er
 			return killed, failed
 		}
 		if err != nil { // wait for a dead game once, not once for each
-			s.leaveToReaper(info.File)
+			s.leaveToReaper(ctx, info.File)
 		} else if err = s.dispose(ctx, info.File, true); err == nil {
 			killed++
 		}

@@ -2,24 +2,26 @@ package scratch
 
 import (
 	"fmt"
+	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 )
 
 func TestHalfWrittenEntryIsUnwanted(t *testing.T) {
-	l := ledger(t.TempDir())
+	s := New(Options{StateDir: t.TempDir()})
 	whole, half := Info{ID: "a", File: "disabled/mcp_scratch_a.smx"}, "disabled/mcp_scratch_b.smx"
 	for file, content := range map[string]string{half: `{"id":`, "basecommands.smx": ""} {
-		if err := os.WriteFile(l.path(file), []byte(content), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(s.StateDir, url.PathEscape(file)), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if err := l.keep(whole); err != nil {
+	if err := s.keep(whole); err != nil {
 		t.Fatal(err)
 	}
-	wanted, unwanted, err := l.read()
+	wanted, unwanted, err := s.readLedger()
 	if err != nil || !slices.Equal(wanted, []Info{whole}) || !slices.Equal(unwanted, []string{half}) {
 		t.Errorf("wanted %v, unwanted %v, %v", wanted, unwanted, err)
 	}
@@ -28,7 +30,7 @@ func TestHalfWrittenEntryIsUnwanted(t *testing.T) {
 func TestTooManyScriptsAreRefusedByName(t *testing.T) {
 	s := New(Options{StateDir: t.TempDir()})
 	for i := range maxScripts - 1 {
-		if err := s.ledger.keep(Info{File: fmt.Sprintf("mcp_scratch_%d.smx", i)}); err != nil {
+		if err := s.keep(Info{File: fmt.Sprintf("mcp_scratch_%d.smx", i)}); err != nil {
 			t.Fatal(err)
 		}
 	}

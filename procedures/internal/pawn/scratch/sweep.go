@@ -1,11 +1,14 @@
 package scratch
 
 import (
+	"context"
 	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
@@ -15,37 +18,39 @@ const DumpExtension = ".handles"
 
 // Sweep ends every script, and all that a crash of ours or of the Node server
 // left. The files go now; the unloads are left to [Scripts.Tend].
-func (s *Scripts) Sweep() {
+func (s *Scripts) Sweep(ctx context.Context) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	wanted, _, err := s.ledger.read()
+	wanted, _, err := s.readLedger()
 	for _, info := range wanted {
-		err = errors.Join(err, s.ledger.condemn(info.File))
+		err = errors.Join(err, s.ledger.Put(info.File, nil))
 	}
 	err = errors.Join(err,
-		s.sweepFolder(workspace.Plugins, "."), s.sweepFolder(workspace.Plugins, loadFolder),
-		s.sweepFolder(workspace.Scratch, "."), s.sweepFolder(workspace.Cfg, configFolder))
+		s.sweepFolder(ctx, workspace.Plugins, "."), s.sweepFolder(ctx, workspace.Plugins, loadFolder),
+		s.sweepFolder(ctx, workspace.Scratch, "."), s.sweepFolder(ctx, workspace.Cfg, configFolder))
 	if err != nil {
 		s.Log.Warn("could not sweep every scratch file", "error", err)
 	}
 	s.reaper.Wake()
 }
 
-func (s *Scripts) sweepFolder(root workspace.Root, folder string) error {
-	dir, err := s.Files.Resolve(root, folder)
+func (s *Scripts) sweepFolder(ctx context.Context, root workspace.Root, folder string) error {
+	dir, err := s.Files.At(ctx, root, folder)
 	if err != nil {
 		return nil // a folder that we cannot reach holds nothing of ours
 	}
-	entries, err := dir.List()
-	err = unlessMissing(err)
-	for _, entry := range entries {
+	listing, err := dir.List(ctx)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range listing.Entries {
 		if !isOurs(entry) {
 			continue
 		}
 		if root == workspace.Plugins && path.Ext(entry.Name) == ".smx" {
-			err = errors.Join(err, s.ledger.condemn(path.Join(folder, entry.Name)))
+			err = errors.Join(err, s.ledger.Put(path.Join(folder, entry.Name), nil))
 		}
-		err = errors.Join(err, dir.Discard(entry.Name))
+		err = errors.Join(err, dir.Discard(ctx, entry.Name))
 	}
 	return err
 }
@@ -54,10 +59,10 @@ func isOurs(entry workspace.Entry) bool {
 	if entry.Info.IsDir() {
 		return strings.HasPrefix(entry.Name, spcomp.WorkPrefix)
 	}
-	isConfig := strings.HasPrefix(entry.Name, configPrefix+workspace.ScratchPrefix) && path.Ext(entry.Name) == ".cfg"
+	isConfig := strings.HasPrefix(entry.Name, configPrefix+plugin.ScratchPrefix) && path.Ext(entry.Name) == ".cfg"
 	return isConfig || isScratchFile(entry.Name)
 }
 
 func isScratchFile(file string) bool {
-	return strings.HasPrefix(path.Base(file), workspace.ScratchPrefix) && slices.Contains([]string{".sp", ".smx", DumpExtension}, path.Ext(file))
+	return strings.HasPrefix(path.Base(file), plugin.ScratchPrefix) && slices.Contains([]string{".sp", ".smx", DumpExtension}, path.Ext(file))
 }

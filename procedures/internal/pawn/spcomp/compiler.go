@@ -45,7 +45,7 @@ type Compiler struct {
 	// WorkDir holds a folder for each running compile. Empty means the system's temporary folder.
 	WorkDir string
 	// Readable reports whether a file outside [Compiler.IncludeDirs] may be included. Nil allows any folder.
-	Readable func(path string) bool
+	Readable func(ctx context.Context, path string) bool
 	// Suggest, if set, returns the nearest known names to each undefined one, given the plugin's own source.
 	Suggest func(ownSource string, undefined ...string) map[string][]string
 }
@@ -133,7 +133,7 @@ func (c *Compiler) makeWorkDir() (string, error) {
 func (c *Compiler) build(ctx context.Context, bin, work string, job Job) (Build, error) {
 	base := filepath.Base(job.Source)
 	smx := filepath.Join(work, strings.TrimSuffix(base, filepath.Ext(base))+".smx")
-	search := c.searchFor(job, work)
+	search := c.searchFor(ctx, job, work)
 
 	router.ReportProgress(ctx, router.Progress{Message: "compiling " + base})
 	printed, succeeded, err := run(ctx, timeLimit, bin, search.workingDir, arguments(job, search.dirs, smx))

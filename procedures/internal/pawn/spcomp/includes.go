@@ -1,6 +1,7 @@
 package spcomp
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -26,11 +27,14 @@ type search struct {
 	followed   map[string]string // the text of each file, by its path with symlinks resolved
 }
 
-func (c *Compiler) searchFor(job Job, work string) search {
+func (c *Compiler) searchFor(ctx context.Context, job Job, work string) search {
 	own := c.IncludeDirs()
 	s := search{
 		workingDir: filepath.Dir(job.Source), prelude: filepath.Join(work, preludeFile),
-		dirs: slices.Concat(job.IncludeDirs, own), readable: c.Readable, realDirs: map[string]string{}, followed: map[string]string{},
+		dirs: slices.Concat(job.IncludeDirs, own), realDirs: map[string]string{}, followed: map[string]string{},
+	}
+	if c.Readable != nil {
+		s.readable = func(path string) bool { return c.Readable(ctx, path) }
 	}
 	if c.ScriptingDir != "" {
 		s.dirs = append(s.dirs, c.ScriptingDir)
@@ -177,6 +181,6 @@ func isSourceName(path string) bool {
 }
 
 func foreignMessage(what string) string {
-	return fmt.Sprintf("%s is not a SourcePawn file (%s) under the allowed folders, so the compiler's output is withheld; remove the #include",
+	return fmt.Sprintf("%s is hidden, or is not a SourcePawn file (%s) under the allowed folders, so the compiler's output is withheld; remove the #include, or add its folder to workspaces in the config",
 		what, strings.Join(sourceExtensions, ", "))
 }

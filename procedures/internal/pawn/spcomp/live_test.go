@@ -1,6 +1,7 @@
 package spcomp
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,7 +36,7 @@ func inGame(t *testing.T, files map[string]string) (c *Compiler, top string) {
 		Bin:          plugintest.Spcomp(t),
 		ScriptingDir: filepath.Join(top, "tf", "scripting"),
 		WorkDir:      t.TempDir(),
-		Readable:     func(path string) bool { return strings.HasPrefix(path, filepath.Join(top, "tf")) },
+		Readable:     func(_ context.Context, path string) bool { return strings.HasPrefix(path, filepath.Join(top, "tf")) },
 	}, top
 }
 

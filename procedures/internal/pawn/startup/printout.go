@@ -2,6 +2,7 @@
 package startup
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"strings"
@@ -85,12 +86,12 @@ type Error struct {
 }
 
 // NewestErrors returns the newest of groups, and whether there are more.
-func NewestErrors(files *workspace.Workspace, groups []errorlog.Group, limit int) (shown []Error, more bool) {
+func NewestErrors(ctx context.Context, files *workspace.Workspace, groups []errorlog.Group, limit int) (shown []Error, more bool) {
 	groups, more = groups[max(0, len(groups)-limit):], len(groups) > limit
-	sources := errorlog.NewSources(files)
+	sources := errorlog.NewSources(ctx, files)
 	for _, group := range groups {
 		group.Stack = ownFrames(group.Stack)
-		shown = append(shown, Error{group, sources.Around(group.Entry)})
+		shown = append(shown, Error{group, sources.Around(ctx, group.Entry)})
 	}
 	return shown, more
 }

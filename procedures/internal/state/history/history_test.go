@@ -1,28 +1,20 @@
 package history
 
 import (
-	"context"
+	"crypto/rand"
 	"log/slog"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 type fixture struct {
 	*Log
-	t     *testing.T
-	files *workspace.Workspace
-	file  workspace.Path
+	t *testing.T
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -31,9 +23,6 @@ func newFixture(t *testing.T) *fixture {
 	f.must(err)
 	t.Cleanup(func() { _ = db.Close() })
 	f.Log = New(db, "default", slog.New(slog.DiscardHandler))
-	f.files = workspace.New(workspace.Options{Dirs: map[workspace.Root]string{workspace.Cfg: t.TempDir()}, Journal: f.Record})
-	f.file, err = f.files.Resolve(workspace.Cfg, filepath.Join("sub", "a.cfg"))
-	f.must(err)
 	return f
 }
 
@@ -44,111 +33,88 @@ func (f *fixture) must(err error) {
 	}
 }
 
-func (f *fixture) write(texts ...string) {
-	f.t.Helper()
-	for _, text := range texts {
-		f.must(f.file.Write(f.t.Context(), []byte(text)))
+// change records one change, of files whose earlier versions have the given sizes.
+func (f *fixture) change(sizes ...int) error {
+	change := Change{Token: rand.Text()}
+	for _, size := range sizes {
+		change.Files = append(change.Files, File{Path: "/" + rand.Text(), Action: Updated, Before: make([]byte, size)})
 	}
+	_, err := f.Record(f.t.Context(), change)
+	return err
 }
 
-func (f *fixture) entries() []Entry {
-	f.t.Helper()
-	entries, _, err := f.List(f.t.Context(), f.files, Filter{Limit: 100})
-	f.must(err)
-	return entries
-}
-
+// keeps takes the id of each entry, newest first, once for each of its files.
 func (f *fixture) keeps(want ...int64) {
 	f.t.Helper()
+	entries, _, err := f.List(f.t.Context(), Filter{Limit: 100}, func(string, string) bool { return true })
+	f.must(err)
 	var got []int64
-	for _, entry := range f.entries() {
-		got = append(got, entry.ID)
+	for _, entry := range entries {
+		got = append(got, slices.Repeat([]int64{entry.ID}, 1+len(entry.Others))...)
 	}
-	if !slices.Equal(got, want) {
-		f.t.Errorf("the entries are %v, want %v", got, want)
+	var rows int
+	f.must(f.db.Read.QueryRow(`SELECT count(*) FROM file_history WHERE server = ?`, f.server).Scan(&rows))
+	if !slices.Equal(got, want) || rows != len(want) {
+		f.t.Errorf("the entries are %v in %d rows, want %v", got, rows, want)
 	}
 }
 
-func TestTheOldestEntriesGo(t *testing.T) {
+func TestTheOldestChangesGoWhole(t *testing.T) {
 	f := newFixture(t)
 	f.maxEntries = 3
-	f.write("a", "b", "c", "d")
-	f.keeps(4, 3, 2)
+	f.must(f.change(1, 1))
+	f.must(f.change(1))
+	f.keeps(3, 1, 1)
+	f.must(f.change(1))
+	f.keeps(4, 3)
 
 	f.maxBytes = 2001
-	f.write(strings.Repeat("\x00", 1000), strings.Repeat("\x00", 1001), "e")
-	f.keeps(7, 6)
+	f.must(f.change(1000))
+	f.must(f.change(1001))
+	f.keeps(6, 5)
+}
+
+func TestAChangeThatCouldNotBeUndoneIsRefused(t *testing.T) {
+	f := newFixture(t)
+	f.maxBytes = 100
+	f.must(f.change(1))
+	if err := f.change(60, 60); err == nil || router.AsError(err).Code != router.PayloadTooLarge {
+		t.Errorf("the error is %v", err)
+	}
+	f.keeps(1)
+}
+
+func TestTheStoresBoundDropsWholeChangesButNotTheNewest(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.change(10, 20))
+	f.must(f.change(30, 40))
+	holders, err := Holders(t.Context(), f.db)
+	f.must(err)
+	for _, want := range []int64{30 + 2*rowOverhead, 0} {
+		if freed, err := holders[0].DropOldest(t.Context()); freed != want || err != nil {
+			t.Errorf("freed %d, %v; want %d", freed, err, want)
+		}
+		f.keeps(3, 3)
+	}
 }
 
 func TestPruneForgetsWhatIsOlderThanTheCutoff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t)
-		f.write("a")
+		f.must(f.change(1, 1))
 		time.Sleep(time.Hour)
-		f.write("b")
+		f.must(f.change(1))
 		f.must(Prune(t.Context(), f.db, time.Now()))
-		f.keeps(2)
+		f.keeps(3)
 	})
-}
-
-func TestUndoRestoresAnEmptyFileWithItsMode(t *testing.T) {
-	f := newFixture(t)
-	f.write("")
-	f.must(os.Chmod(f.file.Abs, 0o600))
-	f.must(f.file.Remove(t.Context()))
-	_, err := f.Undo(t.Context(), f.files, 2)
-	f.must(err)
-	info, err := os.Stat(f.file.Abs)
-	f.must(err)
-	if info.Size() != 0 || info.Mode() != 0o600 && runtime.GOOS != "windows" {
-		t.Errorf("the file has %d bytes and the mode %v", info.Size(), info.Mode())
-	}
 }
 
 func TestServersDoNotShareEntries(t *testing.T) {
 	f := newFixture(t)
-	f.write("a")
+	f.must(f.change(1))
 	f.server = "other"
 	f.keeps()
-	if _, err := f.Undo(t.Context(), f.files, 1); err == nil || router.AsError(err).Code != router.NotFound {
-		t.Errorf("undoing another server's entry gives %v", err)
+	if _, err := f.Files(t.Context(), 1); err == nil || router.AsError(err).Code != router.NotFound {
+		t.Errorf("another server's entry gives %v", err)
 	}
-}
-
-func TestWhatADiffLeavesOut(t *testing.T) {
-	f := newFixture(t)
-	f.write("sv_password hunter2\nsv_x 1\n")
-	if diff := f.entries()[0].Diff; strings.Contains(diff, "hunter2") || !strings.Contains(diff, "+sv_password [7 bytes]\n+sv_x 1\n") {
-		t.Errorf("a new password gives the diff %q", diff)
-	}
-	f.must(f.file.WithoutDiff().Write(t.Context(), []byte("scratch source")))
-	if entry := f.entries()[0]; entry.Diff != "" || !entry.CanUndo {
-		t.Errorf("a write without a diff gives %+v", entry)
-	}
-	f.write(strings.Repeat("a line\n", 20_000))
-	if entry := f.entries()[0]; !entry.DiffTruncated || len(entry.Diff) > textfile.MaxDiffBytes || !strings.HasSuffix(entry.Diff, "+a line\n") {
-		t.Errorf("a long diff has %d bytes, and truncated is %v", len(entry.Diff), entry.DiffTruncated)
-	}
-}
-
-func TestAChangeIsKeptAfterItsCallerHangsUp(t *testing.T) {
-	f := newFixture(t)
-	ctx, hangUp := context.WithCancel(t.Context())
-	hangUp()
-	f.must(f.file.Write(ctx, []byte("a")))
-	f.keeps(1)
-}
-
-func TestNoFileChangesWhileTheStoreCannotBeWritten(t *testing.T) {
-	f := newFixture(t)
-	f.write("kept")
-	_, err := f.db.Write.Exec(`PRAGMA query_only = 1`)
-	f.must(err)
-	if err := f.file.Remove(t.Context()); err == nil || !strings.Contains(err.Error(), "dataDir") || !f.file.Exists() {
-		t.Fatalf("the delete gives %v", err)
-	}
-	_, err = f.db.Write.Exec(`PRAGMA query_only = 0`)
-	f.must(err)
-	f.must(f.file.Remove(t.Context()))
-	f.keeps(2, 1)
 }

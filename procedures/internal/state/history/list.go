@@ -3,84 +3,119 @@ package history
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-// An Entry is one change to one file.
+// An Entry is one change, to one file or to several.
 type Entry struct {
-	ID            int64     `json:"id"`
-	At            time.Time `json:"at"`
-	Path          string    `json:"path"`
-	Action        string    `json:"action" jsonschema_description:"created, updated or deleted."`
-	Procedure     string    `json:"procedure"`
-	Who           string    `json:"who"`
-	Device        string    `json:"device"`
-	Undoes        int64     `json:"undoes,omitempty" jsonschema_description:"The entry that this change undid."`
-	CanUndo       bool      `json:"canUndo" jsonschema_description:"The file is still as this change left it."`
-	Binary        bool      `json:"binary,omitempty" jsonschema_description:"There is no diff, but undo works."`
-	Diff          string    `json:"diff"`
-	DiffTruncated bool      `json:"diffTruncated,omitempty"`
+	ID        int64     `json:"id"`
+	At        time.Time `json:"at"`
+	Path      string    `json:"path"`
+	Action    string    `json:"action" jsonschema_description:"created, updated or deleted."`
+	Others    []Part    `json:"others,omitempty" jsonschema_description:"Further files of the same change."`
+	Procedure string    `json:"procedure"`
+	Who       string    `json:"who"`
+	Device    string    `json:"device"`
+	Undoes    int64     `json:"undoes,omitempty" jsonschema_description:"The entry that this change undid."`
+	CanUndo   bool      `json:"canUndo" jsonschema_description:"Each file is still as this change left it."`
+	Diff
+}
+
+// A Part is what a change did to one of its files.
+type Part struct {
+	Path   string `json:"path"`
+	Action string `json:"action"`
 }
 
 // A Filter picks entries. Limit is required.
 type Filter struct {
 	ID     int64
-	Paths  []string // absolute; any of them
+	Paths  []string // absolute; an entry must have changed one of them
 	Before int64    // an id
 	Limit  int
 }
 
-// List returns entries, newest first, and whether there are older ones.
-func (l *Log) List(ctx context.Context, files *workspace.Workspace, filter Filter) (entries []Entry, more bool, err error) {
-	paths, err := json.Marshal(filter.Paths)
-	if err != nil {
-		return nil, false, err
+// List returns entries, newest first, and whether there are older ones. isAt
+// says whether a file is now at a version, which decides [Entry.CanUndo].
+func (l *Log) List(ctx context.Context, filter Filter, isAt func(path, version string) bool) (entries []Entry, more bool, err error) {
+	entries, left, err := l.read(ctx, filter)
+	if more = len(entries) > filter.Limit; more {
+		entries = entries[:filter.Limit]
 	}
-	rows, err := l.db.Read.QueryContext(ctx, `
-		SELECT id, at, path, action, procedure, who, device, undoes, binary, diff, diff_cut, after_hash
-		FROM file_history
-		WHERE server = ?1 AND ?2 IN (0, id) AND (?3 = 'null' OR path IN (SELECT value FROM json_each(?3))) AND (?4 = 0 OR id < ?4)
-		ORDER BY id DESC LIMIT ?5`, l.server, filter.ID, string(paths), filter.Before, filter.Limit+1)
-	if err != nil {
-		return nil, false, err
+	for i, e := range entries {
+		entries[i].CanUndo = true
+		for path, version := range left[e.ID] {
+			entries[i].CanUndo = entries[i].CanUndo && isAt(path, version)
+		}
 	}
-	defer rows.Close()
-	versions := map[string]string{}
-	for rows.Next() {
-		if len(entries) == filter.Limit {
-			return entries, true, nil
-		}
-		var e Entry
-		var at int64
-		var left string
-		if err := rows.Scan(&e.ID, &at, &e.Path, &e.Action, &e.Procedure, &e.Who, &e.Device, &e.Undoes, &e.Binary, &e.Diff, &e.DiffTruncated, &left); err != nil {
-			return nil, false, err
-		}
-		if _, known := versions[e.Path]; !known {
-			versions[e.Path] = currentVersion(files, e.Path)
-		}
-		e.At, e.CanUndo = time.UnixMilli(at).UTC(), versions[e.Path] == left
-		entries = append(entries, e)
-	}
-	return entries, false, rows.Err()
+	return entries, more, err
 }
 
-func currentVersion(files *workspace.Workspace, abs string) string {
-	const matchesNothing = "unreadable"
-	p, err := files.Resolve("", abs)
+// read returns one entry more than the limit, and the versions that each entry left.
+func (l *Log) read(ctx context.Context, filter Filter) (entries []Entry, left map[int64]map[string]string, err error) {
+	paths, err := json.Marshal(filter.Paths)
 	if err != nil {
-		return matchesNothing
+		return nil, nil, err
 	}
-	data, err := p.Read()
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return Version(nil)
-	case err != nil:
-		return matchesNothing
+	rows, err := l.db.Read.QueryContext(ctx, `
+		WITH named AS (SELECT coalesce(part_of, id) AS id FROM file_history WHERE path IN (SELECT value FROM json_each(?3))),
+		chosen AS (
+			SELECT id FROM file_history
+			WHERE server = ?1 AND ?2 IN (0, id) AND (?4 = 0 OR id < ?4) AND (?3 = 'null' OR id IN named) AND part_of IS NULL
+			ORDER BY id DESC LIMIT ?5)
+		SELECT coalesce(part_of, id) AS change, at, path, action, procedure, who, device, undoes, binary, diff, diff_cut, after_hash
+		FROM file_history WHERE id IN chosen OR part_of IN chosen
+		ORDER BY change DESC, id`, l.server, filter.ID, string(paths), filter.Before, filter.Limit+1)
+	if err != nil {
+		return nil, nil, err
 	}
-	return Version(&workspace.Content{Data: data})
+	defer rows.Close()
+	left = map[int64]map[string]string{}
+	for rows.Next() {
+		var e Entry
+		var at int64
+		var version string
+		if err := rows.Scan(&e.ID, &at, &e.Path, &e.Action, &e.Procedure, &e.Who, &e.Device, &e.Undoes, &e.Binary, &e.Text, &e.Truncated, &version); err != nil {
+			return nil, nil, err
+		}
+		if left[e.ID] == nil {
+			e.At = time.UnixMilli(at).UTC()
+			entries, left[e.ID] = append(entries, e), map[string]string{}
+		} else {
+			first := &entries[len(entries)-1]
+			first.Others = append(first.Others, Part{e.Path, e.Action})
+			first.add(e.Diff)
+		}
+		left[e.ID][e.Path] = version
+	}
+	return entries, left, rows.Err()
+}
+
+// Files returns the files of a change, with their earlier versions and without their diffs.
+func (l *Log) Files(ctx context.Context, id int64) (files []File, err error) {
+	rows, err := l.db.Read.QueryContext(ctx, `
+		SELECT path, action, after_hash, mode, before FROM file_history
+		WHERE server = ?1 AND (id = ?2 AND part_of IS NULL OR part_of = ?2) ORDER BY id`, l.server, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var file File
+		if err := rows.Scan(&file.Path, &file.Action, &file.Left, &file.Mode, &file.Before); err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	if err := rows.Err(); err != nil || len(files) > 0 {
+		return files, err
+	}
+	return nil, NotFound(id)
+}
+
+// NotFound is the error for an id that names no entry.
+func NotFound(id int64) error {
+	return router.Errorf(router.NotFound, "id: this server's history has no entry %d; it may have expired", id)
 }

@@ -1,30 +1,24 @@
-// Package history keeps the earlier version of each file that a workspace
-// changes, with who changed it and a diff, and restores it on request.
+// Package history stores each change that is made to a server's files: who made
+// it, a diff, and the earlier version of each file.
 package history
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
+	"errors"
+	"io/fs"
 	"log/slog"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-// What a change did to its file.
+// What a change did to a file.
 const (
-	created = "created"
-	updated = "updated"
-	deleted = "deleted"
+	Created = "created"
+	Updated = "updated"
+	Deleted = "deleted"
 )
 
 // A Log is the file history of one game server.
@@ -41,71 +35,76 @@ func New(db *store.DB, server string, logger *slog.Logger) *Log {
 	return &Log{db, server, logger, maxEntries, maxTotalBytes}
 }
 
-// Version stamps the content of a file. It is empty if there is no file.
-func Version(content *workspace.Content) string {
-	if content == nil {
-		return ""
-	}
-	sum := sha256.Sum256(content.Data)
-	return hex.EncodeToString(sum[:16])
+// A Change is a set of files that are changed together.
+type Change struct {
+	Token  string // unique; [Log.Retract] takes it
+	Undoes int64
+	Files  []File
 }
 
-// Record is a [workspace.Journal].
-func (l *Log) Record(ctx context.Context, change workspace.Change) (retract func(), err error) {
-	// A rollback must go through after its caller has hung up.
-	ctx = context.WithoutCancel(ctx)
-	entry := describe(ctx, change)
-	before := cmp.Or(change.Before, &workspace.Content{})
+// A File is what is stored of one file of a change.
+type File struct {
+	Path   string
+	Action string
+	Before []byte
+	Mode   fs.FileMode // of the earlier version
+	Left   string      // the version that the change leaves; empty for no file
+	Diff
+}
+
+// Record stores a change that is about to be made, and returns its id.
+func (l *Log) Record(ctx context.Context, change Change) (id int64, err error) {
 	err = l.db.Update(ctx, func(tx *sql.Tx) error {
-		err := tx.QueryRowContext(ctx, `
-			INSERT INTO file_history (server, at, path, action, procedure, who, device, undoes,
-				after_hash, size, binary, diff_cut, diff, mode, before)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-			l.server, entry.At.UnixMilli(), entry.Path, entry.Action, entry.Procedure, entry.Who, entry.Device, entry.Undoes,
-			Version(change.After), len(entry.Diff)+len(before.Data), entry.Binary, entry.DiffTruncated, entry.Diff, before.Mode, before.Data,
-		).Scan(&entry.ID)
-		if err != nil {
+		if id, err = l.insert(ctx, tx, change); err != nil {
 			return err
 		}
-		return l.trim(ctx, tx)
-	})
-	if err != nil {
-		l.logger.Error("recording a file change", "path", entry.Path, "error", err)
-		return nil, &router.Error{Code: router.ServiceUnavailable, Cause: err,
-			Message: entry.Path + " was not changed, because its history cannot be written: check that dataDir is writable and has space"}
-	}
-	if undo, ok := ctx.Value(undoKey{}).(*undoing); ok {
-		undo.recorded = entry.ID
-	}
-	audit.NoteFileChange(ctx, entry.ID, entry.Path)
-	return func() {
-		if _, err := l.db.Write.ExecContext(ctx, `DELETE FROM file_history WHERE id = ?`, entry.ID); err != nil {
-			l.logger.Error("retracting a file change", "path", entry.Path, "error", err)
+		if err := l.trim(ctx, tx); err != nil {
+			return err
 		}
-	}, nil
+		return tx.QueryRowContext(ctx, `SELECT id FROM file_history WHERE id = ?`, id).Scan(&id)
+	})
+	first := change.Files[0].Path
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, router.Errorf(router.PayloadTooLarge, "nothing was changed, because the change could not be undone: the history holds at most %d files and %d MiB",
+			l.maxEntries, l.maxBytes>>20)
+	} else if err != nil {
+		l.logger.Error("recording a file change", "path", first, "error", err)
+		return 0, &router.Error{Code: router.ServiceUnavailable, Cause: err,
+			Message: first + " was not changed, because its history cannot be written: check that dataDir is writable and has space"}
+	}
+	return id, nil
 }
 
-func describe(ctx context.Context, change workspace.Change) Entry {
+func (l *Log) insert(ctx context.Context, tx *sql.Tx, change Change) (id int64, err error) {
 	caller, _ := router.CallerFrom(ctx)
-	entry := Entry{At: time.Now(), Path: change.Path.Abs, Action: updated, Who: caller.Name, Device: caller.Device}
-	if procedure := router.ProcedureFrom(ctx); procedure != nil {
-		entry.Procedure = procedure.Path()
+	var procedure string
+	if p := router.ProcedureFrom(ctx); p != nil {
+		procedure = p.Path()
 	}
-	if undo, ok := ctx.Value(undoKey{}).(*undoing); ok {
-		entry.Undoes = undo.id
+	at := time.Now().UnixMilli()
+	for _, file := range change.Files {
+		var row int64
+		err := tx.QueryRowContext(ctx, `
+			INSERT INTO file_history (part_of, token, server, at, path, action, procedure, who, device, undoes,
+				after_hash, size, binary, diff_cut, diff, mode, before)
+			VALUES (nullif(?1, 0), iif(?1 = 0, ?2, NULL), ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17) RETURNING id`,
+			id, change.Token, l.server, at, file.Path, file.Action, procedure, caller.Name, caller.Device, change.Undoes,
+			file.Left, len(file.Text)+len(file.Before), file.Binary, file.Truncated, file.Text, file.Mode, file.Before,
+		).Scan(&row)
+		if err != nil {
+			return 0, err
+		}
+		if id == 0 {
+			id = row
+		}
 	}
-	if change.Before == nil {
-		entry.Action = created
-	} else if change.After == nil {
-		entry.Action = deleted
+	return id, nil
+}
+
+// Retract forgets a change that was not made after all. If that fails, the
+// entry stays, and is listed as one that cannot be undone.
+func (l *Log) Retract(ctx context.Context, token string) {
+	if _, err := l.db.Write.ExecContext(ctx, `DELETE FROM file_history WHERE token = ?`, token); err != nil {
+		l.logger.Error("retracting a file change", "error", err)
 	}
-	before, after := change.Before.Bytes(), change.After.Bytes()
-	entry.Binary = textfile.Check(before) != nil || textfile.Check(after) != nil
-	if !entry.Binary && !change.NoDiff {
-		entry.Diff, entry.DiffTruncated = textfile.Clip(textfile.Diff(change.Path.Rel(), string(before), string(after)), textfile.MaxDiffBytes)
-	}
-	if cfgfile.HasExtension(entry.Path) { // the store keeps earlier versions, but not a password just set
-		entry.Diff = secret.Mask{}.CfgDiff(entry.Diff)
-	}
-	return entry
 }

@@ -1,6 +1,7 @@
 package errorlog
 
 import (
+	"context"
 	"iter"
 	"path"
 	"slices"
@@ -40,26 +41,32 @@ type Sources struct {
 }
 
 // NewSources returns a finder that reads only what files lets it.
-func NewSources(files *workspace.Workspace) Sources {
-	return Sources{files: files, all: sync.OnceValue(func() []workspace.Path {
+func NewSources(ctx context.Context, files *workspace.Workspace) Sources {
+	return Sources{files: files, all: sync.OnceValue(func() (all []workspace.Path) {
 		var roots []workspace.Path
-		for _, root := range []workspace.Root{workspace.Scripting, workspace.Scratch} {
-			if top, err := files.Resolve(root, "."); err == nil {
+		for _, folder := range files.Folders() {
+			hasSources := folder.Checkout || folder.Root == workspace.Scripting || folder.Root == workspace.Scratch
+			if top, err := files.At(ctx, folder.Root, "."); hasSources && err == nil {
 				roots = append(roots, top)
 			}
 		}
-		return slices.Collect(workspace.Files(roots...))
+		for file, err := range workspace.Files(ctx, roots...) {
+			if err == nil {
+				all = append(all, file.Path)
+			}
+		}
+		return all
 	})}
 }
 
 // Around returns the lines around the failing one, or nil if its file is not under the roots.
-func (s Sources) Around(e Entry) *Source {
+func (s Sources) Around(ctx context.Context, e Entry) *Source {
 	name := slashed(e.File)
 	if ext := strings.ToLower(path.Ext(name)); e.Line < 1 || ext != ".sp" && ext != ".inc" {
 		return nil
 	}
-	for file := range s.candidates(name) {
-		if source := excerpt(file, e); source != nil {
+	for file := range s.candidates(ctx, name) {
+		if source := excerpt(ctx, file, e); source != nil {
 			return source
 		}
 	}
@@ -68,10 +75,10 @@ func (s Sources) Around(e Entry) *Source {
 
 // candidates yields the likeliest file first. A log holds the path that spcomp
 // was given, often on a stranger's machine, so it is tried ever shorter.
-func (s Sources) candidates(name string) iter.Seq[workspace.Path] {
+func (s Sources) candidates(ctx context.Context, name string) iter.Seq[workspace.Path] {
 	return func(yield func(workspace.Path) bool) {
 		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
-			if file, err := s.files.Resolve(workspace.Scripting, rest); err == nil && !yield(file) {
+			if file, err := s.files.At(ctx, workspace.Scripting, rest); err == nil && !yield(file) {
 				return
 			}
 		}
@@ -85,8 +92,8 @@ func (s Sources) candidates(name string) iter.Seq[workspace.Path] {
 }
 
 // excerpt returns nil if the file lacks the failing line or function, and so is another of the same name.
-func excerpt(file workspace.Path, e Entry) *Source {
-	content, err := file.ReadAtMost(maxSourceBytes)
+func excerpt(ctx context.Context, file workspace.Path, e Entry) *Source {
+	content, err := file.ReadAtMost(ctx, maxSourceBytes)
 	if err != nil {
 		return nil
 	}
@@ -100,7 +107,7 @@ func excerpt(file workspace.Path, e Entry) *Source {
 		line := textfile.Cut(strings.TrimRight(lines[n-1], "\r\n"), maxSourceLine, cutMark)
 		source.Lines = append(source.Lines, SourceLine{Line: n, Text: line, Failing: n == e.Line})
 	}
-	if info, err := file.Stat(); err == nil {
+	if info, err := file.Stat(ctx); err == nil {
 		source.Changed = info.ModTime().Truncate(time.Second).After(e.At)
 	}
 	return source

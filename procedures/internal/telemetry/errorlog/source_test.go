@@ -31,9 +31,9 @@ func TestSourcesAround(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	sources := NewSources(workspace.New(workspace.Options{Dirs: map[workspace.Root]string{workspace.Scripting: scripting}}))
+	sources := NewSources(t.Context(), workspace.New(workspace.Options{Layout: workspace.Layout{Scripting: scripting}}))
 	around := func(file string, at time.Time) *Source {
-		return sources.Around(Entry{At: at, File: file, Line: 3, Stack: []string{"[0] ThrowError", "[1] Line 3, " + file + "::Clock.Tick"}})
+		return sources.Around(t.Context(), Entry{At: at, File: file, Line: 3, Stack: []string{"[0] ThrowError", "[1] Line 3, " + file + "::Clock.Tick"}})
 	}
 
 	lines := []SourceLine{{1, "void Tick()", false}, {2, "{", false}, {3, "\tThrowError(\"x\");", true}, {4, "}", false}}

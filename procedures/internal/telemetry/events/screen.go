@@ -11,7 +11,6 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -129,7 +128,7 @@ func namesHarmlessCvar(payload router.Object) bool {
 	return name != "" && !secret.IsName(name)
 }
 
-func isScratch(source string) bool { return strings.Contains(source, workspace.ScratchPrefix) }
+func isScratch(source string) bool { return strings.Contains(source, plugin.ScratchPrefix) }
 
 func hideAddresses(text string, role access.Role) string {
 	if role.Includes(access.Moderator) {

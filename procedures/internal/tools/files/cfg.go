@@ -26,14 +26,15 @@ type CfgListing struct {
 	More    bool           `json:"more"`
 }
 
-func (t Tools) ListCfgs(_ context.Context, in listCfgsInput) (CfgListing, error) {
-	p, err := t.files.Resolve(workspace.Cfg, in.Path)
+func (t Tools) ListCfgs(ctx context.Context, in listCfgsInput) (CfgListing, error) {
+	p, err := t.files.Resolve(ctx, workspace.Cfg, in.Path)
 	if err != nil {
 		return CfgListing{}, err
 	}
-	entries, err := p.List()
+	listing, err := p.List(ctx)
 	out := CfgListing{Path: p.Abs, Root: p.Root}
-	entries, out.More = in.cut(slices.DeleteFunc(entries, func(entry workspace.Entry) bool {
+	var entries []workspace.Entry
+	entries, out.More = in.cut(slices.DeleteFunc(listing.Entries, func(entry workspace.Entry) bool {
 		return !entry.Info.IsDir() && !cfgfile.HasExtension(entry.Name)
 	}))
 	for _, entry := range entries {
@@ -52,21 +53,21 @@ type cfgPath struct {
 	Path string `json:"path" validate:"required,max=4096" jsonschema_description:"A .cfg file, relative to the cfg folder."`
 }
 
-func (c cfgPath) resolve(t Tools) (workspace.Path, error) {
+func (c cfgPath) resolve(ctx context.Context, t Tools) (workspace.Path, error) {
 	if !cfgfile.HasExtension(c.Path) {
 		return workspace.Path{}, router.Errorf(router.BadRequest, "path: must end in .cfg; read_file and write_file take other files")
 	}
-	return t.files.Resolve(workspace.Cfg, c.Path)
+	return t.files.Resolve(ctx, workspace.Cfg, c.Path)
 }
 
 const ReadCfgDoc = "Read a whole .cfg file as text. For one value, cfg_get_cvar is shorter."
 
-func (t Tools) ReadCfg(_ context.Context, in cfgPath) (string, error) {
-	p, err := in.resolve(t)
+func (t Tools) ReadCfg(ctx context.Context, in cfgPath) (string, error) {
+	p, err := in.resolve(ctx, t)
 	if err != nil {
 		return "", err
 	}
-	return readText(p, 0, 0)
+	return readText(ctx, p, 0, 0)
 }
 
 const WriteCfgDoc = "Create or replace a whole .cfg file; history_undo restores the earlier version. To change one cvar, prefer cfg_set_cvar. " +
@@ -78,7 +79,7 @@ type writeCfgInput struct {
 }
 
 func (t Tools) WriteCfg(ctx context.Context, in writeCfgInput) (WrittenFile, error) {
-	p, err := in.resolve(t)
+	p, err := in.resolve(ctx, t)
 	if err != nil {
 		return WrittenFile{}, err
 	}
@@ -134,7 +135,7 @@ type CfgCvarChange struct {
 }
 
 func (t Tools) SetCvar(ctx context.Context, in setCfgCvarInput) (CfgCvarChange, error) {
-	p, err := in.resolve(t)
+	p, err := in.resolve(ctx, t)
 	if err != nil {
 		return CfgCvarChange{}, err
 	}

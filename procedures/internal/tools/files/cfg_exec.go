@@ -13,6 +13,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -43,7 +44,7 @@ type CfgRunReply struct {
 }
 
 func (t Tools) ExecCfg(ctx context.Context, in execCfgInput) (CfgRun, error) {
-	plan, err := planExec(t.files, in.Name)
+	plan, err := planExec(ctx, t.files, in.Name)
 	if err != nil {
 		return CfgRun{}, err
 	}
@@ -80,7 +81,7 @@ type execPlan struct {
 	missing  []string
 }
 
-func planExec(files *workspace.Workspace, name string) (execPlan, error) {
+func planExec(ctx context.Context, files *workspace.Workspace, name string) (execPlan, error) {
 	name = strings.ReplaceAll(name, `\`, "/")
 	if !cfgfile.HasExtension(name) {
 		name += ".cfg"
@@ -89,8 +90,8 @@ func planExec(files *workspace.Workspace, name string) (execPlan, error) {
 		unseen := gate.Finding{Command: "exec", Reason: "this server has no local cfg folder, so the commands in " + name + " cannot be checked"}
 		return execPlan{name: name, findings: []gate.Finding{unseen}}, nil
 	}
-	tree := cfgfile.NewTree(files)
-	start, err := tree.Find(name)
+	tree := cfgtree.New(files)
+	start, err := tree.Find(ctx, name)
 	if err != nil {
 		return execPlan{}, err
 	}
@@ -99,7 +100,7 @@ func planExec(files *workspace.Workspace, name string) (execPlan, error) {
 	} else if !filepath.IsLocal(name) { // a local name is a link, which the engine follows too
 		return execPlan{}, router.Errorf(router.BadRequest, "name: the engine runs only files in the cfg folder, and %s is not", start.Abs)
 	}
-	steps, err := tree.Run(start)
+	steps, err := tree.Run(ctx, start)
 	if err != nil {
 		return execPlan{}, err
 	}
@@ -113,7 +114,7 @@ func planExec(files *workspace.Workspace, name string) (execPlan, error) {
 // maxFindingsNamed bounds the gated commands that a preview spells out.
 const maxFindingsNamed = 10
 
-func (p *execPlan) check(step cfgfile.Step) {
+func (p *execPlan) check(step cfgtree.Step) {
 	finding, found := gate.Check(step.Text)
 	switch {
 	case step.IsMissingExec():

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -16,14 +15,14 @@ type OpenedFile struct {
 	ReadOnly bool           `json:"readOnly"`
 }
 
-func (t Tools) Open(_ context.Context, in filePath) (OpenedFile, error) {
-	p, err := in.resolve(t)
+func (t Tools) Open(ctx context.Context, in filePath) (OpenedFile, error) {
+	p, err := in.resolve(ctx, t)
 	if err != nil {
 		return OpenedFile{}, err
 	}
-	text, err := readText(p, 0, 0)
-	version := history.Version(&workspace.Content{Data: []byte(text)})
-	return OpenedFile{p.Abs, p.Root, textfile.ForEditor(text), version, p.Root.ReadOnly()}, err
+	text, err := readText(ctx, p, 0, 0)
+	version := (&workspace.Content{Data: []byte(text)}).Version()
+	return OpenedFile{p.Abs, p.Root, textfile.ForEditor(text), version, p.ReadOnly()}, err
 }
 
 type saveFileInput struct {
@@ -42,7 +41,7 @@ type SavedFile struct {
 }
 
 func (t Tools) Save(ctx context.Context, in saveFileInput) (out SavedFile, err error) {
-	p, err := in.resolve(t)
+	p, err := in.resolve(ctx, t)
 	if err != nil {
 		return out, err
 	}
@@ -53,19 +52,19 @@ func (t Tools) Save(ctx context.Context, in saveFileInput) (out SavedFile, err e
 		if err := textfile.Check(old.Bytes()); err != nil {
 			return nil, refuseFile("save over", p, err)
 		}
-		if history.Version(old) != in.Version {
+		if old.Version() != in.Version {
 			out = saveConflict(p, old, in)
 			return old, nil
 		}
 		saved := &workspace.Content{Data: []byte(textfile.FromEditor(string(old.Bytes()), *in.Content))}
-		out = SavedFile{OK: true, Path: p.Abs, Version: history.Version(saved)}
+		out = SavedFile{OK: true, Path: p.Abs, Version: saved.Version()}
 		return saved, nil
 	})
 	return out, err
 }
 
 func saveConflict(p workspace.Path, now *workspace.Content, in saveFileInput) SavedFile {
-	out := SavedFile{Path: p.Abs, Version: history.Version(now), Conflict: true}
+	out := SavedFile{Path: p.Abs, Version: now.Version(), Conflict: true}
 	switch {
 	case now == nil:
 		out.Error = "the file was deleted after you opened it"

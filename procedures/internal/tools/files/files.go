@@ -21,8 +21,8 @@ type filePath struct {
 	Path string `json:"path" validate:"required,max=4096" jsonschema_description:"Absolute, or relative to the scripting folder."`
 }
 
-func (f filePath) resolve(t Tools) (workspace.Path, error) {
-	return t.files.Resolve(workspace.Scripting, f.Path)
+func (f filePath) resolve(ctx context.Context, t Tools) (workspace.Path, error) {
+	return t.files.Resolve(ctx, workspace.Scripting, f.Path)
 }
 
 type readFileInput struct {
@@ -31,20 +31,20 @@ type readFileInput struct {
 	EndLine   int `json:"endLine,omitempty" validate:"omitempty,min=1" jsonschema_description:"The last line to return. Default: the end."`
 }
 
-func (t Tools) Read(_ context.Context, in readFileInput) (string, error) {
+func (t Tools) Read(ctx context.Context, in readFileInput) (string, error) {
 	if in.EndLine != 0 && in.EndLine < in.StartLine {
 		return "", router.Errorf(router.BadRequest, "endLine: must be at least startLine")
 	}
-	p, err := in.resolve(t)
+	p, err := in.resolve(ctx, t)
 	if err != nil {
 		return "", err
 	}
-	return readText(p, in.StartLine, in.EndLine)
+	return readText(ctx, p, in.StartLine, in.EndLine)
 }
 
 // readText returns the whole file if first and last are 0.
-func readText(p workspace.Path, first, last int) (string, error) {
-	file, err := p.Open()
+func readText(ctx context.Context, p workspace.Path, first, last int) (string, error) {
+	file, err := p.Open(ctx, 0)
 	if err != nil {
 		return "", err
 	}
@@ -80,7 +80,7 @@ type WrittenFile struct {
 }
 
 func (t Tools) Write(ctx context.Context, in writeFileInput) (WrittenFile, error) {
-	p, err := in.resolve(t)
+	p, err := in.resolve(ctx, t)
 	if err != nil {
 		return WrittenFile{}, err
 	}
@@ -122,7 +122,7 @@ type EditedFile struct {
 }
 
 func (t Tools) Edit(ctx context.Context, in editFileInput) (out EditedFile, err error) {
-	p, err := in.resolve(t)
+	p, err := in.resolve(ctx, t)
 	if err != nil {
 		return out, err
 	}
@@ -131,7 +131,7 @@ func (t Tools) Edit(ctx context.Context, in editFileInput) (out EditedFile, err 
 	}
 	err = p.Update(ctx, func(old *workspace.Content) (*workspace.Content, error) {
 		if old == nil {
-			return nil, p.Missing()
+			return nil, p.Missing(ctx)
 		}
 		edit, err := textfile.Replace(old.Data, in.Old, *in.New, in.All)
 		out = EditedFile{WrittenFile{true, p.Abs, p.Root, len(edit.Data)}, edit.Line, edit.Count}
@@ -150,7 +150,7 @@ type DeletedFile struct {
 }
 
 func (t Tools) Delete(ctx context.Context, in filePath) (DeletedFile, error) {
-	p, err := in.resolve(t)
+	p, err := in.resolve(ctx, t)
 	if err != nil {
 		return DeletedFile{}, err
 	}

@@ -157,7 +157,7 @@ func TestListDir(t *testing.T) {
 		t.Errorf("the second page is %s", got)
 	}
 	roots := apptest.Call[files.RootList](a, "files.roots", nil).Roots
-	if logs := (files.RootFolder{"logs", filepath.Join(a.Paths.SourceMod, "logs"), true, true}); len(roots) != 8 || !slices.Contains(roots, logs) || !slices.Equal(roots, first.Roots) {
+	if logs := (files.RootFolder{"logs", filepath.Join(a.Paths.SourceMod, "logs"), true, true}); len(roots) != 13 || !slices.Contains(roots, logs) || !slices.Equal(roots, first.Roots) {
 		t.Errorf("the roots are %v", roots)
 	}
 }
@@ -241,8 +241,7 @@ func TestMistakenPathsAreExplained(t *testing.T) {
 	t.Parallel()
 	a := apptest.Offline(t)
 	cfg, core := a.Plant("cfg/server.cfg", ""), a.Plant("addons/sourcemod/configs/core.cfg", "")
-	a.Refuses("cfg.read", args{"path": "cfg/server.cfg"}, router.NotFound, "did you mean "+cfg)
-	for name, meant := range map[string]string{"cfg/server.cfg": cfg, "server.cfg": cfg, "configs/core.cfg": core, "addons/sourcemod/configs/core.cfg": core} {
+	for name, meant := range map[string]string{"server.cfg": cfg, "core.cfg": core} {
 		a.Refuses("read_file", args{"path": name}, router.NotFound, "did you mean "+meant)
 		a.Refuses("edit_file", args{"path": name, "old": "a", "new": ""}, router.NotFound, "did you mean "+meant)
 	}

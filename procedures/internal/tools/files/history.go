@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
@@ -12,7 +11,7 @@ import (
 // maxListedDiffBytes bounds each diff in a list; an entry asked for by id has all that was kept.
 const maxListedDiffBytes = 2 << 10
 
-const ListHistoryDoc = "List the files that any tool created, overwrote or deleted, newest first, with who did it, from which device, and a diff. " +
+const ListHistoryDoc = "List the changes that tools made to files, newest first, with who did it, from which device, and a diff. " +
 	"Use it to see what changed and to find the id for history_undo. Long diffs are cut: ask for one entry by id to get more. Scratch files are never kept."
 
 type listHistoryInput struct {
@@ -30,31 +29,31 @@ type HistoryPage struct {
 }
 
 func (t Tools) ListHistory(ctx context.Context, in listHistoryInput) (HistoryPage, error) {
-	paths, err := in.paths(t.files)
+	paths, err := in.paths(ctx, t.files)
 	if err != nil {
 		return HistoryPage{}, err
 	}
 	filter := history.Filter{ID: in.ID, Paths: paths, Before: in.Before, Limit: in.Limit}
-	entries, more, err := t.history.List(ctx, t.files, filter)
+	entries, more, err := t.files.History(ctx, filter)
 	if err == nil && in.ID != 0 && len(entries) == 0 {
 		err = history.NotFound(in.ID)
 	}
 	for i := range entries {
-		if diff, cut := textfile.Clip(entries[i].Diff, maxListedDiffBytes); cut && in.ID == 0 {
-			entries[i].Diff, entries[i].DiffTruncated = diff, true
+		if in.ID == 0 {
+			entries[i].Clip(maxListedDiffBytes)
 		}
 	}
 	return HistoryPage{len(entries), entries, more}, err
 }
 
 // paths reads Path both as the file tools and as the cfg tools would.
-func (in listHistoryInput) paths(files *workspace.Workspace) (paths []string, err error) {
+func (in listHistoryInput) paths(ctx context.Context, files *workspace.Workspace) (paths []string, err error) {
 	if in.Path == "" {
 		return nil, nil
 	}
 	for _, base := range []workspace.Root{workspace.Cfg, workspace.Scripting} {
 		var p workspace.Path
-		if p, err = files.Resolve(base, in.Path); err == nil {
+		if p, err = files.Resolve(ctx, base, in.Path); err == nil {
 			paths = append(paths, p.Abs)
 		}
 	}
@@ -64,8 +63,8 @@ func (in listHistoryInput) paths(files *workspace.Workspace) (paths []string, er
 	return paths, nil
 }
 
-const UndoDoc = "Put a file back as it was before one entry of history_list. Refused if the file has changed since: undo the later entries first. " +
-	"The undo is an entry too, so it can be undone. Only the file changes: reload the plugin or exec the cfg for it to take effect."
+const UndoDoc = "Put files back as they were before one entry of history_list. Refused if one has changed since: undo the later entries first. " +
+	"The undo is an entry too, so it can be undone. Only the files change: reload the plugin or exec the cfg for it to take effect."
 
 type undoHistoryInput struct {
 	game.Target
@@ -74,10 +73,10 @@ type undoHistoryInput struct {
 
 type UndoneChange struct {
 	OK bool `json:"ok"`
-	history.Undone
+	workspace.Undone
 }
 
 func (t Tools) Undo(ctx context.Context, in undoHistoryInput) (UndoneChange, error) {
-	undone, err := t.history.Undo(ctx, t.files, in.ID)
+	undone, err := t.files.Undo(ctx, in.ID)
 	return UndoneChange{true, undone}, err
 }

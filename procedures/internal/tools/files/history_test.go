@@ -36,7 +36,7 @@ func TestHistorySaysWhoChangedWhat(t *testing.T) {
 	id := activity.Changes[0].HistoryID
 	want := []history.Entry{{
 		ID: id, At: time.Now(), Path: path, Action: "updated", Procedure: "cfg.set_cvar", Who: "owner", Device: "test", CanUndo: true,
-		Diff: "--- a/server.cfg\n+++ b/server.cfg\n@@ -1 +1 @@\n-sv_x 1\n+sv_x 2\n",
+		Diff: history.Diff{Text: "--- a/server.cfg\n+++ b/server.cfg\n@@ -1 +1 @@\n-sv_x 1\n+sv_x 2\n"},
 	}}
 	apptest.Call[any](a, "write_file", args{"path": "other.sp", "content": ""})
 	for _, filter := range []args{{"id": id}, {"path": "server.cfg"}, {"path": path}, {"before": id + 1}} {
@@ -116,8 +116,8 @@ func TestHistoryCutsLongDiffsInAList(t *testing.T) {
 	apptest.Call[any](a, "write_file", args{"path": "a.sp", "content": strings.Repeat("line\n", 2000)})
 	listed := lastChange(a)
 	whole := apptest.Call[files.HistoryPage](a, "history.list", args{"id": listed.ID}).Entries[0]
-	if !listed.DiffTruncated || len(listed.Diff) > 2048 || whole.DiffTruncated || strings.Count(whole.Diff, "+line\n") != 2000 {
-		t.Errorf("the diff has %d bytes in a list and %d alone", len(listed.Diff), len(whole.Diff))
+	if !listed.Truncated || len(listed.Text) > 2048 || whole.Truncated || strings.Count(whole.Text, "+line\n") != 2000 {
+		t.Errorf("the diff has %d bytes in a list and %d alone", len(listed.Text), len(whole.Text))
 	}
 }
 

@@ -44,14 +44,15 @@ type DirEntry struct {
 	ModifiedAt time.Time `json:"modifiedAt"`
 }
 
-func (t Tools) ListDir(_ context.Context, in listDirInput) (DirListing, error) {
-	p, err := t.files.Resolve(workspace.Scripting, in.Path)
+func (t Tools) ListDir(ctx context.Context, in listDirInput) (DirListing, error) {
+	p, err := t.files.Resolve(ctx, workspace.Scripting, in.Path)
 	if err != nil {
 		return DirListing{}, err
 	}
-	entries, err := p.List()
+	listing, err := p.List(ctx)
 	out := DirListing{Path: p.Abs, Root: p.Root}
-	entries, out.More = in.cut(entries)
+	var entries []workspace.Entry
+	entries, out.More = in.cut(listing.Entries)
 	for _, entry := range entries {
 		listed := DirEntry{entry.Name, "file", entry.Info.Size(), entry.Info.ModTime().UTC().Truncate(time.Second)}
 		if entry.Info.IsDir() {
@@ -60,7 +61,7 @@ func (t Tools) ListDir(_ context.Context, in listDirInput) (DirListing, error) {
 		out.Entries = append(out.Entries, listed)
 	}
 	if in.Path == "" {
-		out.Roots = rootFolders(t.files)
+		out.Roots = rootFolders(ctx, t.files)
 	}
 	return out, err
 }
@@ -76,14 +77,14 @@ type RootFolder struct {
 	Exists   bool           `json:"exists"`
 }
 
-func (t Tools) ListRoots(_ context.Context, _ game.Target) (RootList, error) {
-	return RootList{rootFolders(t.files)}, nil
+func (t Tools) ListRoots(ctx context.Context, _ game.Target) (RootList, error) {
+	return RootList{rootFolders(ctx, t.files)}, nil
 }
 
-func rootFolders(files *workspace.Workspace) (folders []RootFolder) {
-	for _, root := range files.Roots() {
-		if p, err := files.Resolve(root, "."); err == nil {
-			folders = append(folders, RootFolder{root, p.Abs, root.ReadOnly(), p.Exists()})
+func rootFolders(ctx context.Context, files *workspace.Workspace) (folders []RootFolder) {
+	for _, folder := range files.Folders() {
+		if p, err := files.At(ctx, folder.Root, "."); err == nil {
+			folders = append(folders, RootFolder{folder.Root, p.Abs, folder.ReadOnly, p.Exists(ctx)})
 		}
 	}
 	return folders

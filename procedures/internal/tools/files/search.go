@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -46,25 +45,33 @@ type Match struct {
 
 func (t Tools) Search(ctx context.Context, in searchFilesInput) (out Matches, err error) {
 	pattern, patternErr := in.compile()
-	starts, startErr := in.starts(t.files)
+	starts, startErr := in.starts(ctx, t.files)
 	if err := cmp.Or(patternErr, startErr); err != nil {
 		return out, err
 	}
-	for p := range workspace.Files(starts...) {
+	for file, err := range workspace.Files(ctx, starts...) {
 		if out.More || ctx.Err() != nil {
 			break
 		}
-		if wanted, _ := in.matchesName(filepath.Base(p.Abs)); wanted {
-			out.search(p, pattern, in.Limit)
+		if err != nil {
+			out.skip(err)
+		} else if wanted, _ := in.matchesName(file.Path.Base()); wanted {
+			out.search(ctx, file.Path, pattern, in.Limit)
 		}
 	}
 	return out, ctx.Err()
 }
 
-func (m *Matches) search(p workspace.Path, pattern *regexp.Regexp, limit int) {
-	data, err := p.Read()
-	if err != nil && len(m.Skipped) < maxSkippedNamed {
-		m.Skipped = append(m.Skipped, err.Error())
+func (m *Matches) skip(cause error) {
+	if len(m.Skipped) < maxSkippedNamed {
+		m.Skipped = append(m.Skipped, cause.Error())
+	}
+}
+
+func (m *Matches) search(ctx context.Context, p workspace.Path, pattern *regexp.Regexp, limit int) {
+	data, err := p.Read(ctx)
+	if err != nil {
+		m.skip(err)
 	}
 	if textfile.Check(data) != nil {
 		return
@@ -104,21 +111,21 @@ func (in searchFilesInput) matchesName(name string) (bool, error) {
 	return path.Match(strings.ToLower(glob), strings.ToLower(name))
 }
 
-func (in searchFilesInput) starts(files *workspace.Workspace) (starts []workspace.Path, err error) {
+func (in searchFilesInput) starts(ctx context.Context, files *workspace.Workspace) (starts []workspace.Path, err error) {
 	if in.Path != "" {
-		p, err := files.Resolve(workspace.Scripting, in.Path)
+		p, err := files.Resolve(ctx, workspace.Scripting, in.Path)
 		if err == nil {
-			_, err = p.Stat()
+			_, err = p.Stat(ctx)
 		}
 		return []workspace.Path{p}, err
 	}
-	for _, root := range files.Roots() {
-		if p, err := files.Resolve(root, "."); err == nil && root != workspace.Logs && root != workspace.Scratch {
+	for _, folder := range files.Folders() {
+		if p, err := files.At(ctx, folder.Root, "."); err == nil && folder.Searched && p.Exists(ctx) {
 			starts = append(starts, p)
 		}
 	}
 	if len(starts) == 0 {
-		_, err = files.Resolve(workspace.Scripting, ".") // explains that the server has no local folders
+		_, err = files.Resolve(ctx, workspace.Scripting, ".") // explains that the server has no local folders
 	}
 	return starts, err
 }

@@ -5,22 +5,19 @@ package files
 import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
 // Tools are the handlers, with the parts of one game server that they use.
 type Tools struct {
-	files   *workspace.Workspace
-	history *history.Log
-	link    *plugin.Link
+	files *workspace.Workspace
+	link  *plugin.Link
 }
 
 // New returns the tools of one server.
 func New(s *game.Server) Tools {
 	return Tools{
-		files:   s.Files,
-		history: s.History,
-		link:    s.Link,
+		files: s.Files,
+		link:  s.Link,
 	}
 }

@@ -56,12 +56,12 @@ func (t Tools) Errors(ctx context.Context, in getErrorsInput) (ErrorList, error)
 	groups, more := newest(listing.Groups, in.Limit)
 	list := ErrorList{Server: t.name, Count: len(groups), Capturing: t.feed.State().Capturing, More: more}
 
-	role, sources := access.RoleOf(ctx), errorlog.NewSources(t.files)
+	role, sources := access.RoleOf(ctx), errorlog.NewSources(ctx, t.files)
 	for _, group := range groups {
 		shown := LoggedError{Group: group, Server: t.name}
 		shown.Entry = t.screen.Error(group.Entry, role)
 		if role.Includes(access.Admin) {
-			shown.Source = sources.Around(group.Entry)
+			shown.Source = sources.Around(ctx, group.Entry)
 		}
 		list.Errors = append(list.Errors, shown)
 	}

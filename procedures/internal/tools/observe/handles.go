@@ -101,7 +101,7 @@ func (t Tools) ownedBy(ctx context.Context, name plugin.Name, rows []handles.Cou
 
 // dumpHandles has SourceMod write to the plugins folder, where a sweep finds a dump that we could not remove.
 func (t Tools) dumpHandles(ctx context.Context) (string, error) {
-	dump, err := t.files.Resolve(workspace.Plugins, workspace.ScratchPrefix+rand.Text()[:8]+scratch.DumpExtension)
+	dump, err := t.files.At(ctx, workspace.Plugins, plugin.ScratchPrefix+rand.Text()[:8]+scratch.DumpExtension)
 	if err != nil {
 		return "", err
 	}
@@ -113,7 +113,7 @@ func (t Tools) dumpHandles(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = dump.Remove(ctx) }() // else a sweep does
+	defer func() { _ = dump.Fleeting().Remove(context.WithoutCancel(ctx)) }() // else a sweep does
 	printed, err := t.link.Console(ctx, "sm_dump_handles "+argument)
 	if err != nil {
 		return "", err
@@ -121,10 +121,10 @@ func (t Tools) dumpHandles(ctx context.Context) (string, error) {
 	if strings.Contains(printed.Text, `Unknown command "sm_dump_handles"`) {
 		return "", router.Errorf(router.PreconditionFailed, "there are no handles to count: this game is simulated, or SourceMod is not loaded")
 	}
-	if !dump.Exists() {
+	if !dump.Exists(ctx) {
 		return "", router.Errorf(router.PreconditionFailed, "SourceMod wrote no dump: check that paths.gameRoot is the running game's folder, and that the game may write to %s. The server said: %s",
 			t.paths.Plugins, cmp.Or(strings.TrimSpace(printed.Text), "nothing"))
 	}
-	content, err := dump.Read()
+	content, err := dump.Read(ctx)
 	return string(content), err
 }

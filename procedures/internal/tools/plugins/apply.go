@@ -2,13 +2,16 @@ package plugins
 
 import (
 	"context"
-	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/project"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/startup"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 const ApplyDoc = "Compile a .sp file, put it in the plugins folder, load or reload it, and check that it runs: the one call to make after an edit. " +
@@ -22,10 +25,12 @@ type applyPluginInput struct {
 }
 
 type Applied struct {
-	OK      bool           `json:"ok" jsonschema_description:"The new build is running."`
-	Plugin  string         `json:"plugin,omitempty" jsonschema_description:"Its file under the plugins folder."`
-	Via     plugin.Carrier `json:"via,omitempty"`
-	Compile spcomp.Build   `json:"compile"`
+	OK        bool           `json:"ok" jsonschema_description:"The new build is running."`
+	Plugin    string         `json:"plugin,omitempty" jsonschema_description:"Its file under the plugins folder."`
+	Via       plugin.Carrier `json:"via,omitempty"`
+	Enabled   bool           `json:"enabled,omitempty" jsonschema_description:"It was in plugins/disabled, and is on again."`
+	HistoryID int64          `json:"historyId,omitempty" jsonschema_description:"For history_undo."`
+	Compile   spcomp.Build   `json:"compile"`
 	startup.Printout
 	Errors     []startup.Error     `json:"errors" jsonschema_description:"What the plugin logged as errors since the new build started."`
 	Stopped    []plugin.PluginInfo `json:"stopped,omitempty" jsonschema_description:"Other plugins that ran before this call and no longer do, as for want of a native."`
@@ -36,35 +41,57 @@ type Applied struct {
 }
 
 func (t Tools) Apply(ctx context.Context, in applyPluginInput) (Applied, error) {
-	job, err := in.job(t.files)
+	source, job, err := in.job(ctx, t.files)
 	if err != nil {
 		return Applied{}, err
 	}
 	if in.Name == "" {
-		in.Name = withoutExtension(filepath.Base(job.Source))
+		if err := refusePart(ctx, source); err != nil {
+			return Applied{}, err
+		}
+		in.Name = withoutExtension(source.Base())
 	}
-	slot, err := rollout.Locate(t.files, in.Name)
+	slot, err := t.rollouts.Locate(ctx, in.Name)
 	if err != nil {
 		return Applied{}, err
 	}
+	name := plugin.Name(slot.File)
+	release, err := t.builds.Take(ctx, strings.ToLower(name.Stem()))
+	if err != nil {
+		return Applied{}, err
+	}
+	defer release()
 	build, err := t.compiler.Compile(ctx, job)
 	if err != nil || !build.OK {
 		return Applied{Compile: build, Error: spcomp.Failed}, err
 	}
-	if slot.File == rollout.BridgeFile && !t.hasRCON {
+	if slot.File == plugin.BridgeFile && !t.hasRCON {
 		release, err := t.guardBridge(ctx)
 		if err != nil {
 			return Applied{}, err
 		}
 		defer release()
 	}
-	outcome, err := t.rollouts.Apply(ctx, slot.File, build.Binary, time.Duration(in.WatchMs)*time.Millisecond)
-	return t.describeRollout(build, outcome), err
+	outcome, err := t.rollouts.Apply(ctx, name, build.Binary, time.Duration(in.WatchMs)*time.Millisecond)
+	return t.describeRollout(ctx, build, outcome), err
 }
 
-func (t Tools) describeRollout(build spcomp.Build, outcome rollout.Outcome) Applied {
+// refusePart keeps a file that another one includes from being installed as a plugin of its own.
+func refusePart(ctx context.Context, source workspace.Path) error {
+	var mains []string
+	for _, main := range project.MainFilesOf(ctx, source) {
+		mains = append(mains, main.Abs)
+	}
+	if len(mains) == 0 {
+		return nil
+	}
+	return router.Errorf(router.BadRequest, "source: %s is only a part of a plugin: apply %s, which includes it. To install it as a plugin of its own, give name",
+		source.Abs, strings.Join(mains, " or "))
+}
+
+func (t Tools) describeRollout(ctx context.Context, build spcomp.Build, outcome rollout.Outcome) Applied {
 	out := Applied{
-		OK: outcome.Change.OK, Plugin: outcome.Slot.File, Via: outcome.Change.Via, Compile: build,
+		OK: outcome.Change.OK, Plugin: outcome.Slot.File, Via: outcome.Change.Via, Compile: build, Enabled: outcome.Enabled, HistoryID: outcome.HistoryID,
 		Printout: startup.PrintoutOf(outcome.Change), Stopped: outcome.Stopped, RolledBack: outcome.RolledBack, Rollback: outcome.Rollback,
 	}
 	if out.OK {
@@ -75,7 +102,7 @@ func (t Tools) describeRollout(build spcomp.Build, outcome rollout.Outcome) Appl
 		out.Note = "The error log could not be read, so errors may be missing: " + outcome.LogFault.Error()
 	}
 	var more bool
-	out.Errors, more = startup.NewestErrors(t.files, outcome.Errors, startup.MaxErrors)
+	out.Errors, more = startup.NewestErrors(ctx, t.files, outcome.Errors, startup.MaxErrors)
 	out.Truncated = out.Truncated || more
 	if len(out.Errors) > 0 {
 		out.Exceptions = nil // the log has them too

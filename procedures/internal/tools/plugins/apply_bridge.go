@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -18,10 +18,10 @@ public void OnPluginStart()
 
 Action KeepBridgeLoaded(Handle timer)
 {
-	Handle bridge = FindPluginByFile("` + rollout.BridgeFile + `");
+	Handle bridge = FindPluginByFile("` + plugin.BridgeFile + `");
 	if (bridge == null || GetPluginStatus(bridge) != Plugin_Running)
 	{
-		ServerCommand("sm plugins load ` + rollout.BridgeFile + `");
+		ServerCommand("sm plugins load ` + plugin.BridgeFile + `");
 	}
 	return Plugin_Continue;
 }

@@ -84,7 +84,7 @@ func TestLiveRollbackLeavesAnUnloadedPluginUnloaded(t *testing.T) {
 	game.Install("shop", apptest.Versioned("1", ""))
 	smx := filepath.Join(app.Paths.Plugins, "shop.smx")
 	previous := apptest.FileText(t, smx)
-	if got := app.Apply(apptest.FailsAtStart, args{}); !got.RolledBack || apptest.FileText(t, smx) != previous || app.Listed("shop.smx").Status != "" {
+	if got := app.Apply(apptest.FailsAtStart, args{}); !got.RolledBack || apptest.FileText(t, smx) != previous || app.Listed("shop.smx").Status != "unloaded" {
 		t.Errorf("%+v", got)
 	}
 }

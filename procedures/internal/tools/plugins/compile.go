@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/project"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -15,27 +15,30 @@ import (
 // sourceFile is the input that compile and apply_plugin share.
 type sourceFile struct {
 	game.Target
-	Source      string   `json:"source" validate:"required" jsonschema_description:"The path of a .sp file, from the scripting folder. Not its text."`
-	IncludeDirs []string `json:"includeDirs,omitempty" validate:"max=32" jsonschema_description:"More include folders, from the scripting folder. scripting/include is always searched."`
+	Source      string   `json:"source" validate:"required" jsonschema_description:"The path of a .sp file in the scripting folder or a workspace. Not its text."`
+	IncludeDirs []string `json:"includeDirs,omitempty" validate:"max=32" jsonschema_description:"More include folders. The project's own include folder and the server's are always searched."`
 }
 
-func (in sourceFile) job(files *workspace.Workspace) (spcomp.Job, error) {
+// job returns the source and how to compile it. The project's own includes come before the server's.
+func (in sourceFile) job(ctx context.Context, files *workspace.Workspace) (source workspace.Path, job spcomp.Job, err error) {
 	if filepath.Ext(in.Source) == "" {
 		in.Source += ".sp"
 	}
-	source, err := files.Resolve(workspace.Scripting, in.Source)
-	if err != nil {
-		return spcomp.Job{}, err
+	if source, err = files.Resolve(ctx, workspace.Scripting, in.Source); err != nil {
+		return source, job, err
 	}
-	job := spcomp.Job{Source: source.Abs}
+	job.Source = source.Abs
 	for _, name := range in.IncludeDirs {
-		dir, err := files.Resolve(workspace.Scripting, name)
+		dir, err := files.Resolve(ctx, workspace.Scripting, name)
 		if err != nil {
-			return spcomp.Job{}, err
+			return source, job, err
 		}
 		job.IncludeDirs = append(job.IncludeDirs, dir.Abs)
 	}
-	return job, nil
+	for _, dir := range project.IncludeDirs(ctx, source) {
+		job.IncludeDirs = append(job.IncludeDirs, dir.Abs)
+	}
+	return source, job, nil
 }
 
 func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
@@ -49,17 +52,22 @@ type compileInput struct {
 }
 
 func (t Tools) Compile(ctx context.Context, in compileInput) (spcomp.Build, error) {
-	job, err := in.job(t.files)
+	_, job, err := in.job(ctx, t.files)
 	if err != nil {
 		return spcomp.Build{}, err
 	}
 	if in.OutputPath == "" {
 		in.OutputPath = withoutExtension(job.Source) + ".smx"
 	}
-	output, err := resolveSMX(t.files, "outputPath", in.OutputPath)
+	output, err := resolveSMX(ctx, t.files, "outputPath", in.OutputPath)
 	if err != nil {
 		return spcomp.Build{}, err
 	}
+	release, err := t.builds.Take(ctx, output.Abs)
+	if err != nil {
+		return spcomp.Build{}, err
+	}
+	defer release()
 	build, err := t.compiler.Compile(ctx, job)
 	if err != nil || !build.OK {
 		return build, err
@@ -68,8 +76,8 @@ func (t Tools) Compile(ctx context.Context, in compileInput) (spcomp.Build, erro
 	return build, output.Write(ctx, build.Binary)
 }
 
-func resolveSMX(files *workspace.Workspace, field, name string) (workspace.Path, error) {
-	p, err := files.Resolve(workspace.Scripting, name)
+func resolveSMX(ctx context.Context, files *workspace.Workspace, field, name string) (workspace.Path, error) {
+	p, err := files.Resolve(ctx, workspace.Scripting, name)
 	if err == nil && !strings.EqualFold(filepath.Ext(p.Abs), ".smx") {
 		err = router.Errorf(router.BadRequest, "%s: must end in .smx, and %s does not", field, p.Abs)
 	}
@@ -91,20 +99,20 @@ type Deployed struct {
 }
 
 func (t Tools) Deploy(ctx context.Context, in deployInput) (Deployed, error) {
-	from, err := resolveSMX(t.files, "smxPath", in.SMXPath)
+	from, err := resolveSMX(ctx, t.files, "smxPath", in.SMXPath)
 	if err != nil {
 		return Deployed{}, err
 	}
 	if in.DestName == "" {
 		in.DestName = withoutExtension(filepath.Base(from.Abs))
 	}
-	slot, err := rollout.Locate(t.files, in.DestName)
+	slot, err := t.rollouts.Locate(ctx, in.DestName)
 	if err != nil {
 		return Deployed{}, err
 	}
-	build, err := from.Read()
+	build, err := from.Read(ctx)
 	if err != nil {
 		return Deployed{}, err
 	}
-	return Deployed{OK: true, Deployed: slot.Path.Abs}, slot.Path.Write(ctx, build)
+	return Deployed{OK: true, Deployed: slot.Path.Abs}, t.rollouts.Deploy(ctx, slot, build)
 }

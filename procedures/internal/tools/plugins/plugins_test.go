@@ -78,7 +78,7 @@ func TestLiveDisabledPluginStaysOff(t *testing.T) {
 		game.Install("broken", apptest.MissingNative)
 		game.Console("changelevel cp_badlands")
 		apptest.Eventually(t, "the map change has loaded the folder", func() bool { return strings.Contains(game.Console("sm plugins list"), "broken.smx") })
-		if got := app.Listed("noisy.smx"); got.Status != "" {
+		if got := app.Listed("disabled/noisy.smx"); got.Status != "disabled" || app.Listed("noisy.smx").Status != "" {
 			t.Errorf("after a map change: %+v", got)
 		}
 		if first := apptest.Call[plugins.List](app.As("viewer"), "list_plugins", args{"limit": 1}); !first.More || first.Plugins[0].File != "broken.smx" || !strings.Contains(first.Plugins[0].Reason, "Nope") {

@@ -21,7 +21,9 @@ type Tools struct {
 	api      *apiindex.Index
 	scripts  *scratch.Scripts
 	rollouts *rollout.Rollouts
-	hasRCON  bool
+	// builds keeps an older text that compiles slowly from replacing the build of a newer one.
+	builds  *rollout.Turns
+	hasRCON bool
 }
 
 // New returns the tools of one server.
@@ -34,6 +36,7 @@ func New(s *game.Server) Tools {
 		api:      s.API,
 		scripts:  s.Scripts,
 		rollouts: s.Rollouts,
+		builds:   new(rollout.Turns),
 		hasRCON:  s.RCONPassword != "",
 	}
 }

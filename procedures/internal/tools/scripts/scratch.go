@@ -9,6 +9,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/startup"
@@ -62,7 +63,7 @@ func (t Tools) printout(ctx context.Context, launch scratch.Launch, mark errorlo
 // launchFailure tells the faults that are a result from those that are an error.
 func launchFailure(launch scratch.Launch, printed startup.Printout, err error) (string, error) {
 	switch {
-	case game.NeverSent(err):
+	case rollout.NeverSent(err):
 		return err.Error(), nil
 	case err == nil && !launch.Build.OK:
 		return spcomp.Failed, nil
@@ -134,11 +135,11 @@ func (t Tools) Promote(ctx context.Context, in promoteScratchInput) (PromotedScr
 	if err != nil {
 		return PromotedScript{}, err
 	}
-	to, err := promotionPath(t.files, in.Name)
+	to, err := promotionPath(ctx, t.files, in.Name)
 	if err != nil {
 		return PromotedScript{}, err
 	}
-	source, err := t.scripts.Source(info)
+	source, err := t.scripts.Source(ctx, info)
 	if err != nil {
 		return PromotedScript{}, err
 	}
@@ -157,11 +158,11 @@ func (t Tools) Promote(ctx context.Context, in promoteScratchInput) (PromotedScr
 	return PromotedScript{OK: true, SourcePath: to.Abs}, nil
 }
 
-func promotionPath(files *workspace.Workspace, name string) (workspace.Path, error) {
+func promotionPath(ctx context.Context, files *workspace.Workspace, name string) (workspace.Path, error) {
 	name = strings.TrimSuffix(name, ".sp")
 	unfit := func(c rune) bool { return c < ' ' || strings.ContainsRune(`/\:;"=`, c) }
-	if strings.ContainsFunc(name, unfit) || strings.Trim(name, ". ") == "" || strings.HasPrefix(name, workspace.ScratchPrefix) {
-		return workspace.Path{}, router.Errorf(router.BadRequest, `name: must be a file name without / \ : ; " or =, that does not start with %s`, workspace.ScratchPrefix)
+	if strings.ContainsFunc(name, unfit) || strings.Trim(name, ". ") == "" || strings.HasPrefix(name, plugin.ScratchPrefix) {
+		return workspace.Path{}, router.Errorf(router.BadRequest, `name: must be a file name without / \ : ; " or =, that does not start with %s`, plugin.ScratchPrefix)
 	}
-	return files.Resolve(workspace.Scripting, name+".sp")
+	return files.At(ctx, workspace.Scripting, name+".sp")
 }

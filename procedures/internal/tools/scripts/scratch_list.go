@@ -63,7 +63,7 @@ func (t Tools) List(ctx context.Context, in listScratchInput) (List, error) {
 		lines, dropped := t.feed.Printed(plugin.Name(info.File))
 		report.Output = lastLines(lines, startup.MaxBytes/len(scripts))
 		report.Omitted = dropped + len(lines) - len(report.Output)
-		report.Errors, report.MoreErrors = startup.NewestErrors(t.files, t.errors.List(errorlog.Filter{Plugin: plugin.Name(info.File)}).Groups, max(1, startup.MaxErrors/len(scripts)))
+		report.Errors, report.MoreErrors = startup.NewestErrors(ctx, t.files, t.errors.List(errorlog.Filter{Plugin: plugin.Name(info.File)}).Groups, max(1, startup.MaxErrors/len(scripts)))
 		out.Scripts = append(out.Scripts, report)
 	}
 	return out, nil

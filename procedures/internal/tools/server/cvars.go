@@ -12,6 +12,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -49,8 +50,8 @@ type CvarReport struct {
 	Found     bool             `json:"found" jsonschema_description:"The running server has this cvar."`
 	Live      *cvar.Info       `json:"live,omitempty"`
 	LiveError string           `json:"liveError,omitempty" jsonschema_description:"Why live is absent."`
-	Winner    *cfgfile.Source  `json:"winner,omitempty"`
-	SetBy     []cfgfile.Source `json:"setBy" jsonschema_description:"Those that run by themselves, in order, then the manual ones."`
+	Winner    *cfgtree.Source  `json:"winner,omitempty"`
+	SetBy     []cfgtree.Source `json:"setBy" jsonschema_description:"Those that run by themselves, in order, then the manual ones."`
 	More      bool             `json:"more"`
 	Unread    []string         `json:"unread,omitempty" jsonschema_description:"What could not be searched, and why."`
 	brief.Result
@@ -61,7 +62,7 @@ func (t Tools) InspectCvar(ctx context.Context, in inspectCvarInput) (CvarReport
 		return CvarReport{}, err
 	}
 	out := CvarReport{Name: in.Name}
-	var boot cfgfile.Boot
+	var boot cfgtree.Boot
 	info, liveErr := cvar.Read(ctx, t.link, in.Name)
 	if liveErr == nil {
 		out.Found, out.Live = true, &info
@@ -71,7 +72,7 @@ func (t Tools) InspectCvar(ctx context.Context, in inspectCvarInput) (CvarReport
 	if out.Found || router.AsError(liveErr).Code == router.NotFound {
 		boot = askBoot(ctx, t)
 	}
-	trace, err := cfgfile.NewTree(t.files).Trace(in.Name, boot)
+	trace, err := cfgtree.New(t.files).Trace(ctx, in.Name, boot)
 	if err != nil {
 		out.Unread = []string{err.Error()}
 		return out, liveErr
@@ -84,11 +85,11 @@ func (t Tools) InspectCvar(ctx context.Context, in inspectCvarInput) (CvarReport
 }
 
 // askBoot leaves out what the server does not answer, and the trace then assumes the usual.
-func askBoot(ctx context.Context, t Tools) cfgfile.Boot {
+func askBoot(ctx context.Context, t Tools) cfgtree.Boot {
 	file, _ := cvar.Read(ctx, t.link, "servercfgfile")
 	state, _ := t.link.State(ctx)
 	plugins, _ := t.link.Plugins(ctx)
-	boot := cfgfile.Boot{ServerCfg: file.Value, Map: state.Map}
+	boot := cfgtree.Boot{ServerCfg: file.Value, Map: state.Map}
 	for _, p := range rollout.Running(plugins) {
 		boot.Plugins = append(boot.Plugins, p.File)
 	}

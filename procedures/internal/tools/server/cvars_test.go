@@ -12,10 +12,10 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cvar"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/files"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/server"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -60,7 +60,7 @@ func TestLiveAnOverwrittenCvarIsTracedToItsFileAndLine(t *testing.T) {
 			return report
 		}
 		report := inspectAfterMapChange("7")
-		winner := &cfgfile.Source{Path: culprit, Line: 3, Value: "7", Forced: true, Runs: "mapChange", Chain: []string{"sourcemod/heal.cfg:2"}}
+		winner := &cfgtree.Source{Path: culprit, Line: 3, Value: "7", Forced: true, Runs: "mapChange", Chain: []string{"sourcemod/heal.cfg:2"}}
 		if diff := cmp.Diff(winner, report.Winner) + cmp.Diff(healRate("7", "heal.smx"), report.Live); diff != "" || len(report.SetBy) != 3 {
 			t.Fatalf("it is set by %+v\n%s", report.SetBy, diff)
 		}

@@ -193,7 +193,7 @@ func (in *installer) put(ctx context.Context, s *game.Server, file string, data 
 	case err == nil && bytes.Equal(old, data):
 		return nil
 	}
-	target, outside := s.Files.Resolve("", file)
+	target, outside := s.Files.At(ctx, "", file)
 	if outside != nil {
 		in.Advice = append(in.Advice, file+" was replaced. It lies outside the folders that the file history covers, so no copy is kept.")
 		return in.write(ctx, file, data, 0)

@@ -14,7 +14,7 @@ import { href } from "../core/navigation.js";
 import { can, hasFiles } from "../core/session.js";
 import { loadByName, pluginButtons } from "./plugins/actions.js";
 import { handleGrowth } from "./plugins/handles.js";
-import { idlePlugins } from "./plugins/idle.js";
+import { inPlainWords } from "./plugins/idle.js";
 
 /** @typedef {Output<"list_plugins">["plugins"][number]} Plugin */
 
@@ -41,8 +41,7 @@ export function pluginsPage(view) {
     pollSeconds: 15,
     async load() {
       const found = await query("list_plugins", { server, limit: 1000 });
-      const idle = can("list_dir") && hasFiles(server) ? await idlePlugins(server, found.plugins) : [];
-      return { ...found, plugins: [...found.plugins, ...idle] };
+      return { ...found, plugins: found.plugins.map(inPlainWords) };
     },
     render(found) {
       // Faults come first. The rest go by name, so that a row stays put when it is loaded or unloaded.

@@ -1,6 +1,9 @@
-package cfgfile
+// Package cfgtree follows the exec commands between a server's .cfg files, to
+// tell what running one would do and which one decides a cvar.
+package cfgtree
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,20 +13,13 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
 // maxExecs bounds the exec commands followed from one file, and so their depth.
 const maxExecs = 1000
-
-var execCommands = []string{"exec", "execifexists", "sm_execcfg"}
-
-// IsExec reports whether a command runs the file that its argument names.
-func IsExec(command string) bool { return slices.Contains(execCommands, strings.ToLower(command)) }
-
-// HasExtension reports whether name ends in .cfg, in any case.
-func HasExtension(name string) bool { return strings.EqualFold(path.Ext(name), ".cfg") }
 
 // A Step is one command that running a file would run.
 type Step struct {
@@ -37,7 +33,7 @@ type Step struct {
 	Target string
 	Err    error
 
-	source  *File
+	source  *cfgfile.File
 	command plugin.Command
 }
 
@@ -47,19 +43,19 @@ func (s Step) Place() string { return fmt.Sprintf("%s:%d", s.File.Rel(), s.Line)
 // A Tree is the cfg folder of a workspace. It reads each file once, so make one for each question.
 type Tree struct {
 	files  *workspace.Workspace
-	parsed map[string]*File
+	parsed map[string]*cfgfile.File
 }
 
-// NewTree returns the cfg tree of files.
-func NewTree(files *workspace.Workspace) *Tree {
-	return &Tree{files, map[string]*File{}}
+// New returns the cfg tree of files.
+func New(files *workspace.Workspace) *Tree {
+	return &Tree{files, map[string]*cfgfile.File{}}
 }
 
 // Find returns the file that `exec name` runs. The .cfg is optional, and like
 // the engine it also tries the name in lower case.
-func (t *Tree) Find(name string) (workspace.Path, error) {
+func (t *Tree) Find(ctx context.Context, name string) (workspace.Path, error) {
 	full := name
-	if !HasExtension(name) {
+	if !cfgfile.HasExtension(name) {
 		full += ".cfg"
 	}
 	names := []string{full, strings.ToLower(full)}
@@ -67,37 +63,37 @@ func (t *Tree) Find(name string) (workspace.Path, error) {
 		names = slices.Insert(names, 0, name)
 	}
 	for _, name := range names {
-		if p, err := t.files.Resolve(workspace.Cfg, name); err != nil || p.Exists() {
+		if p, err := t.files.At(ctx, workspace.Cfg, name); err != nil || p.Exists(ctx) {
 			return p, err
 		}
 	}
-	p, err := t.files.Resolve(workspace.Cfg, full)
+	p, err := t.files.At(ctx, workspace.Cfg, full)
 	if err != nil {
 		return p, err
 	}
-	return p, p.Missing()
+	return p, p.Missing(ctx)
 }
 
-func (t *Tree) read(p workspace.Path) (*File, error) {
+func (t *Tree) read(ctx context.Context, p workspace.Path) (*cfgfile.File, error) {
 	if t.parsed[p.Abs] == nil {
-		data, err := p.ReadAtMost(textfile.MaxBytes)
+		data, err := p.ReadAtMost(ctx, textfile.MaxBytes)
 		if err != nil {
 			return nil, err
 		}
-		t.parsed[p.Abs] = split(data)
+		t.parsed[p.Abs] = cfgfile.Split(data)
 	}
 	return t.parsed[p.Abs], nil
 }
 
 // Run returns the commands that the engine would run for the file at start, in
 // order, with each exec replaced by the commands of its file.
-func (t *Tree) Run(start workspace.Path) (iter.Seq[Step], error) {
-	file, err := t.read(start)
+func (t *Tree) Run(ctx context.Context, start workspace.Path) (iter.Seq[Step], error) {
+	file, err := t.read(ctx, start)
 	if err != nil {
 		return nil, err
 	}
 	return func(yield func(Step) bool) {
-		(&walk{tree: t, yield: yield, open: map[string]bool{}}).visit(start, file, nil)
+		(&walk{tree: t, yield: yield, open: map[string]bool{}}).visit(ctx, start, file, nil)
 	}, nil
 }
 
@@ -109,46 +105,46 @@ type walk struct {
 	onExec func(target string) // may be nil
 }
 
-func (w *walk) visit(p workspace.Path, file *File, chain []string) bool {
+func (w *walk) visit(ctx context.Context, p workspace.Path, file *cfgfile.File, chain []string) bool {
 	w.open[p.Abs] = true
 	defer delete(w.open, p.Abs)
-	for _, c := range file.commands {
-		text := file.text[c.Args[0].Start:c.Args[len(c.Args)-1].End]
-		if !w.take(Step{File: p, Line: c.Line, Text: text, Chain: chain, source: file, command: c}) {
+	for _, c := range file.Commands() {
+		text := file.Text()[c.Args[0].Start:c.Args[len(c.Args)-1].End]
+		if !w.take(ctx, Step{File: p, Line: c.Line, Text: text, Chain: chain, source: file, command: c}) {
 			return false
 		}
 	}
 	return true
 }
 
-func (w *walk) take(step Step) bool {
+func (w *walk) take(ctx context.Context, step Step) bool {
 	args := step.command.Args
-	if len(args) < 2 || !IsExec(args[0].Text) {
+	if len(args) < 2 || !cfgfile.IsExec(args[0].Text) {
 		return w.yield(step)
 	}
 	step.Target = args[1].Text
 	if w.onExec != nil {
 		w.onExec(step.Target)
 	}
-	p, file, err := w.enter(step.Target)
+	p, file, err := w.enter(ctx, step.Target)
 	if step.Err = err; err != nil {
 		return w.yield(step)
 	}
-	return w.visit(p, file, append(slices.Clip(step.Chain), step.Place()))
+	return w.visit(ctx, p, file, append(slices.Clip(step.Chain), step.Place()))
 }
 
-func (w *walk) enter(name string) (workspace.Path, *File, error) {
+func (w *walk) enter(ctx context.Context, name string) (workspace.Path, *cfgfile.File, error) {
 	if w.execs++; w.execs > maxExecs {
 		return workspace.Path{}, nil, fmt.Errorf("the limit is %d exec commands from one file", maxExecs)
 	}
-	p, err := w.tree.Find(name)
+	p, err := w.tree.Find(ctx, name)
 	if err != nil {
 		return p, nil, err
 	}
 	if w.open[p.Abs] {
 		return p, nil, errors.New("that file is already running, so they form an endless loop")
 	}
-	file, err := w.tree.read(p)
+	file, err := w.tree.read(ctx, p)
 	return p, file, err
 }
 

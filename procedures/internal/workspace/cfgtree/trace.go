@@ -1,10 +1,12 @@
-package cfgfile
+package cfgtree
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -58,27 +60,29 @@ func (t Trace) Winner(isLive func(value string) bool) *Source {
 }
 
 // Trace finds every setting of cvar in the cfg folder, and in whatever its files exec.
-func (t *Tree) Trace(cvar string, boot Boot) (Trace, error) {
-	root, err := t.files.Resolve(workspace.Cfg, ".")
+func (t *Tree) Trace(ctx context.Context, cvar string, boot Boot) (Trace, error) {
+	root, err := t.files.At(ctx, workspace.Cfg, ".")
 	if err != nil {
 		return Trace{}, err
 	}
-	if !root.Exists() {
-		return Trace{}, root.Missing()
+	if !root.Exists(ctx) {
+		return Trace{}, root.Missing(ctx)
 	}
 	tr := tracer{tree: t, cvar: cvar, seen: map[string]bool{}}
-	for _, p := range t.findAll("autoexec") {
-		tr.follow(p, Source{Runs: atStartup})
+	for _, p := range t.findAll(ctx, "autoexec") {
+		tr.follow(ctx, p, Source{Runs: atStartup})
 	}
-	for _, p := range t.findAll(cmp.Or(boot.ServerCfg, "server"), boot.Map, "sourcemod/sourcemod") {
-		tr.follow(p, Source{Runs: atMapChange})
+	for _, p := range t.findAll(ctx, cmp.Or(boot.ServerCfg, "server"), boot.Map, "sourcemod/sourcemod") {
+		tr.follow(ctx, p, Source{Runs: atMapChange})
 	}
-	for _, config := range t.pluginConfigs(boot.Plugins) {
-		tr.follow(config.path, Source{Runs: atMapChange, Assumed: config.assumed})
+	for _, config := range t.pluginConfigs(ctx, boot.Plugins) {
+		tr.follow(ctx, config.path, Source{Runs: atMapChange, Assumed: config.assumed})
 	}
-	for p := range workspace.Files(root) {
-		if HasExtension(p.Abs) && !tr.seen[p.Abs] {
-			tr.follow(p, Source{Runs: onExec})
+	for file, err := range workspace.Files(ctx, root) {
+		if err != nil {
+			tr.Unread = append(tr.Unread, err.Error())
+		} else if cfgfile.HasExtension(file.Path.Abs) && !tr.seen[file.Path.Abs] {
+			tr.follow(ctx, file.Path, Source{Runs: onExec})
 		}
 	}
 	slices.Sort(tr.Unread)
@@ -86,9 +90,9 @@ func (t *Tree) Trace(cvar string, boot Boot) (Trace, error) {
 	return tr.Trace, nil
 }
 
-func (t *Tree) findAll(names ...string) (paths []workspace.Path) {
+func (t *Tree) findAll(ctx context.Context, names ...string) (paths []workspace.Path) {
 	for _, name := range names {
-		if p, err := t.Find(name); err == nil {
+		if p, err := t.Find(ctx, name); err == nil {
 			paths = append(paths, p)
 		}
 	}
@@ -103,8 +107,8 @@ type tracer struct {
 }
 
 // follow adds the settings that start leads to, each as a copy of source.
-func (tr *tracer) follow(start workspace.Path, source Source) {
-	steps, err := tr.tree.Run(start)
+func (tr *tracer) follow(ctx context.Context, start workspace.Path, source Source) {
+	steps, err := tr.tree.Run(ctx, start)
 	if err != nil {
 		tr.Unread = append(tr.Unread, err.Error())
 		return
@@ -114,7 +118,7 @@ func (tr *tracer) follow(start workspace.Path, source Source) {
 		if step.Err != nil && !step.IsMissingExec() {
 			tr.Unread = append(tr.Unread, fmt.Sprintf("%s: %s: %v", step.Place(), step.Text, step.Err))
 		}
-		if s, ok := step.source.setting(step.command, tr.cvar); ok {
+		if s, ok := step.source.Setting(step.command, tr.cvar); ok {
 			source.Path, source.Line, source.Chain = step.File.Abs, s.Line, step.Chain
 			source.Value, source.Forced = s.Value, s.Forced
 			tr.add(source)

@@ -1,11 +1,13 @@
-package cfgfile
+package cfgtree
 
 import (
-	"path"
+	"context"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -25,17 +27,17 @@ type pluginConfig struct {
 // pluginConfigs returns the files in cfg/sourcemod that the running plugins ask
 // for, in their order. SourceMod does not tell which those are, so a file that
 // names no plugin is assumed to run, after the rest.
-func (t *Tree) pluginConfigs(running []string) (configs []pluginConfig) {
-	folder, err := t.files.Resolve(workspace.Cfg, "sourcemod")
+func (t *Tree) pluginConfigs(ctx context.Context, running []string) (configs []pluginConfig) {
+	folder, err := t.files.At(ctx, workspace.Cfg, "sourcemod")
 	if err != nil {
 		return nil
 	}
-	entries, _ := folder.List() // there may be no such folder
-	for _, entry := range entries {
-		if !HasExtension(entry.Name) || slices.Contains(notOfPlugins, entry.Name) {
+	listing, _ := folder.List(ctx) // there may be no such folder
+	for _, entry := range listing.Entries {
+		if !cfgfile.HasExtension(entry.Name) || slices.Contains(notOfPlugins, entry.Name) {
 			continue
 		}
-		names, declared := t.ownersOf(entry)
+		names, declared := t.ownersOf(ctx, entry)
 		turn := slices.IndexFunc(running, func(file string) bool { return slices.Contains(names, stem(file)) })
 		if turn >= 0 {
 			configs = append(configs, pluginConfig{path: entry.Path, turn: turn})
@@ -49,19 +51,19 @@ func (t *Tree) pluginConfigs(running []string) (configs []pluginConfig) {
 
 // ownersOf returns the names that a config's plugin may have, and whether the
 // file declares one, by its heading or by SourceMod's default name.
-func (t *Tree) ownersOf(config workspace.Entry) (names []string, declared bool) {
-	name, declared := strings.CutPrefix(stem(config.Name), "plugin.")
+func (t *Tree) ownersOf(ctx context.Context, config workspace.Entry) (names []string, declared bool) {
+	name, declared := strings.CutPrefix(strings.TrimSuffix(strings.ToLower(config.Name), ".cfg"), "plugin.")
 	names = []string{name}
-	if file, err := t.read(config.Path); err == nil {
-		if match := generatedFor.FindStringSubmatch(file.text); match != nil {
+	if file, err := t.read(ctx, config.Path); err == nil {
+		if match := generatedFor.FindStringSubmatch(file.Text()); match != nil {
 			return append(names, stem(match[1])), true
 		}
 	}
 	return names, declared
 }
 
-// stem is a file's name without folder or extension, in lower case.
+// stem is a plugin's name as its config has it, in lower case.
 func stem(file string) string {
-	name := path.Base(strings.ReplaceAll(file, `\`, "/"))
-	return strings.ToLower(strings.TrimSuffix(name, path.Ext(name)))
+	name, _ := plugin.ParseName(file) // one that names no plugin matches none
+	return strings.ToLower(name.Stem())
 }

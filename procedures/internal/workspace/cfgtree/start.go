@@ -1,7 +1,8 @@
-package cfgfile
+package cfgtree
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path"
 	"strings"
@@ -12,8 +13,8 @@ import (
 // ExecsAtStart reports whether the files that the game runs on every map, or those
 // that they exec, exec the file name, which need not exist. serverCfg is the value
 // of servercfgfile. It fails where a file that it could not read might do so.
-func (t *Tree) ExecsAtStart(name, serverCfg string) (found bool, unread error) {
-	if _, err := t.files.Resolve(workspace.Cfg, "."); err != nil {
+func (t *Tree) ExecsAtStart(ctx context.Context, name, serverCfg string) (found bool, unread error) {
+	if _, err := t.files.At(ctx, workspace.Cfg, "."); err != nil {
 		return false, err
 	}
 	stem := func(name string) string { return strings.TrimSuffix(strings.ToLower(path.Clean(name)), ".cfg") }
@@ -27,11 +28,11 @@ func (t *Tree) ExecsAtStart(name, serverCfg string) (found bool, unread error) {
 			return !found
 		},
 	}
-	for _, p := range t.findAll("autoexec", cmp.Or(serverCfg, "server"), "sourcemod/sourcemod") {
-		if file, err := t.read(p); err != nil {
+	for _, p := range t.findAll(ctx, "autoexec", cmp.Or(serverCfg, "server"), "sourcemod/sourcemod") {
+		if file, err := t.read(ctx, p); err != nil {
 			unread = errors.Join(unread, err)
 		} else {
-			w.visit(p, file, nil)
+			w.visit(ctx, p, file, nil)
 		}
 	}
 	if found {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -48,7 +49,7 @@ func TestWriteKeepsTheOwner(t *testing.T) {
 func TestAPipeIsRefusedWithoutBlocking(t *testing.T) {
 	f := newFixture(t)
 	f.must(syscall.Mkfifo(f.at("cfg/pipe"), 0o644))
-	_, err := f.path("cfg/pipe").Read()
+	_, err := f.path("cfg/pipe").Read(t.Context())
 	wantError(t, err, router.BadRequest, "not a regular file")
 }
 
@@ -56,8 +57,8 @@ func TestKillDuringAWrite(t *testing.T) {
 	const variable, name = "WORKSPACE_TEST_WRITER", "plugins/sub/a.smx"
 	versions := [2][]byte{bytes.Repeat([]byte("a"), 4<<20), bytes.Repeat([]byte("b"), 3<<20)}
 	if dir := os.Getenv(variable); dir != "" {
-		f := fixtureIn(t, dir)
-		f.opts.Journal = nil
+		f := fixtureIn(t, dir, nil)
+		f.opts.History, f.ledger = nil, ""
 		for i, parent := 1, os.Getppid(); os.Getppid() == parent; i++ {
 			f.must(f.path(name).Write(t.Context(), versions[i%2]))
 		}
@@ -68,7 +69,7 @@ func TestKillDuringAWrite(t *testing.T) {
 	f.put(name, string(versions[0]))
 	f.put("plugins/sub/.theirs.tmp", "kept")
 	leftovers := func() []string {
-		found, _ := filepath.Glob(f.at("plugins/sub/" + tempPrefix + "*"))
+		found, _ := filepath.Glob(f.at("plugins/sub/.sourcemod-mcp-tmp-*"))
 		return found
 	}
 	// A kill can come just after the rename, so go on until some have hit mid-write.
@@ -89,15 +90,15 @@ func TestKillDuringAWrite(t *testing.T) {
 			t.Fatalf("the file is neither version: %d bytes, %v", len(got), err)
 		}
 		hits += len(leftovers())
-		f.Sweep(t.Context())
+		f.Tidy(t.Context())
 		if left := leftovers(); len(left) > 0 {
 			t.Fatalf("the sweep left %v", left)
 		}
 	}
 
-	inFlight := "plugins/" + ownTempPrefix + "1"
+	inFlight := "plugins/" + gamefs.TempName()
 	f.put(inFlight, "kept")
-	f.Sweep(t.Context())
+	f.Tidy(t.Context())
 	f.holds(inFlight, "kept")
 	f.holds("plugins/sub/.theirs.tmp", "kept")
 }

@@ -1,4 +1,4 @@
-package cfgfile
+package cfgtree
 
 import (
 	"fmt"
@@ -25,16 +25,16 @@ func newTree(t *testing.T, files map[string]string) *Tree {
 			t.Fatal(err)
 		}
 	}
-	return NewTree(workspace.New(workspace.Options{Dirs: map[workspace.Root]string{workspace.Cfg: dir}}))
+	return New(workspace.New(workspace.Options{Layout: workspace.Layout{Cfg: dir}}))
 }
 
 func run(t *testing.T, tree *Tree, name string) (steps []Step) {
 	t.Helper()
-	start, err := tree.Find(name)
+	start, err := tree.Find(t.Context(), name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	all, err := tree.Run(start)
+	all, err := tree.Run(t.Context(), start)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,7 +93,7 @@ func TestTraceOrdersSettingsAsTheyRun(t *testing.T) {
 		"sourcemod/sm_warmode_on.cfg": "sv_x war",
 		"notes.txt":                   "sv_x no",
 	})
-	trace, err := tree.Trace("sv_x", Boot{ServerCfg: "mine.cfg", Map: "cp_well"})
+	trace, err := tree.Trace(t.Context(), "sv_x", Boot{ServerCfg: "mine.cfg", Map: "cp_well"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,7 +127,7 @@ func TestTraceRunsTheConfigsOfRunningPlugins(t *testing.T) {
 		"sourcemod/plugin.absent.cfg": "sv_x absent",
 		"sourcemod/plugin.shop.cfg":   "sv_x shop",
 	})
-	trace, err := tree.Trace("sv_x", Boot{Plugins: []string{"sub/Shop.smx", "dice.smx"}})
+	trace, err := tree.Trace(t.Context(), "sv_x", Boot{Plugins: []string{"sub/Shop.smx", "dice.smx"}})
 	var got []string
 	for _, s := range append(trace.Automatic, trace.Manual...) {
 		got = append(got, fmt.Sprint(s.Value, " ", s.Runs, " ", s.Assumed))

@@ -1,0 +1,90 @@
+package plugins
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/startup"
+)
+
+type pluginName struct {
+	game.Target
+	Name string `json:"name" validate:"required" jsonschema_description:"The plugin's file, with or without its subfolder and .smx."`
+}
+
+type Change struct {
+	OK   bool           `json:"ok"`
+	Via  plugin.Carrier `json:"via" jsonschema_description:"bridge, rcon, or none when the game could not be reached."`
+	Data struct {
+		Op        string `json:"op"`
+		Name      string `json:"name"`
+		Output    string `json:"output" jsonschema_description:"What the console printed, the plugin's own start-up output included."`
+		Truncated bool   `json:"truncated,omitempty"`
+	} `json:"data"`
+	Error   string `json:"error,omitempty"`
+	MovedTo string `json:"movedTo,omitempty" jsonschema_description:"Where disable or enable put the file."`
+}
+
+// describeChange makes a result of the link's answer. A game that cannot be
+// reached is one too, and so is any failure that follows a move of the file.
+func describeChange(op, name string, change rollout.Switched, err error) (Change, error) {
+	out := Change{OK: change.OK, Via: cmp.Or(change.Via, plugin.ViaNone), Error: startup.PrintoutOf(change.PluginChange).Failure(change.PluginChange), MovedTo: change.MovedTo}
+	out.Data.Op, out.Data.Name = op, name
+	out.Data.Output, out.Data.Truncated = startup.BoundOutput(change.Output, change.Truncated)
+	switch {
+	case err == nil:
+	case change.MovedTo != "":
+		out.OK, out.Error = false, fmt.Sprintf("the file is moved to %s, which holds from the next map change or restart, but the game has not confirmed the %s: %v", change.MovedTo, op, err)
+	case rollout.NeverSent(err):
+		out.Error = err.Error()
+	default:
+		return out, err
+	}
+	return out, nil
+}
+
+const LoadDoc = "Load a plugin from the plugins folder. ok is true only if it then runs; otherwise error has SourceMod's reason. " +
+	"For one that is already loaded, use reload_plugin."
+
+type loadPluginInput struct {
+	pluginName
+	Enable bool `json:"enable,omitempty" jsonschema_description:"First move the file back out of plugins/disabled, so that it loads with each map again."`
+}
+
+func (t Tools) Load(ctx context.Context, in loadPluginInput) (Change, error) {
+	load := t.rollouts.Load
+	if in.Enable {
+		load = t.rollouts.Enable
+	}
+	change, err := load(ctx, in.Name)
+	return describeChange("load", in.Name, change, err)
+}
+
+const UnloadDoc = "Unload a plugin. SourceMod loads it again at the next map change, unless disable is true; load_plugin with enable undoes that. " +
+	"Scratch scripts are ended with kill_scratch. Without RCON, unloading mcp_bridge cuts the only link to the game."
+
+type unloadPluginInput struct {
+	pluginName
+	Disable bool `json:"disable,omitempty" jsonschema_description:"Also move the file into plugins/disabled, so that it stays off."`
+}
+
+func (t Tools) Unload(ctx context.Context, in unloadPluginInput) (Change, error) {
+	unload := t.rollouts.Unload
+	if in.Disable {
+		unload = t.rollouts.Disable
+	}
+	change, err := unload(ctx, in.Name)
+	return describeChange("unload", in.Name, change, err)
+}
+
+const ReloadDoc = "Reload a loaded plugin from its file, as after deploy. ok is true only if the new build runs. " +
+	"If it does not, the old one is gone too; apply_plugin would bring it back."
+
+func (t Tools) Reload(ctx context.Context, in pluginName) (Change, error) {
+	change, err := t.rollouts.Reload(ctx, in.Name)
+	return describeChange("reload", in.Name, change, err)
+}
