@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -70,9 +71,7 @@ func linuxGSMLaunches(ctx context.Context, m machine, gameRoot string) (launches
 // startParameters reads a script's files in LinuxGSM's order. It takes their plain assignments, and runs nothing.
 func startParameters(ctx context.Context, m machine, dir, script string) string {
 	variables := map[string]string{"selfname": script, "servicename": script}
-	for name, value := range linuxGSMDefaults {
-		variables[name] = value
-	}
+	maps.Copy(variables, linuxGSMDefaults)
 	for _, name := range []string{"_default", "common", "secrets-common", script, "secrets-" + script} {
 		data, _ := m.read(ctx, gamefs.Join(dir, name+".cfg")) // any of them may be absent
 		for _, match := range assignment.FindAllStringSubmatch(strings.TrimPrefix(string(data), "\ufeff"), -1) {
