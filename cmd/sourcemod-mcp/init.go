@@ -55,7 +55,7 @@ func (c *initCommand) Run(ctx context.Context, term *terminal) error {
 
 	fmt.Fprintf(term.out, "Installed %s\n\n", report.Plugin)
 	fmt.Fprintln(term.out, "The game loads it at the next map change, or with `sm plugins load mcp_bridge` (`reload` if it is running).")
-	fmt.Fprintf(term.out, "Then `%s doctor` checks the link.\n\n", program)
+	fmt.Fprintf(term.out, "Then `%s` checks the link.\n\n", shellLine([]string{program, "doctor", report.ConfigFile}))
 	binary, err := os.Executable()
 	if err != nil {
 		return err

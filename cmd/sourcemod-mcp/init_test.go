@@ -143,7 +143,7 @@ func TestLiveInitThenDoctor(t *testing.T) {
 
 			putFile(t, filepath.Join(game.GameDir, "addons/sourcemod/data/mcp_bridge.tokens"), "plugin a\nserver b\n")
 			runProgram(t, "doctor", config).want(t, exitFailure, "FAIL  link tokens", "sourcemod-mcp init")
-			mended := runProgram(t, "init", game.GameDir, config).want(t, 0, "Kept")
+			mended := runProgram(t, "init", game.GameDir, config).want(t, 0, "Kept", "doctor "+config)
 			runProgram(t, "doctor", config).want(t, 0, "OK    link tokens")
 
 			var entry struct {
