@@ -23,8 +23,12 @@ import (
 // MaxBytes bounds a brief result, even as indented JSON.
 const MaxBytes = 4000
 
-// Advice ends the description of each tool that takes [Option].
-const Advice = " Prefer brief: true."
+// One of these ends the description of each tool that takes [Option].
+const (
+	Advice = " Prefer brief: true."
+	// TextAdvice is for a tool that reads a file, since whoever writes it back needs all of it.
+	TextAdvice = " For a glance, use brief: true."
+)
 
 // Option is embedded in the input of a tool whose result can pass 8 KB.
 type Option struct {

@@ -4,18 +4,20 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-const ListCfgsDoc = "List the .cfg files and the subfolders of the cfg folder, or of a folder in it. Plugins' own configs are in sourcemod."
+const ListCfgsDoc = "List the .cfg files and the subfolders of the cfg folder, or of a folder in it. Plugins' own configs are in sourcemod." + brief.Advice
 
 type listCfgsInput struct {
 	game.Target
 	Path string `json:"path,omitempty" validate:"max=4096" jsonschema_description:"A folder, relative to the cfg folder."`
 	listPage
+	brief.Option
 }
 
 type CfgListing struct {
@@ -24,6 +26,7 @@ type CfgListing struct {
 	Cfgs    []string       `json:"cfgs"`
 	Subdirs []string       `json:"subdirs"`
 	More    bool           `json:"more"`
+	brief.Result
 }
 
 func (t Tools) ListCfgs(ctx context.Context, in listCfgsInput) (CfgListing, error) {
@@ -60,9 +63,14 @@ func (c cfgPath) resolve(ctx context.Context, t Tools) (workspace.Path, error) {
 	return t.files.Resolve(ctx, workspace.Cfg, c.Path)
 }
 
-const ReadCfgDoc = "Read a whole .cfg file as text. For one value, cfg_get_cvar is shorter."
+const ReadCfgDoc = "Read a whole .cfg file as text. For one value, cfg_get_cvar is shorter." + brief.TextAdvice
 
-func (t Tools) ReadCfg(ctx context.Context, in cfgPath) (string, error) {
+type readCfgInput struct {
+	cfgPath
+	brief.Option
+}
+
+func (t Tools) ReadCfg(ctx context.Context, in readCfgInput) (string, error) {
 	p, err := in.resolve(ctx, t)
 	if err != nil {
 		return "", err
@@ -102,7 +110,7 @@ type CfgCvar struct {
 }
 
 func (t Tools) GetCvar(ctx context.Context, in cfgCvarInput) (CfgCvar, error) {
-	text, err := t.ReadCfg(ctx, in.cfgPath)
+	text, err := t.ReadCfg(ctx, readCfgInput{cfgPath: in.cfgPath})
 	if err != nil {
 		return CfgCvar{}, err
 	}

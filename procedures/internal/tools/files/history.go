@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
@@ -12,7 +13,7 @@ import (
 const maxListedDiffBytes = 2 << 10
 
 const ListHistoryDoc = "List the changes that tools made to files, newest first, with who did it, from which device, and a diff. " +
-	"Use it to see what changed and to find the id for history_undo. Long diffs are cut: ask for one entry by id to get more. Scratch files are never kept."
+	"Use it to see what changed and to find the id for history_undo. Long diffs are cut: ask for one entry by id to get more. Scratch files are never kept." + brief.Advice
 
 type listHistoryInput struct {
 	game.Target
@@ -20,12 +21,14 @@ type listHistoryInput struct {
 	ID     int64  `json:"id,omitempty" validate:"min=0" jsonschema_description:"Only this entry, with its whole diff."`
 	Before int64  `json:"before,omitempty" validate:"min=0" jsonschema_description:"Only entries older than this id, when more was true."`
 	Limit  int    `json:"limit,omitempty" default:"20" validate:"min=1,max=200"`
+	brief.Option
 }
 
 type HistoryPage struct {
 	Count   int             `json:"count"`
 	Entries []history.Entry `json:"entries"`
 	More    bool            `json:"more"`
+	brief.Result
 }
 
 func (t Tools) ListHistory(ctx context.Context, in listHistoryInput) (HistoryPage, error) {
@@ -43,7 +46,7 @@ func (t Tools) ListHistory(ctx context.Context, in listHistoryInput) (HistoryPag
 			entries[i].Clip(maxListedDiffBytes)
 		}
 	}
-	return HistoryPage{len(entries), entries, more}, err
+	return HistoryPage{Count: len(entries), Entries: entries, More: more}, err
 }
 
 // paths reads Path both as the file tools and as the cfg tools would.
@@ -64,19 +67,21 @@ func (in listHistoryInput) paths(ctx context.Context, files *workspace.Workspace
 }
 
 const UndoDoc = "Put files back as they were before one entry of history_list. Refused if one has changed since: undo the later entries first. " +
-	"The undo is an entry too, so it can be undone. Only the files change: reload the plugin or exec the cfg for it to take effect."
+	"The undo is an entry too, so it can be undone. Only the files change: reload the plugin or exec the cfg for it to take effect." + brief.Advice
 
 type undoHistoryInput struct {
 	game.Target
 	ID int64 `json:"id" validate:"required,min=1" jsonschema_description:"From history_list."`
+	brief.Option
 }
 
 type UndoneChange struct {
 	OK bool `json:"ok"`
 	workspace.Undone
+	brief.Result
 }
 
 func (t Tools) Undo(ctx context.Context, in undoHistoryInput) (UndoneChange, error) {
 	undone, err := t.files.Undo(ctx, in.ID)
-	return UndoneChange{true, undone}, err
+	return UndoneChange{OK: true, Undone: undone}, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
@@ -21,12 +22,13 @@ func (l listPage) cut(entries []workspace.Entry) (page []workspace.Entry, more b
 }
 
 const ListDirDoc = "List a folder by name, with the type and size of each entry. With no path, lists the scripting folder, " +
-	"and roots gives the absolute path of every folder that the file tools can reach."
+	"and roots gives the absolute path of every folder that the file tools can reach." + brief.Advice
 
 type listDirInput struct {
 	game.Target
 	Path string `json:"path,omitempty" validate:"max=4096" jsonschema_description:"Absolute, or relative to the scripting folder."`
 	listPage
+	brief.Option
 }
 
 type DirListing struct {
@@ -35,6 +37,7 @@ type DirListing struct {
 	Entries []DirEntry     `json:"entries"`
 	More    bool           `json:"more"`
 	Roots   []RootFolder   `json:"roots,omitempty"`
+	brief.Result
 }
 
 type DirEntry struct {

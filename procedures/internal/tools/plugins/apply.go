@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/project"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
@@ -16,28 +17,30 @@ import (
 
 const ApplyDoc = "Compile a .sp file, put it in the plugins folder, load or reload it, and check that it runs: the one call to make after an edit. " +
 	"It returns the diagnostics, the start-up output, the plugin's new errors with their source lines, and any other plugins that it stopped. A failed compile changes nothing. " +
-	"If the new build does not run, the previous one is put back and started again, and rolledBack says so. It can update mcp_bridge.sp itself."
+	"If the new build does not run, the previous one is put back and started again, and rolledBack says so. It can update mcp_bridge.sp itself." + brief.Advice
 
 type applyPluginInput struct {
 	sourceFile
 	Name    string `json:"name,omitempty" jsonschema_description:"The plugin's file under the plugins folder. Default: named after the source, in the subfolder where it is loaded."`
 	WatchMs int    `json:"watchMs,omitempty" validate:"min=0,max=10000" jsonschema_description:"Wait this long after the start, to catch errors in timers. A build that stops meanwhile is rolled back."`
+	brief.Option
 }
 
 type Applied struct {
-	OK        bool           `json:"ok" jsonschema_description:"The new build is running."`
-	Plugin    string         `json:"plugin,omitempty" jsonschema_description:"Its file under the plugins folder."`
-	Via       plugin.Carrier `json:"via,omitempty"`
-	Enabled   bool           `json:"enabled,omitempty" jsonschema_description:"It was in plugins/disabled, and is on again."`
-	HistoryID int64          `json:"historyId,omitempty" jsonschema_description:"For history_undo."`
-	Compile   spcomp.Build   `json:"compile"`
+	OK         bool           `json:"ok" jsonschema_description:"The new build is running."`
+	Error      string         `json:"error,omitempty" jsonschema_description:"Why the new build does not run."`
+	RolledBack bool           `json:"rolledBack" jsonschema_description:"The new build was deployed and taken back, and all is as before."`
+	Rollback   string         `json:"rollback,omitempty" jsonschema_description:"The state that a build which did not run has left."`
+	Note       string         `json:"note,omitempty"`
+	Plugin     string         `json:"plugin,omitempty" jsonschema_description:"Its file under the plugins folder."`
+	Via        plugin.Carrier `json:"via,omitempty"`
+	Enabled    bool           `json:"enabled,omitempty" jsonschema_description:"It was in plugins/disabled, and is on again."`
+	HistoryID  int64          `json:"historyId,omitempty" jsonschema_description:"For history_undo."`
+	Compile    spcomp.Build   `json:"compile"`
 	startup.Printout
-	Errors     []startup.Error     `json:"errors" jsonschema_description:"What the plugin logged as errors since the new build started."`
-	Stopped    []plugin.PluginInfo `json:"stopped,omitempty" jsonschema_description:"Other plugins that ran before this call and no longer do, as for want of a native."`
-	Error      string              `json:"error,omitempty" jsonschema_description:"Why the new build does not run."`
-	RolledBack bool                `json:"rolledBack" jsonschema_description:"The new build was deployed and taken back, and all is as before."`
-	Rollback   string              `json:"rollback,omitempty" jsonschema_description:"The state that a build which did not run has left."`
-	Note       string              `json:"note,omitempty"`
+	Errors  []startup.Error     `json:"errors" jsonschema_description:"What the plugin logged as errors since the new build started."`
+	Stopped []plugin.PluginInfo `json:"stopped,omitempty" jsonschema_description:"Other plugins that ran before this call and no longer do, as for want of a native."`
+	brief.Result
 }
 
 func (t Tools) Apply(ctx context.Context, in applyPluginInput) (Applied, error) {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/project"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
@@ -44,14 +45,25 @@ func (in sourceFile) job(ctx context.Context, files *workspace.Workspace) (sourc
 func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
 
 const CompileDoc = "Compile a SourcePawn file to a .smx, without touching the game. A failed compile is a result with ok false: " +
-	"each error has a file and line, and one about an undefined symbol suggests known names. To compile and run in one call, use apply_plugin."
+	"each error has a file and line, and one about an undefined symbol suggests known names. To compile and run in one call, use apply_plugin." + brief.Advice
 
 type compileInput struct {
 	sourceFile
 	OutputPath string `json:"outputPath,omitempty" jsonschema_description:"The .smx to write, from the scripting folder. Default: beside the source."`
+	brief.Option
 }
 
-func (t Tools) Compile(ctx context.Context, in compileInput) (spcomp.Build, error) {
+type Compiled struct {
+	spcomp.Build
+	brief.Result
+}
+
+func (t Tools) Compile(ctx context.Context, in compileInput) (Compiled, error) {
+	build, err := t.compile(ctx, in)
+	return Compiled{Build: build}, err
+}
+
+func (t Tools) compile(ctx context.Context, in compileInput) (spcomp.Build, error) {
 	_, job, err := in.job(ctx, t.files)
 	if err != nil {
 		return spcomp.Build{}, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
@@ -12,11 +13,12 @@ import (
 )
 
 const ListDoc = "List SourceMod's plugins and extensions, with file, version, status and, for one that does not run, the reason. " +
-	"Those that should run and do not come first, and those in plugins/disabled last. The other plugin tools take the file."
+	"Those that should run and do not come first, and those in plugins/disabled last. The other plugin tools take the file." + brief.Advice
 
 type listPluginsInput struct {
 	game.Target
 	Limit int `json:"limit,omitempty" default:"200" validate:"min=1,max=1000" jsonschema_description:"The most plugins to return."`
+	brief.Option
 }
 
 type List struct {
@@ -25,6 +27,7 @@ type List struct {
 	Extensions []plugin.ExtensionInfo `json:"extensions"`
 	More       bool                   `json:"more,omitempty"`
 	Note       string                 `json:"note,omitempty"`
+	brief.Result
 }
 
 func (t Tools) List(ctx context.Context, in listPluginsInput) (List, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/startup"
@@ -14,19 +15,21 @@ import (
 type pluginName struct {
 	game.Target
 	Name string `json:"name" validate:"required" jsonschema_description:"The plugin's file, with or without its subfolder and .smx."`
+	brief.Option
 }
 
 type Change struct {
-	OK   bool           `json:"ok"`
-	Via  plugin.Carrier `json:"via" jsonschema_description:"bridge, rcon, or none when the game could not be reached."`
-	Data struct {
+	OK    bool           `json:"ok"`
+	Error string         `json:"error,omitempty"`
+	Via   plugin.Carrier `json:"via" jsonschema_description:"bridge, rcon, or none when the game could not be reached."`
+	Data  struct {
 		Op        string `json:"op"`
 		Name      string `json:"name"`
 		Output    string `json:"output" jsonschema_description:"What the console printed, the plugin's own start-up output included."`
 		Truncated bool   `json:"truncated,omitempty"`
 	} `json:"data"`
-	Error   string `json:"error,omitempty"`
 	MovedTo string `json:"movedTo,omitempty" jsonschema_description:"Where disable or enable put the file."`
+	brief.Result
 }
 
 // describeChange makes a result of the link's answer. A game that cannot be
@@ -48,7 +51,7 @@ func describeChange(op, name string, change rollout.Switched, err error) (Change
 }
 
 const LoadDoc = "Load a plugin from the plugins folder. ok is true only if it then runs; otherwise error has SourceMod's reason. " +
-	"For one that is already loaded, use reload_plugin."
+	"For one that is already loaded, use reload_plugin." + brief.Advice
 
 type loadPluginInput struct {
 	pluginName
@@ -65,7 +68,7 @@ func (t Tools) Load(ctx context.Context, in loadPluginInput) (Change, error) {
 }
 
 const UnloadDoc = "Unload a plugin. SourceMod loads it again at the next map change, unless disable is true; load_plugin with enable undoes that. " +
-	"Scratch scripts are ended with kill_scratch. Without RCON, unloading mcp_bridge cuts the only link to the game."
+	"Scratch scripts are ended with kill_scratch. Without RCON, unloading mcp_bridge cuts the only link to the game." + brief.Advice
 
 type unloadPluginInput struct {
 	pluginName
@@ -82,7 +85,7 @@ func (t Tools) Unload(ctx context.Context, in unloadPluginInput) (Change, error)
 }
 
 const ReloadDoc = "Reload a loaded plugin from its file, as after deploy. ok is true only if the new build runs. " +
-	"If it does not, the old one is gone too; apply_plugin would bring it back."
+	"If it does not, the old one is gone too; apply_plugin would bring it back." + brief.Advice
 
 func (t Tools) Reload(ctx context.Context, in pluginName) (Change, error) {
 	change, err := t.rollouts.Reload(ctx, in.Name)

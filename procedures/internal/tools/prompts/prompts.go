@@ -34,11 +34,11 @@ func (s Steps) after(task, server string) string {
 const FixErrorDoc = "Find a plugin's error in the logs, mend its cause, and show that it is gone."
 
 const FixErrorSteps Steps = `
-1. Call [get_errors]. If it lists several, take the one that is most recent and frequent. If it lists none, look for a plugin that failed to load with [list_plugins]; if there is none either, say so and stop.
+1. Call [get_errors] with brief: true. If it lists several, take the one that is most recent and frequent. If it lists none, look for a plugin that failed to load with [list_plugins]; if there is none either, say so and stop.
 2. Read the failing function and its callers with [read_file] and [search_files]. Check each native that you rely on with [search_api].
 3. Make the error happen, with [rcon_exec], [eval] or [reproduce], and see its count rise. Real players may be on the server: ask me before anything that they would notice.
 4. Mend the cause, not only the failing line, with [edit_file].
-5. Call [apply_plugin]. If ok is false, read error and go back to step 4.
+5. Call [apply_plugin] with brief: true. If ok is false, read error and go back to step 4.
 6. Do again what you did in step 3, then call [get_errors] with since: "2m" and see that the count has stopped rising.
 7. Tell me the cause, the change, and what you could not check. [history_undo] takes an edit back.
 
@@ -63,7 +63,7 @@ const WritePluginSteps Steps = `
 1. Call [bridge_status]; if the game cannot be reached, tell me its remedy. See with [list_plugins] and [list_dir] that no plugin does this already, and that your file's name is free.
 2. Look up every native, forward and include with [search_api]; do not guess them. Try what you are unsure of with [eval].
 3. Create NAME.sp with [write_file]. Use "#pragma semicolon 1" and "#pragma newdecls required". Keep a userid, not a client index, across a timer. Never put a player's text in a format string or a console command.
-4. Call [apply_plugin] with watchMs: 2000. Mend each error and warning with [edit_file] until ok is true.
+4. Call [apply_plugin] with watchMs: 2000 and brief: true. Mend each error and warning with [edit_file] until ok is true.
 5. Check each thing that I asked for: run its commands with [rcon_exec], call its code with [eval], or cause its events with [reproduce] and [wait_for_event]. Real players may be on the server: ask me before anything that they would notice.
 6. Call [get_errors] for the plugin, and [get_handles] before and after using it, to find a leak.
 7. Tell me its commands and cvars, what you saw work, and what you could not check. [unload_plugin] turns it off.`
