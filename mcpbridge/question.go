@@ -28,7 +28,8 @@ const (
 )
 
 // approveForm has a box to tick, because a client may accept an empty form without showing it.
-var approveForm = json.RawMessage(`{"type":"object","properties":{"approve":{"type":"boolean","title":"Approve"}},"required":["approve"]}`)
+// It is not required, so that a form without it is a no and not a protocol error.
+var approveForm = json.RawMessage(`{"type":"object","properties":{"approve":{"type":"boolean","title":"Approve","default":false}}}`)
 
 type digest = [sha256.Size]byte
 

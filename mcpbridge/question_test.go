@@ -59,9 +59,10 @@ func TestOnlyATickedBoxApproves(t *testing.T) {
 		for reply, want := range map[*mcp.ElicitResult][]string{
 			yes: {"Drop a?", "Drop b?", "approved"},
 			{Action: "accept", Content: map[string]any{"approve": false}}: {"Drop a?", "declined"},
-			{Action: "accept"}:  {"Drop a?", "declined"},
-			{Action: "decline"}: {"Drop a?", "declined"},
-			{Action: "cancel"}:  {"Drop a?", "declined"},
+			{Action: "accept"}: {"Drop a?", "declined"},
+			{Action: "accept", Content: map[string]any{}}: {"Drop a?", "declined"},
+			{Action: "decline"}:                           {"Drop a?", "declined"},
+			{Action: "cancel"}:                            {"Drop a?", "declined"},
 		} {
 			var got []string
 			session := connectWith(as(t, "writer"), t, server, version, &mcp.ClientOptions{

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
@@ -119,6 +120,9 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 	}
 
 	inner := []router.Middleware{secret.MaskErrors, a.rests.Middleware, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), a.audit.WriteAhead, withinTimeLimit}
+	if a.config.Approval == approvalByPerson {
+		inner = append(inner, gate.AskPerson(a.config.PanelURL()))
+	}
 	a.router, err = router.New(a.routes(), &router.Options{Middleware: slices.Concat(outer, inner), Logger: a.log})
 	if err != nil {
 		return err

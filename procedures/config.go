@@ -24,6 +24,8 @@ const (
 	defaultCallsPerMinute = 600
 )
 
+const approvalByPerson = "person"
+
 // Config is the content of a config file. A zero field takes its default.
 type Config struct {
 	// File is where the config was read from, or would be. Relative paths
@@ -40,6 +42,8 @@ type Config struct {
 	DataDir       string `json:"dataDir,omitzero"`
 	RetentionDays int    `json:"retentionDays,omitzero"`
 	MaxStoreMB    int    `json:"maxStoreMB,omitzero"`
+	// Approval is "person" if an agent may not confirm a dangerous command by itself.
+	Approval string `json:"approval,omitzero"`
 	// Toolsets narrows the tools to those of develop, operate or classic.
 	Toolsets []string `json:"toolsets,omitzero"`
 	Tools    struct {

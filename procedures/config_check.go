@@ -41,6 +41,9 @@ func (c Config) check() error {
 	if c.MaxStoreMB < minStoreMB || c.MaxStoreMB > maxStoreMB {
 		faults = append(faults, fmt.Errorf("maxStoreMB: must be from %d to %d", minStoreMB, maxStoreMB))
 	}
+	if c.Approval != "" && c.Approval != approvalByPerson {
+		faults = append(faults, fmt.Errorf("approval: must be %q, or left out", approvalByPerson))
+	}
 	if err := c.checkServerNames(); err != nil {
 		return err
 	}

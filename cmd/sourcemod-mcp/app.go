@@ -22,7 +22,7 @@ func withAppOptions(ctx context.Context, term *terminal, path string, opts proce
 	if err != nil {
 		return err
 	}
-	group := transport.NewGroup(transport.GroupOptions{Dir: config.DataDir, Version: version(), Subject: defaultGame(config), Logger: term.log})
+	group := transport.NewGroup(transport.GroupOptions{Dir: config.DataDir, Version: version(), Subject: subject(config), Logger: term.log})
 	opts.Version, opts.Logger, opts.Middleware = version(), term.log, []router.Middleware{group.Middleware()}
 	app, err := procedures.Open(ctx, config, opts)
 	if err != nil {
@@ -36,9 +36,14 @@ func withAppOptions(ctx context.Context, term *terminal, path string, opts proce
 	return use(app, config)
 }
 
-// defaultGame tells apart two configs that share a dataDir only because they share a folder.
-func defaultGame(c procedures.Config) string {
-	return fmt.Sprintf("the game with RCON at %s:%d, socket port %d and gameRoot %q", c.RCON.Host, c.RCON.Port, c.Socket.Port, c.Paths.GameRoot)
+// subject holds the settings that a process must not lose by forwarding its calls. The game
+// tells apart two configs that share a dataDir only because they share a folder.
+func subject(c procedures.Config) string {
+	game := fmt.Sprintf("the game with RCON at %s:%d, socket port %d and gameRoot %q", c.RCON.Host, c.RCON.Port, c.Socket.Port, c.Paths.GameRoot)
+	if c.Approval != "" {
+		return fmt.Sprintf("%s, with approval %q", game, c.Approval)
+	}
+	return game
 }
 
 // callAsOwner calls a procedure for the person at the command line.

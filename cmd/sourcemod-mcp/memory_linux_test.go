@@ -106,13 +106,22 @@ func TestManyRequestsFromNobodyTakeLittleMemory(t *testing.T) {
 
 func TestAStdioClientThatStopsReadingTakesLittleMemory(t *testing.T) {
 	t.Parallel()
+	t.Run("alone", func(t *testing.T) { stopReading(t, false) })
+	t.Run("through another process", func(t *testing.T) { stopReading(t, true) })
+}
+
+func stopReading(t *testing.T, follows bool) {
 	game := emptyGame(t)
 	putFile(t, filepath.Join(game, "addons/sourcemod/scripting/big.sp"), strings.Repeat("// a line of a long source\n", 38_000))
 	requests := `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}`
 	for id := range 400 {
 		requests += fmt.Sprintf("\n"+`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"read_file","arguments":{"path":"big.sp"}}}`, id+1)
 	}
-	cmd := capped(t, 400, writeConfig(t, object{"paths": object{"gameRoot": game}}))
+	config := writeConfig(t, object{"paths": object{"gameRoot": game}})
+	if follows {
+		defer wantPeakUnder(t, startSite(t, capped(t, 400, "serve", config)).cmd, 200)
+	}
+	cmd := capped(t, 400, config)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(requests), t.Output()
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {

@@ -1,6 +1,10 @@
 package game
 
-import "context"
+import (
+	"context"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
+)
 
 // Target is embedded in the input of every procedure that touches a game.
 type Target struct {
@@ -34,7 +38,7 @@ func On[T any, In targeted, Out any](each PerServer[T], method func(T, context.C
 		if err != nil {
 			return out, err
 		}
-		out, err = method(each.of[s], ctx, in)
+		out, err = method(each.of[s], gate.OnServer(ctx, s.Name), in)
 		return out, Explain(err)
 	}
 }

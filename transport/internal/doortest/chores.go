@@ -24,8 +24,9 @@ func (b *Board) Chores(middleware ...router.Middleware) *router.Router {
 		return router.Ask(ctx, "Clear "+b.name+"?"), nil
 	}
 	return must(router.New(router.Routes{
-		"sweep": router.Mutation(sweep, router.MCP("Sweep.")),
-		"clear": router.Mutation(ask, router.MCP("Clear.")),
+		"sweep":   router.Mutation(sweep, router.MCP("Sweep.")),
+		"running": router.Query(func(context.Context, struct{}) (bool, error) { return !b.Idle(), nil }, router.MCP("Say whether a sweep runs.")),
+		"clear":   router.Mutation(ask, router.MCP("Clear.")),
 	}, &router.Options{Middleware: middleware, Logger: Quiet}))
 }
 

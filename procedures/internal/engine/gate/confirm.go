@@ -1,6 +1,9 @@
 package gate
 
+import "context"
+
 // Confirmation is embedded in the input of a procedure that is behind the gate.
+// Only its methods read Confirm, which counts for nothing where a person must approve.
 type Confirmation struct {
 	Confirm bool `json:"confirm,omitempty" jsonschema_description:"Set to true to go ahead after a result with requiresConfirmation."`
 }
@@ -14,25 +17,25 @@ type Preview struct {
 	Command              string `json:"command,omitempty"`
 }
 
-// Hold returns a preview if the console line must wait for a confirmation.
-func (c Confirmation) Hold(line string) (Preview, bool) {
-	if c.Confirm {
-		return Preview{}, false
-	}
+// Hold returns a preview if the console line must wait for a confirmation. Call
+// it before changing anything, since a call that asks a person runs twice.
+// details tell that person what the line does not show, such as what a file holds.
+func (c Confirmation) Hold(ctx context.Context, line string, details ...string) (Preview, bool) {
 	finding, found := Check(line)
 	if !found {
 		return Preview{}, false
 	}
-	return PreviewOf(finding, line), true
+	return c.HoldFor(ctx, finding, line, details...)
 }
 
-// PreviewOf is the result of a call that a finding holds back.
-func PreviewOf(finding Finding, line string) Preview {
-	return Preview{
-		RequiresConfirmation: true,
-		Action:               finding.Command,
-		Reason:               finding.Reason,
-		Hint:                 "Nothing was sent. If this is intended, repeat the call with confirm: true.",
-		Command:              line,
+// HoldFor is [Confirmation.Hold] for a line whose danger the handler has found by itself.
+func (c Confirmation) HoldFor(ctx context.Context, finding Finding, line string, details ...string) (Preview, bool) {
+	allowed, hint := c.Confirm, "If this is intended, repeat the call with confirm: true."
+	if a, needed := ctx.Value(approvalKey{}).(approval); needed {
+		allowed, hint = a.ask(ctx, finding, line, details)
 	}
+	if allowed {
+		return Preview{}, false
+	}
+	return Preview{RequiresConfirmation: true, Action: finding.Command, Reason: finding.Reason, Hint: "Nothing was sent. " + hint, Command: line}, true
 }

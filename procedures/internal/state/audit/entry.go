@@ -35,7 +35,9 @@ type Entry struct {
 	Outcome   Outcome       `json:"outcome" validate:"oneof=ok failed preview refused error unknown"`
 	Code      router.Code   `json:"code,omitzero"`
 	Reason    string        `json:"reason,omitzero"`
-	Changes   []FileChange  `json:"changes"`
+	// Approval is what came of asking a person, if the call did.
+	Approval router.Answer `json:"approval,omitzero" validate:"oneof=pending approved declined unreachable"`
+	Changes  []FileChange  `json:"changes"`
 	// Skipped counts this caller's earlier refusals that came too fast to be recorded.
 	Skipped int `json:"skipped,omitzero"`
 

@@ -25,7 +25,7 @@ func (l *Log) Middleware(next router.Handler) router.Handler {
 			return result, err
 		}
 		noted := &notes{caller: call.Caller}
-		result, err := next(context.WithValue(ctx, notesKey{}, noted), call)
+		result, err := next(notingAnswers(context.WithValue(ctx, notesKey{}, noted)), call)
 		l.record(ctx, l.describe(call, noted, result, err))
 		return result, err
 	}
@@ -54,7 +54,7 @@ func (l *Log) describe(call *router.Call, noted *notes, result any, err error) E
 	noted.mu.Lock()
 	defer noted.mu.Unlock()
 	entry := newEntry(noted.caller, call.Procedure.Path())
-	entry.Changes, entry.runningID = slices.Clone(noted.changes), noted.runningID
+	entry.Changes, entry.Approval, entry.runningID = slices.Clone(noted.changes), noted.approval, noted.runningID
 
 	rules := rulesOf(call.Procedure.InputType())
 	r := redaction{mask: l.options.Mask}

@@ -22,10 +22,11 @@ type FileChange struct {
 
 // notes is what a handler learns that the middleware around it cannot see.
 type notes struct {
-	mu      sync.Mutex
-	caller  router.Caller
-	shown   map[string]any
-	changes []FileChange
+	mu       sync.Mutex
+	caller   router.Caller
+	shown    map[string]any
+	changes  []FileChange
+	approval router.Answer
 	// runningID is the row that [Log.WriteAhead] made, if any.
 	runningID int64
 }
@@ -63,5 +64,17 @@ func NoteHarmless(ctx context.Context, field, text string) {
 			n.shown = map[string]any{}
 		}
 		n.shown[field] = text
+	})
+}
+
+// notingAnswers records what comes of the questions that a call puts to a person.
+func notingAnswers(ctx context.Context) context.Context {
+	if !router.HasAsker(ctx) {
+		return ctx
+	}
+	return router.WithAsker(ctx, func(question string) router.Answer {
+		answer := router.Ask(ctx, question)
+		note(ctx, func(n *notes) { n.approval = answer })
+		return answer
 	})
 }

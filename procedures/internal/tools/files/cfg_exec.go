@@ -55,8 +55,10 @@ func (t Tools) ExecCfg(ctx context.Context, in execCfgInput) (CfgRun, error) {
 	if err != nil {
 		return CfgRun{}, router.Errorf(router.BadRequest, "name: %w", err)
 	}
-	if len(plan.findings) > 0 && !in.Confirm {
-		return CfgRun{Preview: gate.PreviewOf(plan.summary(), line), Missing: plan.missing}, nil
+	if len(plan.findings) > 0 {
+		if held, needed := in.HoldFor(ctx, plan.summary(), line, plan.commands...); needed {
+			return CfgRun{Preview: held, Missing: plan.missing}, nil
+		}
 	}
 	printed, err := t.link.Console(ctx, line)
 	if err != nil {
@@ -82,6 +84,8 @@ type execPlan struct {
 	name     string // as exec takes it
 	findings []gate.Finding
 	missing  []string
+	// commands are what a person is shown, and one more if there are too many.
+	commands []string
 }
 
 func planExec(ctx context.Context, files *workspace.Workspace, name string) (execPlan, error) {
@@ -118,6 +122,9 @@ func planExec(ctx context.Context, files *workspace.Workspace, name string) (exe
 const maxFindingsNamed = 10
 
 func (p *execPlan) check(step cfgtree.Step) {
+	if len(p.commands) <= gate.MaxDetails {
+		p.commands = append(p.commands, step.Place()+": "+step.Text)
+	}
 	finding, found := gate.Check(step.Text)
 	switch {
 	case step.IsMissingExec():

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
@@ -45,10 +46,12 @@ func (t Tools) Moderate(ctx context.Context, in moderateInput) (Moderation, erro
 		return Moderation{}, err
 	}
 	var result Moderation
+	var details []string
 	if p := plan.Player; p != nil {
 		result.Player = &ModeratedPlayer{UserID: p.UserID, SteamID: p.SteamID, Name: p.Name}
+		details = append(details, fmt.Sprintf("The player is %q, %s.", p.Name, p.SteamID))
 	}
-	if held, needed := in.Hold(plan.Line); needed {
+	if held, needed := in.Hold(ctx, plan.Line, details...); needed {
 		result.Preview = held
 		return result, nil
 	}

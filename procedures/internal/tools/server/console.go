@@ -42,7 +42,7 @@ func (t Tools) RCONExec(ctx context.Context, in rconExecInput) (ConsoleResult, e
 	if err != nil {
 		return ConsoleResult{}, router.Errorf(router.BadRequest, "filter: %w; nothing was sent", err)
 	}
-	if held, needed := in.Hold(in.Command); needed {
+	if held, needed := in.Hold(ctx, in.Command); needed {
 		return ConsoleResult{Preview: held}, nil
 	}
 	output, err := t.link.RCON(ctx, in.Command)

@@ -127,7 +127,7 @@ func (t Tools) SetCvar(ctx context.Context, in setCvarInput) (CvarChange, error)
 	}
 	out := CvarChange{Name: in.Name, Requested: *in.Value}
 	var held bool
-	if out.Preview, held = in.Hold(line); held {
+	if out.Preview, held = in.Hold(ctx, line); held {
 		return out, nil
 	}
 	if t.cvarTurn.Acquire(ctx, 1) != nil {

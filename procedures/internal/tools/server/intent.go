@@ -46,7 +46,7 @@ func (t Tools) SendIntent(ctx context.Context, in intentInput) (IntentResult, er
 		if err := plugin.CheckLine(line); isText && err != nil {
 			return IntentResult{}, err
 		}
-		if held, needed := in.Hold(line); needed {
+		if held, needed := in.Hold(ctx, line); needed {
 			return IntentResult{Preview: held}, nil
 		}
 	}

@@ -84,6 +84,13 @@ export function activityPage(view) {
   ];
 }
 
+const approvals = {
+  pending: "The agent's user was asked to approve it.",
+  approved: "The agent's user approved it.",
+  declined: "The agent's user did not approve it.",
+  unreachable: "It needed a person's approval, and the agent's client could not ask.",
+};
+
 /**
  * @param {Activity} entry
  * @param {() => boolean} mayOpen
@@ -110,6 +117,7 @@ function row(entry, mayOpen) {
       ),
       fields.length > 0 && pairs(Object.fromEntries(fields)),
       reason && h("p", { class: `hint ${tones[outcome] ?? ""}` }, reason),
+      entry.approval && h("p", { class: "hint" }, approvals[entry.approval]),
       skipped && h("p", { class: "hint" }, `After ${counted(skipped, "refusal")} that came too fast to record.`),
       can("history.list") && changes.map((each) => change(server, each, mayOpen())),
     ),
