@@ -9,7 +9,12 @@ import (
 )
 
 const (
-	maxAtWork = 4
+	// The window is how many calls may be at work. Each small result widens it, so
+	// that many small calls overlap. A large one narrows it again, as does a pause.
+	minWindow, maxWindow = 4, 32
+	largeBytes           = 64 << 10
+	pauseTime            = time.Second
+
 	// If the process allocates less than quietBytes in quietTime, its calls are
 	// waiting for something, and building no result. Time alone cannot tell that
 	// from a slow machine.
@@ -25,8 +30,10 @@ type pace struct {
 	// finished is signaled after each call.
 	finished chan struct{}
 
-	mu     sync.Mutex
-	atWork map[jsonrpc.ID]bool
+	mu         sync.Mutex
+	atWork     map[jsonrpc.ID]bool
+	window     int
+	lastResult time.Time
 }
 
 func newPace() *pace { return &pace{finished: make(chan struct{}, 1), atWork: map[jsonrpc.ID]bool{}} }
@@ -53,17 +60,24 @@ func (p *pace) start(id jsonrpc.ID, stop <-chan struct{}) bool {
 func (p *pace) tryStart(id jsonrpc.ID) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.atWork) == maxAtWork {
+	if time.Since(p.lastResult) > pauseTime {
+		p.window = minWindow
+	}
+	if len(p.atWork) >= p.window {
 		return false
 	}
 	p.atWork[id] = true
 	return true
 }
 
-func (p *pace) finish(id jsonrpc.ID) {
+func (p *pace) finish(response *jsonrpc.Response) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	delete(p.atWork, id)
+	delete(p.atWork, response.ID)
+	p.window, p.lastResult = min(p.window+1, maxWindow), time.Now()
+	if len(response.Result) >= largeBytes {
+		p.window = minWindow
+	}
 	select {
 	case p.finished <- struct{}{}:
 	default:

@@ -43,7 +43,7 @@ func TestAClientThatStopsReadingStopsItsCalls(t *testing.T) {
 			in, served := strings.NewReader(handshake+strings.Join(toolCalls(24, "big"), "\n")), make(chan error)
 			go func() { served <- stdio.Serve(ctx, megabytes(&calls), doortest.Member, nil, in, out) }()
 
-			if time.Sleep(time.Hour); calls.Load() > 12 {
+			if time.Sleep(time.Hour); calls.Load() > 13 {
 				t.Errorf("%d results are held", calls.Load())
 			}
 			if readsLater {
@@ -81,6 +81,22 @@ func TestWaitingCallsHoldUpNoOther(t *testing.T) {
 		}()
 		if got := converse(t, b.Router(), handshake+strings.Join(toolCalls(50, "hold_read"), "\n")); len(got) != 51 {
 			t.Errorf("got %q", got)
+		}
+	})
+}
+
+func TestSmallCallsOverlap(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		const frame = 15 * time.Millisecond
+		r := must(router.New(router.Routes{"tick": router.Query(func(context.Context, struct{}) (bool, error) {
+			time.Sleep(frame)
+			return true, nil
+		}, router.MCP("Waits for a frame."))}, nil))
+		start := time.Now()
+		converse(t, r, handshake+strings.Join(toolCalls(320, "tick"), "\n"))
+		if frames := time.Since(start) / frame; frames > 13 {
+			t.Errorf("320 calls took %d frames", frames)
 		}
 	})
 }

@@ -143,7 +143,7 @@ func (c *lineConn) Read(context.Context) (jsonrpc.Message, error) {
 
 func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
 	if response, ok := message.(*jsonrpc.Response); ok {
-		defer c.pace.finish(response.ID)
+		defer c.pace.finish(response)
 	}
 	return c.replies.write(message)
 }
