@@ -15,11 +15,9 @@ const (
 	largeBytes           = 64 << 10
 	pauseTime            = time.Second
 
-	// If the process allocates less than quietBytes in quietTime, its calls are
-	// waiting for something, and building no result. Time alone cannot tell that
-	// from a slow machine.
-	quietTime  = 100 * time.Millisecond
-	quietBytes = 128 << 10
+	// If the process is idle after quietTime, its calls are waiting for something,
+	// and building no result. Time alone cannot tell that from a slow machine.
+	quietTime = 100 * time.Millisecond
 	// maxDelay is for a process that other work keeps busy.
 	maxDelay = 2 * time.Second
 )
@@ -41,13 +39,12 @@ func newPace() *pace { return &pace{finished: make(chan struct{}, 1), atWork: ma
 // start waits until a call may start, and reports false if stop is closed first.
 func (p *pace) start(id jsonrpc.ID, stop <-chan struct{}) bool {
 	for began := time.Now(); !p.tryStart(id); {
-		before := allocatedBytes()
 		select {
 		case <-stop:
 			return false
 		case <-p.finished:
 		case <-time.After(quietTime):
-			if allocatedBytes()-before < quietBytes || time.Since(began) >= maxDelay {
+			if othersAreIdle() || time.Since(began) >= maxDelay {
 				p.mu.Lock()
 				clear(p.atWork)
 				p.mu.Unlock()
@@ -84,8 +81,9 @@ func (p *pace) finish(response *jsonrpc.Response) {
 	}
 }
 
-func allocatedBytes() uint64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+// othersAreIdle reports whether no goroutine but this one has work to do.
+func othersAreIdle() bool {
+	counts := []metrics.Sample{{Name: "/sched/goroutines/running:goroutines"}, {Name: "/sched/goroutines/runnable:goroutines"}}
+	metrics.Read(counts)
+	return counts[0].Value.Uint64()+counts[1].Value.Uint64() <= 1
 }
