@@ -1,6 +1,7 @@
 package procedures_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
@@ -64,4 +65,17 @@ func TestOldEventsArePrunedAtTheStart(t *testing.T) {
 	apptest.Eventually(t, "only the younger event is left", func() bool {
 		return apptest.EventTexts(apptest.Call[observe.EventLog](app, "get_event_log", args{"actions": apptest.OnlyChat}).Entries, "text") == "29"
 	})
+}
+
+func TestOldEventsDoNotPassForAllThatHasHappened(t *testing.T) {
+	t.Parallel()
+	app := apptest.Offline(t)
+	app.LogException("a", "x")
+	app.ExpectErrors(nil, "x×1")
+	if _, err := app.Store().Write.ExecContext(t.Context(), `UPDATE events SET received_at = received_at - 60000`); err != nil {
+		t.Fatal(err)
+	}
+	if got := apptest.Call[observe.RecentEvents](app.Restart(), "get_recent_events", nil); got.Count != 1 || !strings.Contains(got.Note, "does not answer") {
+		t.Errorf("with the game away: %+v", got)
+	}
 }

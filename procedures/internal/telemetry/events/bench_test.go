@@ -65,3 +65,17 @@ func insertBare(tx *sql.Tx, batch []plugin.Event) error {
 	}
 	return nil
 }
+
+// BenchmarkHolders measures a store of a million events, as is done each time that it is nearly full.
+func BenchmarkHolders(b *testing.B) {
+	db := openStore(b)
+	_, err := db.Write.Exec(`
+		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000)
+		INSERT INTO events SELECT 'default', i, i, i, 'plugin_print', hex(zeroblob(60)) FROM n`)
+	for err == nil && b.Loop() {
+		_, err = Holders(b.Context(), db)
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+}

@@ -3,6 +3,7 @@ package accounts
 import (
 	"context"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,32 +24,51 @@ type listActivityInput struct {
 type ActivityPage struct {
 	Entries     []audit.Entry `json:"entries" jsonschema_description:"Newest first."`
 	More        bool          `json:"more"`
-	Note        string        `json:"note,omitempty" jsonschema_description:"On the last page: which older entries have been deleted."`
+	Note        string        `json:"note,omitempty" jsonschema_description:"On the last page: which entries have been deleted, or why the filter may match none."`
 	LastEventID string        `json:"lastEventId" jsonschema_description:"Give it to activity.watch to get all that follows."`
 }
 
 func (t Tools) ListActivity(ctx context.Context, in listActivityInput) (ActivityPage, error) {
-	filter := audit.Filter{Account: in.Account, Server: in.Server, Procedure: in.Procedure, Outcome: in.Outcome}
-	// A name that no account has may be that of a deleted one.
-	if account, err := t.Directory.AccountNamed(ctx, in.Account); err == nil {
-		filter.Account = account.Name
-	}
-	// Agents know a procedure by its tool's name.
-	for _, p := range t.Procedures() {
-		if p.IsTool() && p.ToolName() == in.Procedure {
-			filter.Procedure = p.Path()
-		}
-	}
+	filter, doubts := t.activityFilter(ctx, in)
 	page, err := t.Audit.List(ctx, t.activityReader(ctx), filter, in.Before, in.Limit)
 	out := ActivityPage{Entries: page.Entries, More: page.More, LastEventID: strconv.FormatInt(page.Latest, 10)}
 	if err != nil || page.More {
 		return out, err
 	}
+	var notes []string
+	if len(page.Entries) == 0 {
+		notes = doubts
+	}
 	missing, err := t.Audit.Missing(ctx)
 	for _, loss := range missing {
-		out.Note = strings.TrimSpace(out.Note + " " + loss.String())
+		notes = append(notes, loss.String())
 	}
+	out.Note = strings.Join(notes, " ")
 	return out, err
+}
+
+// activityFilter spells the names as the log does. doubts are about those that
+// mean nothing now, which are no error since the log outlives what it names.
+func (t Tools) activityFilter(ctx context.Context, in listActivityInput) (filter audit.Filter, doubts []string) {
+	filter = audit.Filter{Account: in.Account, Server: in.Server, Procedure: in.Procedure, Outcome: in.Outcome}
+	if account, err := t.Directory.AccountNamed(ctx, in.Account); err == nil {
+		filter.Account = account.Name
+	} else if in.Account != "" && access.CallerIs(ctx, access.Admin) { // others cannot list the accounts
+		doubts = append(doubts, "No account has that name now.")
+	}
+	if in.Server != "" && !slices.Contains(t.Servers, in.Server) {
+		doubts = append(doubts, "No server has that name now.")
+	}
+	all := t.Procedures()
+	switch i := slices.IndexFunc(all, func(p *router.Procedure) bool { return p.Path() == in.Procedure || p.ToolName() == in.Procedure }); {
+	case i >= 0:
+		if filter.Procedure = all[i].Path(); all[i].Kind() != router.KindMutation {
+			doubts = append(doubts, "That procedure changes nothing, so only its refusals are recorded.")
+		}
+	case in.Procedure != "":
+		doubts = append(doubts, "No procedure has that name.")
+	}
+	return filter, doubts
 }
 
 type watchActivityInput struct {

@@ -131,3 +131,22 @@ func TestActivityIsFoundByAnySpellingOfANameOrAProcedure(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyPageOfActivitySaysWhy(t *testing.T) {
+	t.Parallel()
+	app := apptest.Offline(t)
+	for want, input := range map[string]args{
+		"No account has that name now.":                                      {"account": "nobody"},
+		"No server has that name now.":                                       {"server": "eu"},
+		"No procedure has that name.":                                        {"procedure": "cfg.wirte"},
+		"That procedure changes nothing, so only its refusals are recorded.": {"procedure": "read_file"},
+		"": {"account": "owner", "server": "default", "procedure": "cfg.write"},
+	} {
+		if got := apptest.Call[accounts.ActivityPage](app, "activity.list", input).Note; got != want {
+			t.Errorf("%v has the note %q, want %q", input, got, want)
+		}
+	}
+	if got := apptest.Call[accounts.ActivityPage](app.As("viewer"), "activity.list", args{"account": "nobody"}).Note; got != "" {
+		t.Errorf("a viewer is told %q", got)
+	}
+}

@@ -45,6 +45,7 @@ func TestLiveEachMissingPhraseFileIsOneError(t *testing.T) {
 	if len(found) != 2 {
 		t.Fatalf("%+v", found)
 	}
+	expectNote(app, "get_errors", args{"plugin": "shop"}, "call without plugin")
 	for i, file := range []string{"shop.phrases.txt", "bank.phrases.txt"} {
 		if heading, reason, _ := strings.Cut(found[i].Message, "\n"); !strings.Contains(heading, file) || !strings.Contains(reason, "failed to open") || found[i].Count != 1 {
 			t.Errorf("for %s: %+v", file, found[i])

@@ -49,7 +49,8 @@ func (t Tools) Errors(ctx context.Context, in getErrorsInput) (ErrorList, error)
 	if err := t.collector.CatchUp(ctx); err != nil {
 		return ErrorList{}, err
 	}
-	listing, err := t.collector.Errors(ctx, errorlog.Filter{Plugin: name, Since: in.Since.At, Until: in.Until.At})
+	filter := errorlog.Filter{Plugin: name, Since: in.Since.At, Until: in.Until.At}
+	listing, err := t.collector.Errors(ctx, filter)
 	if err != nil {
 		return ErrorList{}, err
 	}
@@ -68,12 +69,8 @@ func (t Tools) Errors(ctx context.Context, in getErrorsInput) (ErrorList, error)
 
 	notes := append(t.logNotes(listing, asked), futureNote(in.Since.At), t.loggingNote(ctx))
 	if len(groups) == 0 && name != "" {
-		var failing []string
-		for _, group := range t.errors.List(errorlog.Filter{}).Groups {
-			failing = append(failing, group.Plugin)
-		}
-		notes = append(notes, t.pluginNote(ctx, name, failing))
+		notes = append(notes, t.noErrorsNotes(ctx, filter)...)
 	}
-	list.Note = t.screen.Text(joinNotes(notes), role)
+	list.Note = t.joinNotes(ctx, notes)
 	return list, nil
 }

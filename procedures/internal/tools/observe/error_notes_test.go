@@ -71,4 +71,6 @@ func TestGetErrorsSaysWhyALogMayBeSilent(t *testing.T) {
 	expectNote(app.As("viewer"), "get_errors", args{}, "There is no folder addons/sourcemod/logs,")
 	apptest.PutFile(t, logs, "a file in the folder's place")
 	expectNote(app, "get_errors", args{}, "An error log cannot be read")
+	apptest.Call[args](app, "set_capture", args{"enabled": true})
+	expectNote(app, "wait_for_event", args{"actions": []string{"sm_error"}, "timeoutMs": 0}, "An error log cannot be read")
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 )
 
+// quietSpell is how long there can be no event before the link is suspected.
+const quietSpell = 10 * time.Second
+
 const RecentEventsDoc = "Read what has just happened in the game, oldest first, from the last 1,000 events and the last 1,000 of chat and joins. " +
 	"It works while recording is off. Use get_event_log to look further back, and wait_for_event instead of calling this in a loop. " + eventsDoc + brief.Advice
 
@@ -35,6 +38,7 @@ func (t Tools) RecentEvents(ctx context.Context, in getRecentEventsInput) (Recen
 		return RecentEvents{}, err
 	}
 	recent := t.feed.Recent()
+	stale := len(recent.Events) > 0 && time.Since(recent.Events[len(recent.Events)-1].ReceivedAt) > quietSpell
 	out := RecentEvents{Buffered: len(recent.Events), Cursor: recent.LastID}
 	found, more := newest(slices.DeleteFunc(recent.Events, func(e events.Event) bool { return !events.Actions(in.Actions).Match(e) }), in.Limit)
 	out.Count, out.Events, out.More = len(found), t.showEvents(ctx, found), more
@@ -45,8 +49,10 @@ func (t Tools) RecentEvents(ctx context.Context, in getRecentEventsInput) (Recen
 	}
 	if len(found) == 0 {
 		notes = append(notes, t.silenceNotes(ctx, in.Actions)...)
+	} else if stale {
+		notes = append(notes, t.linkNote(ctx))
 	}
-	out.Note = joinNotes(notes)
+	out.Note = t.joinNotes(ctx, notes)
 	return out, nil
 }
 
@@ -99,6 +105,6 @@ func (t Tools) EventLog(ctx context.Context, in getEventLogInput) (EventLog, err
 	if len(found) == 0 {
 		notes = append(notes, t.silenceNotes(ctx, in.Actions)...)
 	}
-	page.Note = joinNotes(notes)
+	page.Note = t.joinNotes(ctx, notes)
 	return page, err
 }

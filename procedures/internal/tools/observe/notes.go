@@ -9,12 +9,14 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 )
 
 // joinNotes makes one text of the reasons why an answer may be incomplete. An empty one does not apply.
-func joinNotes(notes []string) string {
-	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), " ")
+func (t Tools) joinNotes(ctx context.Context, notes []string) string {
+	return t.screen.Text(strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), " "), access.RoleOf(ctx))
 }
 
 func (t Tools) storeNote() string {
@@ -26,7 +28,7 @@ func (t Tools) storeNote() string {
 
 // silenceNotes explain why a read may have found no events although things happen in the game.
 func (t Tools) silenceNotes(ctx context.Context, actions []string) []string {
-	notes := []string{t.captureNote(actions), t.linkNote(ctx)}
+	notes := append(t.errorEventNotes(ctx, actions), t.linkNote(ctx))
 	for _, action := range actions {
 		if events.NeedsHook(action, nil) {
 			notes = append(notes, fmt.Sprintf(
@@ -43,11 +45,15 @@ func (t Tools) linkNote(ctx context.Context) string {
 	return "The bridge plugin does not answer just now, so the game's events cannot arrive; see bridge_status."
 }
 
-func (t Tools) captureNote(actions []string) string {
-	if t.feed.State().Capturing || !slices.Contains(actions, plugin.EventError) {
-		return ""
+// errorEventNotes explain why no sm_error may come, if that is among the actions.
+func (t Tools) errorEventNotes(ctx context.Context, actions []string) []string {
+	switch {
+	case !slices.Contains(actions, plugin.EventError):
+		return nil
+	case !t.feed.State().Capturing:
+		return []string{"Capture is off, so new errors are passed over; set_capture turns it on."}
 	}
-	return "Capture is off, so new errors are passed over; set_capture turns it on."
+	return []string{t.logFaultNote(t.errors.List(errorlog.Filter{}).Fault), t.loggingNote(ctx)}
 }
 
 // futureNote catches a time without a zone that was meant in another one.

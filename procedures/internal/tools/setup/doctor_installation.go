@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 )
 
 // checkInstallation checks what the files show, whether or not the game runs.
@@ -65,8 +65,6 @@ func (m machine) tryFolder(ctx context.Context, dir string) error {
 	return m.Remove(ctx, probe)
 }
 
-var loggingOff = regexp.MustCompile(`(?im)^\s*"?Logging"?\s+"?off\b`)
-
 // checkLogs looks for what would hide every runtime error.
 func (i *inspection) checkLogs(ctx context.Context) Check {
 	const name, unseen = "error logs", " No runtime error can be seen."
@@ -81,7 +79,7 @@ func (i *inspection) checkLogs(ctx context.Context) Check {
 		return failed(name, fmt.Sprintf("%v.%s", err, unseen), "Run sourcemod-mcp as the game's user, or let this user read that folder.")
 	}
 	coreCfg := gamefs.Join(i.Paths.SourceMod, "configs/core.cfg")
-	if text, _ := i.machine.read(ctx, coreCfg); loggingOff.Match(text) { // without the file, logging is on
+	if errorlog.LoggingIsOff(ctx, i.machine, i.Paths.SourceMod) {
 		return warned(name, "SourceMod's logging is off."+unseen, `Set "Logging" to "on" in `+coreCfg+", and restart the game.")
 	}
 	return passed(name, dir)
