@@ -125,11 +125,12 @@ func loggedByPlugin(body string) Entry {
 func isOneTag(text string) bool {
 	depth := 0
 	for i, c := range []byte(text) {
-		if c == '[' {
+		switch {
+		case c == '[':
 			depth++
-		} else if c == ']' && depth > 1 {
+		case c == ']' && depth > 1:
 			depth--
-		} else if depth == 0 || strings.HasPrefix(text[i:], "] ") {
+		case depth == 0 || strings.HasPrefix(text[i:], "] "):
 			return false
 		}
 	}

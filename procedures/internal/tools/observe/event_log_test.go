@@ -111,7 +111,7 @@ func TestEventsStayWithTheirServer(t *testing.T) {
 	if entries := apptest.Call[observe.EventLog](app, "get_event_log", args{"server": "eu"}).Entries; len(entries) != 1 || entries[0].Server != "eu" {
 		t.Errorf("entries = %+v", entries)
 	}
-	if _, err := streamEvents(app.As("viewer", "default"), t.Context(), args{"server": "eu"}); router.AsError(err) == nil || router.AsError(err).Code != router.Forbidden {
+	if _, err := streamEvents(t.Context(), app.As("viewer", "default"), args{"server": "eu"}); router.AsError(err) == nil || router.AsError(err).Code != router.Forbidden {
 		t.Errorf("a stream outside the key's servers gave %v", err)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-func streamEvents(a *apptest.App, ctx context.Context, input args) (iter.Seq2[router.Update[json.RawMessage], error], error) {
+func streamEvents(ctx context.Context, a *apptest.App, input args) (iter.Seq2[router.Update[json.RawMessage], error], error) {
 	raw, err := json.Marshal(input)
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func openEventTab(a *apptest.App, input args) *eventTab {
 	a.T.Helper()
 	ctx, cancel := context.WithTimeout(a.T.Context(), apptest.Patience)
 	a.T.Cleanup(cancel)
-	stream, err := streamEvents(a, ctx, input)
+	stream, err := streamEvents(ctx, a, input)
 	if err != nil {
 		a.T.Fatal(err)
 	}
@@ -76,7 +76,7 @@ func TestEventStreamResumesAcrossARestart(t *testing.T) {
 		apptest.Say(game, "after")
 		resumed.expect("stored", "meanwhile", "after")
 
-		if _, err := streamEvents(app, t.Context(), args{"lastEventId": "x"}); err == nil || !strings.Contains(err.Error(), "lastEventId") {
+		if _, err := streamEvents(t.Context(), app, args{"lastEventId": "x"}); err == nil || !strings.Contains(err.Error(), "lastEventId") {
 			t.Errorf("a bad id gave %v", err)
 		}
 	})
