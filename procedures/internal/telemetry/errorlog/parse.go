@@ -2,7 +2,6 @@ package errorlog
 
 import (
 	"iter"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -207,25 +206,15 @@ func cutFrame(body string) (string, bool) {
 	return frame, ok && strings.HasPrefix(frame, "[")
 }
 
-// addFrame reads "[0] Native" or "[1] Line 12, file.sp::Function". The
-// innermost line of script is where the error happened.
-func (r *record) addFrame(frame string) {
-	r.Stack = append(r.Stack, frame)
+// addFrame adds to the stack. The innermost line of script is where the error happened.
+func (r *record) addFrame(text string) {
+	r.Stack = append(r.Stack, text)
 	if r.File != "" {
 		return
 	}
-	_, call, _ := strings.Cut(frame, "] ")
-	place, scripted := strings.CutPrefix(call, "Line ")
-	if !scripted {
-		if len(r.Stack) == 1 {
-			r.Native = call
-		}
-		return
-	}
-	number, place, _ := strings.Cut(place, ", ")
-	line, err := strconv.ParseUint(number, 10, 31)
-	if end := strings.LastIndex(place, "::"); err == nil && end > 0 {
-		r.File, r.Line = place[:end], int(line)
+	f, call, scripted := readFrame(text)
+	if r.File, r.Line = f.file, f.line; !scripted && len(r.Stack) == 1 {
+		r.Native = call
 	}
 }
 

@@ -2,7 +2,6 @@ package errorlog
 
 import (
 	"context"
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -34,92 +33,62 @@ type SourceLine struct {
 }
 
 // Sources finds the files that errors name, under one server's roots. It lists
-// the roots at most once, so make one for each call.
+// the roots, and reads a file, at most once, so make one for each call.
 type Sources struct {
 	files *workspace.Workspace
-	all   func() []workspace.Path
+	all   func() []string
+	known map[string]*sourceFile // by the name that was tried; nil if there is none
 }
 
 // NewSources returns a finder that reads only what files lets it.
-func NewSources(ctx context.Context, files *workspace.Workspace) Sources {
-	return Sources{files: files, all: sync.OnceValue(func() (all []workspace.Path) {
-		var roots []workspace.Path
-		for _, folder := range files.Folders() {
-			hasSources := folder.Checkout || folder.Root == workspace.Scripting || folder.Root == workspace.Scratch
-			if top, err := files.At(ctx, folder.Root, "."); hasSources && err == nil {
-				roots = append(roots, top)
-			}
-		}
-		for file, err := range workspace.Files(ctx, roots...) {
-			if err == nil {
-				all = append(all, file.Path)
-			}
-		}
-		return all
-	})}
+func NewSources(ctx context.Context, files *workspace.Workspace) *Sources {
+	return &Sources{files: files, known: map[string]*sourceFile{}, all: sync.OnceValue(func() []string { return listSources(ctx, files) })}
 }
 
 // Around returns the lines around the failing one, or nil if its file is not under the roots.
-func (s Sources) Around(ctx context.Context, e Entry) *Source {
-	name := slashed(e.File)
-	if ext := strings.ToLower(path.Ext(name)); e.Line < 1 || ext != ".sp" && ext != ".inc" {
+func (s *Sources) Around(ctx context.Context, e Entry) *Source {
+	if e.File == "" {
 		return nil
 	}
-	for file := range s.candidates(ctx, name) {
-		if source := excerpt(ctx, file, e); source != nil {
-			return source
-		}
-	}
-	return nil
-}
-
-// candidates yields the likeliest file first. A log holds the path that spcomp
-// was given, often on a stranger's machine, so it is tried ever shorter.
-func (s Sources) candidates(ctx context.Context, name string) iter.Seq[workspace.Path] {
-	return func(yield func(workspace.Path) bool) {
-		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
-			if file, err := s.files.At(ctx, workspace.Scripting, rest); err == nil && !yield(file) {
-				return
-			}
-		}
-		namesakes := slices.DeleteFunc(slices.Clone(s.all()), func(file workspace.Path) bool {
-			return !strings.EqualFold(path.Base(file.Rel()), path.Base(name))
-		})
-		if len(namesakes) == 1 {
-			yield(namesakes[0])
-		}
-	}
-}
-
-// excerpt returns nil if the file lacks the failing line or function, and so is another of the same name.
-func excerpt(ctx context.Context, file workspace.Path, e Entry) *Source {
-	content, err := file.ReadAtMost(ctx, maxSourceBytes)
-	if err != nil {
+	failing, outer := e.frames()
+	file := s.find(ctx, failing, outer)
+	if file == nil {
 		return nil
 	}
-	text := strings.TrimPrefix(string(content), "\uFEFF")
-	lines := slices.Collect(strings.Lines(text))
-	if e.Line > len(lines) || !strings.Contains(text, e.function()) {
-		return nil
-	}
-	source := &Source{Path: file.Abs}
-	for n := max(1, e.Line-contextLines); n <= min(len(lines), e.Line+contextLines); n++ {
-		line := textfile.Cut(strings.TrimRight(lines[n-1], "\r\n"), maxSourceLine, cutMark)
+	source := &Source{Path: file.path.Abs}
+	for n := max(1, e.Line-contextLines); n <= min(len(file.lines), e.Line+contextLines); n++ {
+		line := textfile.Cut(strings.TrimRight(file.lines[n-1], "\r\n"), maxSourceLine, cutMark)
 		source.Lines = append(source.Lines, SourceLine{Line: n, Text: line, Failing: n == e.Line})
 	}
-	if info, err := file.Stat(ctx); err == nil {
+	if info, err := file.path.Stat(ctx); err == nil {
 		source.Changed = info.ModTime().Truncate(time.Second).After(e.At)
 	}
 	return source
 }
 
-// function returns the failing function's name without its methodmap, if the stack tells it.
-func (e Entry) function() string {
-	for _, frame := range e.Stack {
-		if _, name, ok := strings.Cut(frame, e.File+"::"); ok {
-			name, _, _ = strings.Cut(name, "<") // <unknown function>
-			return name[strings.LastIndexByte(name, '.')+1:]
+type sourceFile struct {
+	path  workspace.Path
+	text  string
+	lines []string
+}
+
+// read returns the SourcePawn file at a path that is absolute or starts at the scripting folder, or nil.
+func (s *Sources) read(ctx context.Context, name string) *sourceFile {
+	file, tried := s.known[name]
+	if ext := strings.ToLower(path.Ext(name)); tried || ext != ".sp" && ext != ".inc" {
+		return file
+	}
+	if at, err := s.files.At(ctx, workspace.Scripting, name); err == nil {
+		if content, err := at.ReadAtMost(ctx, maxSourceBytes); err == nil {
+			text := strings.TrimPrefix(string(content), textfile.BOM)
+			file = &sourceFile{path: at, text: text, lines: slices.Collect(strings.Lines(text))}
 		}
 	}
-	return ""
+	s.known[name] = file
+	return file
+}
+
+// fits reports false for a file that lacks the frame's line or function, and so is another of the same name.
+func (file *sourceFile) fits(f frame) bool {
+	return file != nil && f.line >= 1 && f.line <= len(file.lines) && strings.Contains(file.text, f.function)
 }

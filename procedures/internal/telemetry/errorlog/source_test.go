@@ -2,6 +2,7 @@ package errorlog
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/gamefstest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -52,5 +55,39 @@ func TestSourcesAround(t *testing.T) {
 	}
 	if !around("a.sp", time.Now().Add(-time.Hour)).Changed {
 		t.Error("a file that was saved after the error is not marked as changed")
+	}
+}
+
+func TestAnIncludedFileIsFoundBesideTheOneThatIncludesIt(t *testing.T) {
+	t.Parallel()
+	const scripting = "/tf/addons/sourcemod/scripting/"
+	remote := gamefstest.NewMemory(scripting)
+	for name, function := range map[string]string{
+		"bank/scripting/bank.sp": "Start", "bank/scripting/bank/natives.sp": "Pay", "bank/scripting/menu.sp": "Show",
+		"basecomm/natives.sp": "Pay", "old/bank/natives.sp": "Pay", "menu.sp": "Show",
+		"shop/items.sp": "Sell", "hats/items.sp": "Wear",
+	} {
+		if err := gamefs.WriteFile(t.Context(), remote, gamefs.Name{Root: path.Clean(scripting), Rel: name}, []byte("void "+function+"() {}"), gamefs.WriteOptions{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	sources := NewSources(t.Context(), workspace.New(workspace.Options{Layout: workspace.Layout{FS: remote, Scripting: scripting}}))
+	for _, tc := range []struct{ plugin, failing, outer, want string }{
+		{"a", "bank/natives.sp::Pay", "bank.sp::Start", "bank/scripting/bank/natives.sp"},
+		{"a", `bank\natives.sp::Pay`, `C:\src\bank\scripting\bank.sp::Start`, "bank/scripting/bank/natives.sp"},
+		{"a", "menu.sp::Show", "bank.sp::Start", "bank/scripting/menu.sp"},
+		{"bank", "bank/natives.sp::Pay", "caller.sp::Start", "bank/scripting/bank/natives.sp"},
+		{"a", "/build/basecomm/natives.sp::Pay", "caller.sp::Start", "basecomm/natives.sp"},
+		{"a", "items.sp::Wear", "caller.sp::Start", "hats/items.sp"},
+		{"a", "bank/natives.sp::Pay", "caller.sp::Start", ""},
+	} {
+		e := parse(stamped(noon, "[SM] Exception reported: x", "[SM] Blaming: "+tc.plugin+".smx", "[SM]   [0] Line 1, "+tc.failing, "[SM]   [1] Line 1, "+tc.outer))[0]
+		var got string
+		if source := sources.Around(t.Context(), e); source != nil {
+			got = strings.TrimPrefix(source.Path, scripting)
+		}
+		if got != tc.want {
+			t.Errorf("%+v is found at %q", tc, got)
+		}
 	}
 }

@@ -2,7 +2,9 @@
 package handles
 
 import (
+	"bufio"
 	"cmp"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -26,9 +28,12 @@ type key struct{ plugin, kind string }
 func (c Count) key() key { return key{c.Plugin, c.Type} }
 
 // Parse counts the rows of a dump, most handles first. Owners are as SourceMod cut them.
-func Parse(dump string) []Count {
+// It holds one row at a time, since the dump of a leak can have a million.
+func Parse(dump io.Reader) ([]Count, error) {
 	counts := map[key]Count{}
-	for line := range strings.Lines(dump) {
+	lines := bufio.NewScanner(dump)
+	for lines.Scan() {
+		line := lines.Text()
 		cells := strings.Split(line, "\t")
 		if len(cells) < 4 || !strings.HasPrefix(line, "0x") {
 			continue
@@ -38,7 +43,7 @@ func Parse(dump string) []Count {
 		c := counts[k]
 		counts[k] = Count{Plugin: k.plugin, Type: k.kind, Count: c.Count + 1, Bytes: c.Bytes + int(max(0, size))}
 	}
-	return sorted(slices.Collect(maps.Values(counts)))
+	return sorted(slices.Collect(maps.Values(counts))), lines.Err()
 }
 
 // MayBelongTo reports whether the owner, as SourceMod cut it, fits a plugin's file.

@@ -31,7 +31,7 @@ func TestParse(t *testing.T) {
 		{Plugin: "a.smx", Type: "Timer", Count: 1},
 		{Plugin: "disabled/mcp_scratch…", Type: "Timer", Count: 1},
 	}
-	got := Parse(dump)
+	got := parse(dump)
 	CompleteNames(got, files)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -44,7 +44,7 @@ func TestSampleAddsUpToSourceModsTotal(t *testing.T) {
 		t.Skip("needs the samples beside the repository:", err)
 	}
 	total := 0
-	for _, c := range Parse(string(sample)) {
+	for _, c := range parse(string(sample)) {
 		total += c.Bytes
 	}
 	if !strings.Contains(string(sample), fmt.Sprintf("Approximately %d bytes", total)) {
@@ -85,7 +85,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(dump)
 	f.Add("0x1\ta\tb\t-1")
 	f.Fuzz(func(t *testing.T, dump string) {
-		counts, total := Parse(dump), 0
+		counts, total := parse(dump), 0
 		for _, c := range counts {
 			if total += c.Count; c.Count < 1 || c.Bytes < 0 {
 				t.Errorf("malformed: %+v", c)
@@ -112,4 +112,10 @@ func TestAnAgeFindsTheFirstSnapshotSince(t *testing.T) {
 	if _, err := snapshots.Find(t.Context(), "10m"); err == nil || !strings.Contains(err.Error(), "no snapshot was taken since 10m") {
 		t.Errorf("10m gave %v", err)
 	}
+}
+
+// parse gives no rows for a dump that cannot be read.
+func parse(dump string) []Count {
+	counts, _ := Parse(strings.NewReader(dump))
+	return counts
 }

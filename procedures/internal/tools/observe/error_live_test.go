@@ -1,11 +1,14 @@
 package observe_test
 
 import (
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/observe"
 )
@@ -50,5 +53,28 @@ func TestLiveEachMissingPhraseFileIsOneError(t *testing.T) {
 		if heading, reason, _ := strings.Cut(found[i].Message, "\n"); !strings.Contains(heading, file) || !strings.Contains(reason, "failed to open") || found[i].Count != 1 {
 			t.Errorf("for %s: %+v", file, found[i])
 		}
+	}
+}
+
+func TestLiveSourceOfAFileThatAnotherPluginHasToo(t *testing.T) {
+	t.Parallel()
+	app, game := apptest.Live(t, plugin.ViaRCON)
+	const natives = "void Pay()\n{\n\tThrowError(\"no funds\");\n}\n"
+	project := filepath.Join(app.Paths.Scripting, "bank", "scripting")
+	apptest.PutFile(t, filepath.Join(app.Paths.Scripting, "basecomm", "natives.sp"), natives)
+	apptest.PutFile(t, filepath.Join(project, "bank", "natives.sp"), natives)
+	apptest.PutFile(t, filepath.Join(project, "bank.sp"), "#include \"bank/natives.sp\"\n"+apptest.OnStart(`RegServerCmd("pay", OnPay);`)+`
+		Action OnPay(int args) { Pay(); return Plugin_Handled; }`)
+	// Built as its author would, so that the log has no path of this machine's.
+	build := exec.CommandContext(t.Context(), plugintest.Spcomp(t), "bank.sp", "-o", filepath.Join(app.Paths.Plugins, "bank.smx"))
+	build.Dir = project
+	if printed, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, printed)
+	}
+	game.Load("bank")
+	game.Console("pay")
+	got := app.ExpectErrors(args{"plugin": "bank"}, "no funds×1").Errors[0]
+	if got.File != "bank/natives.sp" || got.Source == nil || got.Source.Path != filepath.Join(project, "bank", "natives.sp") {
+		t.Errorf("%+v has the source %+v", got.Entry, got.Source)
 	}
 }

@@ -1,21 +1,14 @@
 package observe
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
-	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 const HandlesDoc = "Count SourceMod's open handles by plugin and type, most first. To find a leak, call it, let the game run or trigger the suspect code, " +
@@ -50,14 +43,11 @@ func (t Tools) Handles(ctx context.Context, in getHandlesInput) (out HandleRepor
 			return out, err
 		}
 	}
-	dump, err := t.dumpHandles(ctx)
+	rows, err := t.dumpHandles(ctx)
 	if err != nil {
 		return out, err
 	}
-	rows, now := handles.Parse(dump), time.Now()
-	if len(rows) == 0 { // SourceMod always holds some of its own
-		return out, router.Errorf(router.PreconditionFailed, "SourceMod's dump of handles is empty, or in a form that this version cannot read; check that the game's disk has room")
-	}
+	now := time.Now()
 	if out.Snapshot, err = t.snapshots.Save(ctx, handles.Snapshot{At: now, Counts: rows}); err != nil {
 		return out, err
 	}
@@ -97,34 +87,4 @@ func (t Tools) ownedBy(ctx context.Context, name plugin.Name, rows []handles.Cou
 	})
 	handles.CompleteNames(rows, files)
 	return rows, err
-}
-
-// dumpHandles has SourceMod write to the plugins folder, where a sweep finds a dump that we could not remove.
-func (t Tools) dumpHandles(ctx context.Context) (string, error) {
-	dump, err := t.files.At(ctx, workspace.Plugins, plugin.ScratchPrefix+rand.Text()[:8]+scratch.DumpExtension)
-	if err != nil {
-		return "", err
-	}
-	fromGame, err := filepath.Rel(t.paths.GameRoot, dump.Abs)
-	if err != nil {
-		return "", router.Errorf(router.PreconditionFailed, "SourceMod writes its handles under the game folder: set paths.gameRoot in the config")
-	}
-	argument, err := plugin.Quote(filepath.ToSlash(fromGame))
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = dump.Fleeting().Remove(context.WithoutCancel(ctx)) }() // else a sweep does
-	printed, err := t.link.Console(ctx, "sm_dump_handles "+argument)
-	if err != nil {
-		return "", err
-	}
-	if strings.Contains(printed.Text, `Unknown command "sm_dump_handles"`) {
-		return "", router.Errorf(router.PreconditionFailed, "there are no handles to count: this game is simulated, or SourceMod is not loaded")
-	}
-	if !dump.Exists(ctx) {
-		return "", router.Errorf(router.PreconditionFailed, "SourceMod wrote no dump: check that paths.gameRoot is the running game's folder, and that the game may write to %s. The server said: %s",
-			t.paths.Plugins, cmp.Or(strings.TrimSpace(printed.Text), "nothing"))
-	}
-	content, err := dump.Read(ctx)
-	return string(content), err
 }

@@ -51,3 +51,15 @@ func TestLiveHandlesOfPluginsWhoseNamesAreCutAlike(t *testing.T) {
 		t.Errorf("a second script makes the first seem to leak: %+v", changes)
 	}
 }
+
+func TestLiveHandlesOfAHugeLeak(t *testing.T) {
+	t.Parallel()
+	app, game := apptest.Live(t, plugin.ViaRCON)
+	game.Install("leaky", apptest.OnStart(`RegServerCmd("leak", Leak);`)+`
+		Action Leak(int args) { for (int i = 0; i < 500000; i++) { new DataPack(); } return Plugin_Handled; }`)
+	game.Load("leaky")
+	game.Console("leak")
+	if top := apptest.Call[observe.HandleReport](app, "get_handles", nil).Handles[0]; top.Plugin != "leaky.smx" || top.Count != 500000 {
+		t.Errorf("%+v", top)
+	}
+}
