@@ -22,7 +22,7 @@ const noteMarks = "_/$#"
 
 // decodeConfig reads a config as people write it, and names the line and key of a mistake.
 func decodeConfig(data []byte, config *Config) error {
-	text, _, err := transform.Bytes(utf.BOMOverride(utf.UTF8.NewDecoder()), data)
+	text, err := toUTF8(data)
 	if err != nil {
 		return err
 	}
@@ -38,6 +38,12 @@ func decodeConfig(data []byte, config *Config) error {
 	reader := configReader{text: text, tokens: json.NewDecoder(bytes.NewReader(text))}
 	reader.tokens.UseNumber()
 	return reader.read(reflect.ValueOf(config).Elem(), "")
+}
+
+// toUTF8 goes by the byte order mark, if there is one.
+func toUTF8(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(utf.BOMOverride(utf.UTF8.NewDecoder()), data)
+	return text, err
 }
 
 func explainSyntax(text []byte, syntax *json.SyntaxError) error {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -9,15 +10,16 @@ import (
 )
 
 type initCommand struct {
-	GameDir      string `arg:"" name:"gamedir" help:"The game's folder, which holds addons and cfg, such as tf2/tf, or one up to two levels above it."`
-	Config       string `arg:"" optional:"" help:"${config_help}"`
-	Force        bool   `help:"Replace an existing config, keeping it as CONFIG.bak."`
-	ServerCfg    string `placeholder:"FILE" help:"The cfg file that this server runs, if several set different RCON passwords."`
-	SourceModDir string `name:"sourcemod-dir" placeholder:"DIR" help:"SourceMod's folder, as in the game's +sm_basepath, if it is not found."`
-	RCONHost     string `name:"rcon-host" placeholder:"HOST" help:"The game's address. Default: the one of this machine's on which its port is open."`
-	RCONPort     uint16 `name:"rcon-port" placeholder:"PORT" help:"The game's port, if no file gives it and it is not 27015."`
-	SocketPort   uint16 `placeholder:"PORT" help:"The port that the plugin dials, if 27100 is taken."`
-	Client       string `enum:"any,claude-code,claude-desktop,vscode,cursor,codex" default:"any" help:"The MCP client to print an entry for: ${enum}."`
+	GameDir      string   `arg:"" name:"gamedir" help:"The game's folder, which holds addons and cfg, such as tf2/tf, or one up to two levels above it."`
+	Config       string   `arg:"" optional:"" help:"${config_help}"`
+	Force        bool     `help:"Replace an existing config, keeping it as CONFIG.bak."`
+	ServerCfg    string   `placeholder:"FILE" help:"The cfg file that this server runs, if several set different RCON passwords."`
+	SourceModDir string   `name:"sourcemod-dir" placeholder:"DIR" help:"SourceMod's folder, as in the game's +sm_basepath, if it is not found."`
+	RCONHost     string   `name:"rcon-host" placeholder:"HOST" help:"The game's address. Default: the one of this machine's on which its port is open."`
+	RCONPort     uint16   `name:"rcon-port" placeholder:"PORT" help:"The game's port, if no file gives it and it is not 27015."`
+	SocketPort   uint16   `placeholder:"PORT" help:"The port that the plugin dials, if 27100 is taken."`
+	Workspace    []string `type:"existingdir" sep:"none" placeholder:"DIR" help:"A folder, such as a plugin's checkout, that the tools may work in. May be repeated, and is added to a config that is kept too."`
+	Client       string   `enum:"any,claude-code,claude-desktop,vscode,cursor,codex" default:"any" help:"The MCP client to print an entry for: ${enum}."`
 }
 
 func (c *initCommand) Run(ctx context.Context, term *terminal) error {
@@ -43,8 +45,11 @@ func (c *initCommand) Run(ctx context.Context, term *terminal) error {
 	if report.Backup != "" {
 		fmt.Fprintf(term.out, "The old config is now %s\n", report.Backup)
 	}
+	if report.ConfigFile != "" {
+		err = errors.Join(err, c.addWorkspaces(ctx, term, report.ConfigFile))
+	}
 	if len(report.Replaced) > 0 {
-		fmt.Fprintf(term.out, "Replaced %d of the game's files; history_list shows them, and history_undo restores one.\n", len(report.Replaced))
+		fmt.Fprintf(term.out, "Replaced %d of the game's files; history_list shows the change, and history_undo takes it back.\n", len(report.Replaced))
 	}
 	for _, advice := range report.Advice {
 		fmt.Fprintf(term.out, "Warning: %s\n", advice)
@@ -61,4 +66,12 @@ func (c *initCommand) Run(ctx context.Context, term *terminal) error {
 		return err
 	}
 	return stdioEntry{Command: binary, Args: []string{report.ConfigFile}}.printFor(term.out, c.Client)
+}
+
+func (c *initCommand) addWorkspaces(ctx context.Context, term *terminal, config string) error {
+	added, err := procedures.AddWorkspaces(ctx, config, c.Workspace...)
+	for _, folder := range added {
+		fmt.Fprintf(term.out, "Added the workspace %s\n", folder)
+	}
+	return err
 }

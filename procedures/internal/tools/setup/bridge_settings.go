@@ -28,7 +28,7 @@ const (
 	// sharedSettings is for each instance that has no file of its own.
 	sharedSettings = "mcp_bridge.cfg"
 	// tokensFile is under SourceMod's folder.
-	tokensFile = "data/mcp_bridge.tokens"
+	tokensFile = "data/" + game.TokensName
 )
 
 var settingsName = regexp.MustCompile(`^mcp_bridge(_\d+)?\.cfg$`)

@@ -84,6 +84,7 @@ func (d Doctor) Check(ctx context.Context, in doctorInput) (Diagnosis, error) {
 		})
 	}
 	shared := []Check{checkConfigFile(d.ConfigFile, d.ConfigRead), d.checkDatabase(ctx)}
+	shared = append(shared, checkWorkspaces(ctx, d.Servers.Named(game.DefaultServer).Files)...)
 	checking.Wait()
 
 	checks := slices.Concat(shared, slices.Concat(byServer...))

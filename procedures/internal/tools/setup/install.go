@@ -16,6 +16,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
 const bridgeSource = "mcp_bridge.sp"
@@ -34,13 +35,20 @@ type installer struct {
 	Installation
 	game    *Game
 	servers []*game.Server
+	// replacements wait to be made as one change, so that one undo restores the earlier plugin whole.
+	replacements []workspace.Edit
 }
 
 // Install puts the bridge plugin into the game, for each of a config's servers that runs from its folder.
 func (g *Game) Install(ctx context.Context, servers []*game.Server) (Installation, error) {
 	in := installer{game: g, servers: servers}
 	for _, s := range servers {
-		if err := in.install(ctx, s); err != nil {
+		err := in.install(ctx, s)
+		if err == nil {
+			err = in.replace(ctx, s)
+		}
+		if err != nil {
+			in.Plugin = ""
 			return in.Installation, err
 		}
 	}
@@ -71,11 +79,8 @@ func (in *installer) install(ctx context.Context, s *game.Server) error {
 	if err := in.installSettings(ctx, s); err != nil {
 		return err
 	}
-	if err := in.put(ctx, s, binary, build); err != nil {
-		return err
-	}
 	in.Plugin = binary
-	return nil
+	return in.put(ctx, s, binary, build)
 }
 
 // buildBridge compiles a copy on this machine, so a failure leaves the game's files as they were.
@@ -184,7 +189,7 @@ func (in *installer) installTokens(ctx context.Context, s *game.Server) error {
 	return in.write(ctx, file, tokens, 0o640)
 }
 
-// put writes a file. Any other content that it had goes into the file history.
+// put writes a new file at once, and adds one that has other content to the replacements.
 func (in *installer) put(ctx context.Context, s *game.Server, file string, data []byte) error {
 	old, err := in.game.read(ctx, file)
 	switch {
@@ -198,10 +203,18 @@ func (in *installer) put(ctx context.Context, s *game.Server, file string, data 
 		in.Advice = append(in.Advice, file+" was replaced. It lies outside the folders that the file history covers, so no copy is kept.")
 		return in.write(ctx, file, data, 0)
 	}
-	if err := target.Write(ctx, data); err != nil {
-		return fmt.Errorf("installing %s: %w", file, err)
+	in.replacements = append(in.replacements, workspace.Put(target, data))
+	return nil
+}
+
+func (in *installer) replace(ctx context.Context, s *game.Server) error {
+	if _, err := s.Files.Change(ctx, in.replacements...); err != nil {
+		return fmt.Errorf("renewing the bridge plugin: %w", err)
 	}
-	in.Replaced = append(in.Replaced, file)
+	for _, edit := range in.replacements {
+		in.Replaced = append(in.Replaced, edit.Path.Abs)
+	}
+	in.replacements = nil
 	return nil
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 )
@@ -19,6 +18,7 @@ import (
 const defaultServerCfg = "server.cfg"
 
 // cfgFiles are the files that exec can run. Each is read at most once.
+// A cfgtree will not do here: it needs a config, and stops at a link that leaves the roots.
 type cfgFiles struct {
 	machine
 	dirs []string // in the order in which the engine searches them
@@ -26,8 +26,9 @@ type cfgFiles struct {
 }
 
 type cfgText struct {
-	file, text string
-	err        error // there may be text all the same
+	file    string
+	content *cfgfile.File
+	err     error // there may be commands all the same
 }
 
 func openCfgFiles(ctx context.Context, m machine, paths game.Paths) *cfgFiles {
@@ -86,7 +87,7 @@ func (c *cfgFiles) search(ctx context.Context, name string) cfgText {
 			if err == nil {
 				_, err = cfgfile.Parse(data)
 			}
-			return cfgText{file, strings.TrimPrefix(string(data), textfile.BOM), err}
+			return cfgText{file, cfgfile.Split(data), err}
 		}
 	}
 	return cfgText{}
@@ -99,7 +100,10 @@ type run struct {
 	faults   []string // the files that could not be read in full, and why
 }
 
-type command struct{ file, text string }
+type command struct {
+	plugin.Command
+	in cfgText
+}
 
 // A setting is a value, and the file that gives it. Both are empty if none does.
 type setting struct{ value, file string }
@@ -122,18 +126,18 @@ func (c *cfgFiles) startup(ctx context.Context, serverCfg string) run {
 func (c *cfgFiles) exec(ctx context.Context, r *run, name string, running []string) {
 	r.execs = append(r.execs, strings.ToLower(cfgName(name)))
 	cfg := c.open(ctx, name)
-	if len(r.execs) > maxExecs || slices.Contains(running, cfg.file) {
+	if cfg.file == "" || len(r.execs) > maxExecs || slices.Contains(running, cfg.file) {
 		return
 	}
 	if fault := fmt.Sprintf("%s: %v", cfg.file, cfg.err); cfg.err != nil && !slices.Contains(r.faults, fault) {
 		r.faults = append(r.faults, fault)
 	}
-	for _, line := range plugin.Split(cfg.text) {
+	for _, line := range cfg.content.Commands() {
 		args := line.Args
 		if len(args) > 1 && cfgfile.IsExec(args[0].Text) {
 			c.exec(ctx, r, args[1].Text, append(running, cfg.file))
 		} else {
-			r.commands = append(r.commands, command{cfg.file, cfg.text[args[0].Start:args[len(args)-1].End]})
+			r.commands = append(r.commands, command{line, cfg})
 		}
 	}
 }
@@ -141,10 +145,8 @@ func (c *cfgFiles) exec(ctx context.Context, r *run, name string, running []stri
 // get returns the last setting of a cvar.
 func (r run) get(cvar string) setting {
 	for _, c := range slices.Backward(r.commands) {
-		if parsed, err := cfgfile.Parse([]byte(c.text)); err == nil {
-			if found, ok := parsed.Get(cvar); ok {
-				return setting{found.Value, c.file}
-			}
+		if found, ok := c.in.content.Setting(c.Command, cvar); ok {
+			return setting{found.Value, c.in.file}
 		}
 	}
 	return setting{}
