@@ -197,6 +197,7 @@ func TestPanelCallsAnyProcedure(t *testing.T) {
 	}
 
 	b.click("send_intent")
+	b.sees("Default: 10000.")
 	b.fill("action", "console")
 	b.fill("payload", "{not JSON")
 	b.click("Call")

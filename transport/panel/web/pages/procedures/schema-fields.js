@@ -7,6 +7,7 @@ import { h } from "../../core/dom.js";
  * @typedef {object} Schema
  * @property {string} [type]
  * @property {string} [description]
+ * @property {unknown} [default]
  * @property {unknown[]} [enum]
  * @property {number} [minimum]
  * @property {number} [maximum]
@@ -30,7 +31,9 @@ export function schemaFields({ properties = {}, required = [] }, defaults) {
     field(
       [h("span", { class: "mono" }, name), required.includes(name) && h("span", { class: "hint" }, " required")],
       control,
-      [schema.description, format].filter(Boolean).join(" "),
+      [schema.description, format, "default" in schema && `Default: ${JSON.stringify(schema.default)}.`]
+        .filter(Boolean)
+        .join(" "),
     ),
   );
 
