@@ -69,6 +69,11 @@ type Outcome struct {
 // in a subfolder. The build must still run after watch has passed.
 func (r *Rollouts) Apply(ctx context.Context, name plugin.Name, build []byte, watch time.Duration) (Outcome, error) {
 	return inTurn(ctx, r, func() (Outcome, error) {
+		if err := r.Link.CheckLoadLock(ctx); errors.Is(err, plugin.ErrInvalid) { // a refused load is a result
+			return Outcome{Change: plugin.PluginChange{Reason: err.Error()}}, nil
+		} else if err != nil {
+			return Outcome{}, err
+		}
 		before, err := r.Link.Plugins(ctx)
 		if err != nil {
 			return Outcome{}, err
@@ -155,14 +160,29 @@ func (r *Rollouts) deploy(ctx context.Context, current plugin.PluginInfo, edits 
 // try starts the build that is deployed. If it starts, try looks again after
 // watch, and returns the plugins as they then are.
 func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, watch time.Duration) (plugin.PluginChange, []plugin.PluginInfo, error) {
+	// A game that crashes and restarts loads the new build by itself, so the list alone would not show it.
+	sameRun, err := r.Link.MarkRun(ctx)
+	if err != nil {
+		return plugin.PluginChange{}, nil, err
+	}
 	change, err := r.start(ctx, current)
+	if err == nil && change.OK && current.File == plugin.BridgeFile { // its reload ends the mark
+		sameRun, err = r.Link.MarkRun(ctx)
+	}
 	if err != nil || !change.OK {
 		return change, nil, err
 	}
 	countdown.Sleep(ctx, watch, "watching the new build")
 	plugins, err := r.Link.Plugins(ctx)
-	if now := Find(plugins, current.File); !IsRunning(now) {
+	if err != nil {
+		return change, nil, err
+	}
+	same, err := sameRun(ctx)
+	switch now := Find(plugins, current.File); {
+	case !IsRunning(now):
 		change.OK, change.Reason = false, cmp.Or(now.Reason, current.File+" started, and then stopped running")
+	case !same:
+		change.OK, change.Reason = false, current.File+" started, and then the game restarted or the link to it broke, so the new build may have crashed it"
 	}
 	return change, plugins, err
 }

@@ -31,7 +31,6 @@ type Applied struct {
 	Error      string         `json:"error,omitempty" jsonschema_description:"Why the new build does not run."`
 	RolledBack bool           `json:"rolledBack" jsonschema_description:"The new build was deployed and taken back, and all is as before."`
 	Rollback   string         `json:"rollback,omitempty" jsonschema_description:"The state that a build which did not run has left."`
-	Note       string         `json:"note,omitempty"`
 	Plugin     string         `json:"plugin,omitempty" jsonschema_description:"Its file under the plugins folder."`
 	Via        plugin.Carrier `json:"via,omitempty"`
 	Enabled    bool           `json:"enabled,omitempty" jsonschema_description:"It was in plugins/disabled, and is on again."`
@@ -102,7 +101,7 @@ func (t Tools) describeRollout(ctx context.Context, build spcomp.Build, outcome 
 	}
 	out.Error = out.Failure(outcome.Change)
 	if outcome.LogFault != nil {
-		out.Note = "The error log could not be read, so errors may be missing: " + outcome.LogFault.Error()
+		out.Note = strings.TrimSpace(out.Note + " The error log could not be read, so errors may be missing: " + outcome.LogFault.Error())
 	}
 	var more bool
 	out.Errors, more = startup.NewestErrors(ctx, t.files, outcome.Errors, startup.MaxErrors)
