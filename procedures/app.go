@@ -119,7 +119,7 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		return err
 	}
 
-	inner := []router.Middleware{secret.MaskErrors, a.rests.Middleware, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), a.audit.WriteAhead, withinTimeLimit}
+	inner := []router.Middleware{secret.MaskErrors, a.rests.Middleware, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), withinInputLimit, a.audit.WriteAhead, withinTimeLimit}
 	if a.config.Approval == approvalByPerson {
 		inner = append(inner, gate.AskPerson(a.config.PanelURL()))
 	}

@@ -45,7 +45,7 @@ func (a *App) routes() router.Routes {
 		"get_live_state": router.Query(game.On(playersOf, players.Tools.LiveState), viewer, operate, classic, router.MCP(players.LiveStateDoc)),
 		"moderate":       router.Mutation(game.On(playersOf, players.Tools.Moderate), moderator, slow, operate, router.MCP(players.ModerateDoc)),
 		"rcon_exec":      router.Mutation(game.On(serverOf, server.Tools.RCONExec), admin, develop, operate, classic, router.MCP(server.RCONExecDoc)),
-		"send_intent":    router.Mutation(game.On(serverOf, server.Tools.SendIntent), admin, slow, classic, router.MCP(server.SendIntentDoc)),
+		"send_intent":    router.Mutation(game.On(serverOf, server.Tools.SendIntent), admin, slow, smallInput, classic, router.MCP(server.SendIntentDoc)),
 		"console":        router.Routes{"complete": router.Query(game.On(serverOf, server.Tools.Complete), admin)},
 		"doctor":         router.Query(doctor.Check, admin, slow),
 
@@ -102,7 +102,7 @@ func (a *App) routes() router.Routes {
 		"set_recording":     router.Mutation(game.On(observeOf, observe.Tools.SetRecording), admin, safe, repeatable, classic, router.MCP(observe.SetRecordingDoc)),
 		"wait_for_event":    router.Query(game.On(observeOf, observe.Tools.Wait), viewer, waits, develop, router.MCP(observe.WaitDoc)),
 		"dump_state":        router.Query(game.On(serverOf, server.Tools.DumpState), admin, classic, router.MCP(server.DumpStateDoc)),
-		"reproduce":         router.Mutation(game.On(serverOf, server.Tools.Reproduce), admin, develop, classic, router.MCP(server.ReproduceDoc)),
+		"reproduce":         router.Mutation(game.On(serverOf, server.Tools.Reproduce), admin, smallInput, develop, classic, router.MCP(server.ReproduceDoc)),
 		"events": router.Routes{
 			"stream": router.Subscription(game.On(observeOf, observe.Tools.Stream), viewer),
 			"trend":  router.Query(game.On(observeOf, observe.Tools.Trend), viewer),

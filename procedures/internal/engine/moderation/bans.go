@@ -14,9 +14,9 @@ import (
 // banFile is where writeid saves permanent bans. The game does not read it unasked.
 const banFile = "banned_user.cfg"
 
-// ForgetsBans reports whether a restart loses the permanent bans, because no file
-// that the game runs as it starts has `exec banned_user.cfg`. It needs Link and Files.
-func (g Game) ForgetsBans(ctx context.Context) (bool, error) {
+// forgetsBans reports whether a restart loses the permanent bans, because no file
+// that the game runs as it starts has `exec banned_user.cfg`.
+func (g Game) forgetsBans(ctx context.Context) (bool, error) {
 	serverCfg, err := cvar.Read(ctx, g.Link, "servercfgfile")
 	if err != nil && router.AsError(err).Code != router.NotFound {
 		return false, err
@@ -28,7 +28,7 @@ func (g Game) ForgetsBans(ctx context.Context) (bool, error) {
 // restartWarning says if a permanent ban may not outlast a restart.
 func (g Game) restartWarning(ctx context.Context) string {
 	const remedy = "add the line `exec " + banFile + "` to the server's cfg file"
-	switch forgets, err := g.ForgetsBans(ctx); {
+	switch forgets, err := g.forgetsBans(ctx); {
 	case err != nil: // its text may hold paths, which a moderator is not shown
 		return "A restart forgets this ban unless a cfg file reads the ban list, and the cfg files could not be checked. If none does, " + remedy + "."
 	case forgets:

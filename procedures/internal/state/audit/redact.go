@@ -76,8 +76,8 @@ type redaction struct {
 
 func (r *redaction) input(rules map[string]rule, raw json.RawMessage) router.Object {
 	kept := router.Object{}
-	var members router.Object
-	if len(bytes.TrimSpace(raw)) > 0 && json.Unmarshal(raw, &members) != nil {
+	members, err := decodeMembers(raw)
+	if len(bytes.TrimSpace(raw)) > 0 && err != nil {
 		return router.Object{unreadField: r.hide(string(raw))}
 	}
 	unread := 0
@@ -98,6 +98,28 @@ func (r *redaction) input(rules map[string]rule, raw json.RawMessage) router.Obj
 		return router.Object{unreadField: r.hide(string(raw))}
 	}
 	return kept
+}
+
+// decodeMembers leaves as raw JSON each list or object that is too large to be
+// recorded, since decoding one of megabytes takes seconds.
+func decodeMembers(raw json.RawMessage) (members router.Object, err error) {
+	var large map[string]json.RawMessage
+	if len(raw) <= maxInputBytes || json.Unmarshal(raw, &large) != nil {
+		err = json.Unmarshal(raw, &members)
+		return members, err
+	}
+	members = router.Object{}
+	for name, text := range large {
+		var value any = text
+		if len(text) <= maxInputBytes || text[0] == '"' {
+			decoder := json.NewDecoder(bytes.NewReader(text))
+			decoder.UseNumber()
+			value = nil
+			err = cmp.Or(err, decoder.Decode(&value))
+		}
+		members[name] = value
+	}
+	return members, err
 }
 
 func (r *redaction) member(object map[string]any, name string, rule rule) any {
@@ -171,8 +193,11 @@ func (r *redaction) length(size int) string {
 }
 
 func sizeOf(value any) int {
-	if text, ok := value.(string); ok {
-		return len(text)
+	switch value := value.(type) {
+	case string:
+		return len(value)
+	case json.RawMessage:
+		return len(value)
 	}
 	encoded, _ := json.Marshal(value) // it was decoded from JSON
 	return len(encoded)

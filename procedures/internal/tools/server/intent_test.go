@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -46,14 +47,27 @@ func TestIntentsFlipTheToolsSwitches(t *testing.T) {
 	}
 }
 
-func TestAnOversizedRequestIsRefusedBeforeTheGate(t *testing.T) {
-	t.Parallel()
+func TestAnOversizedRequestIsRefusedUnread(t *testing.T) {
 	app, game := apptest.Simulated(t, plugin.ViaRCON)
-	line := strings.Repeat("sm_rcon sm_rcon sm_rcon sm_rcon sm_rcon echo;", 7<<20/45) + "quit"
+	line := strings.Repeat("sm_rcon sm_rcon sm_rcon echo;", 1000) + "quit"
 	app.Refuses("rcon_exec", args{"command": line}, router.BadRequest, "limit is 510 bytes")
 	app.Refuses("send_intent", args{"action": plugin.ActionConsole, "payload": args{"command": line}}, router.BadRequest, "limit is 510 bytes")
 	app.Refuses("send_intent", args{"action": plugin.ActionPing, "payload": args{"pad": line}}, router.BadRequest, "limit is 8192 bytes")
-	app.Refuses("reproduce", args{"scenario": "spawn_bot", "params": args{"pad": line}}, router.BadRequest, "limit is 8192 bytes")
+
+	huge := `{"pad":[` + strings.Repeat("0,", 7<<19) + `0]}`
+	for tool, input := range map[string]string{
+		"send_intent": `{"action":"ping","payload":` + huge + `}`,
+		"reproduce":   `{"scenario":"spawn_bot","params":` + huge + `}`,
+	} {
+		// Decoding the list would allocate for each of its 3.6 million items.
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := app.Try(tool, input)
+		runtime.ReadMemStats(&after)
+		if err == nil || router.AsError(err).Code != router.PayloadTooLarge || after.Mallocs-before.Mallocs > 100_000 {
+			t.Errorf("%s gives %v after %d allocations", tool, err, after.Mallocs-before.Mallocs)
+		}
+	}
 	if sent := game.Commands(); len(sent) > 0 {
 		t.Errorf("the game got %.100q", sent)
 	}
