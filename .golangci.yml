@@ -165,6 +165,11 @@ linters:
             - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state
             - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace
           deny: *inside
+        # Whatever shows text can mask it without linking the database.
+        secret:
+          list-mode: lax
+          files: ["${base-path}/procedures/internal/state/secret/**"]
+          deny: *inside
         plugin:
           list-mode: lax
           files: ["${base-path}/plugin/**"]

@@ -3,6 +3,7 @@ package errorlog
 import (
 	"context"
 	"hash/crc32"
+	"io"
 	"strings"
 	"time"
 
@@ -41,14 +42,28 @@ func (f *logFile) text(ctx context.Context, from, to int64) (string, error) {
 		if f.size-start <= chunkSize {
 			end = f.size
 		}
-		data, err := gamefs.ReadRange(ctx, f.fsys, f.path, start, int(end-start))
-		if err != nil {
+		if err := f.fetch(ctx, start, end); err != nil {
 			return "", err
 		}
-		f.window, f.windowStart = string(data), start
 	}
 	length := int64(len(f.window))
 	return f.window[min(from-f.windowStart, length):min(to-f.windowStart, length)], nil
+}
+
+// fetch moves the window. It knows the size, so it spares a large log the copying of [gamefs.ReadRange].
+func (f *logFile) fetch(ctx context.Context, start, end int64) error {
+	content, err := f.fsys.Open(ctx, f.path, start)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	var text strings.Builder
+	text.Grow(int(end - start))
+	if _, err := io.Copy(&text, io.LimitReader(content, end-start)); err != nil {
+		return err
+	}
+	f.window, f.windowStart = text.String(), start
+	return nil
 }
 
 // position is a place in a log, with a checksum of the bytes before it. That
