@@ -68,3 +68,6 @@ var (
 	ErrNotFolder = errors.New("it is a file, not a folder")
 	ErrIrregular = errors.New("it is not a regular file")
 )
+
+// ErrUnreachable is matched by the error of a call that got no answer from the machine.
+var ErrUnreachable = errors.New("the machine cannot be reached")
