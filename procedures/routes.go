@@ -52,6 +52,7 @@ func (a *App) routes() router.Routes {
 		"compile":      router.Mutation(game.On(pluginsOf, plugins.Tools.Compile), admin, slow, safe, repeatable, develop, classic, router.MCP(plugins.CompileDoc)),
 		"deploy":       router.Mutation(game.On(pluginsOf, plugins.Tools.Deploy), admin, slow, repeatable, classic, router.MCP(plugins.DeployDoc)),
 		"apply_plugin": router.Mutation(game.On(pluginsOf, plugins.Tools.Apply), admin, slow, develop, router.MCP(plugins.ApplyDoc)),
+		"run_tests":    router.Mutation(game.On(pluginsOf, plugins.Tools.RunTests), admin, waits, develop, router.MCP(plugins.RunTestsDoc)),
 		"search_api":   router.Query(game.On(pluginsOf, plugins.Tools.SearchAPI), admin, develop, router.MCP(plugins.SearchAPIDoc)),
 
 		"list_plugins":  router.Query(game.On(pluginsOf, plugins.Tools.List), viewer, develop, operate, router.MCP(plugins.ListDoc)),

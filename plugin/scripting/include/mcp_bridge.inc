@@ -170,6 +170,62 @@ stock void MCP_RegisterScenario(const char[] name, MCPScenario callback)
 	}
 }
 
+// The rest are for tests. run_tests compiles them into each test file, so they work without the bridge, and nowhere else.
+#if !defined _mcp_test_runner_included
+
+/**
+ * The next step of a test.
+ *
+ * @param data          The value given to MCP_After.
+ */
+typedef MCPStep = function void (any data);
+
+/**
+ * Looks at an event that a test waits for. It may assert, and wait again.
+ *
+ * @param event         The event, which has fired.
+ * @return              True if it is the awaited one, false to go on waiting.
+ */
+typedef MCPEventCheck = function bool (Event event);
+
+/**
+ * In a test of run_tests: calls a step after a time, and keeps the test going until then.
+ *
+ * @param seconds       The delay, as for CreateTimer.
+ * @param step          May assert, and wait again.
+ * @param data          Passed to the step.
+ * @error               No test is running, or it already waits for 32 things.
+ */
+native void MCP_After(float seconds, MCPStep step, any data = 0);
+
+/**
+ * In a test of run_tests: keeps the test going until a game event fires. Call it before you cause the event.
+ *
+ * @param name          The event's name.
+ * @param check         Picks the event and checks it. Without one, the first event of that name ends the wait.
+ * @param timeout       Seconds after which the test fails.
+ * @error               The game has no such event, no test is running, or it already waits for 32 things.
+ */
+native void MCP_WaitForEvent(const char[] name, MCPEventCheck check = INVALID_FUNCTION, float timeout = 5.0);
+
+/**
+ * In a test of run_tests: keeps the test going until MCP_Done is called, from a timer, a query or any other callback.
+ *
+ * @param timeout       Seconds after which the test fails.
+ * @return              The number to give to MCP_Done.
+ * @error               No test is running, or it already waits for 32 things.
+ */
+native int MCP_Wait(float timeout = 5.0);
+
+/**
+ * Ends a wait. A test passes once all its waits have ended, unless it has failed.
+ *
+ * @param wait          From MCP_Wait. One that has ended, or whose test has, is ignored.
+ */
+native void MCP_Done(int wait);
+
+#endif
+
 public SharedPlugin __pl_mcp_bridge =
 {
 	name = MCP_LIBRARY,

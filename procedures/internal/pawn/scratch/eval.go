@@ -30,7 +30,7 @@ func (s *Scripts) Eval(ctx context.Context, code string, includes []string) (lau
 	if err != nil {
 		return launch, err
 	}
-	if launch.Info, err = s.begin(ctx, ""); err != nil {
+	if launch.Info, err = s.begin(ctx, plugin.ScratchPrefix, ""); err != nil {
 		return launch, err
 	}
 	var unload plugin.PluginChange

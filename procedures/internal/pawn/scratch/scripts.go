@@ -79,7 +79,7 @@ func (s *Scripts) Run(ctx context.Context, description, source string) (launch L
 		return launch, err
 	}
 	defer release()
-	if launch.Info, err = s.begin(ctx, description); err != nil {
+	if launch.Info, err = s.begin(ctx, plugin.ScratchPrefix, description); err != nil {
 		return launch, err
 	}
 	file := launch.Info.File
@@ -122,9 +122,9 @@ func (s *Scripts) reserve() (release func(), err error) {
 }
 
 // begin names a new script and takes it in hand.
-func (s *Scripts) begin(ctx context.Context, description string) (Info, error) {
+func (s *Scripts) begin(ctx context.Context, prefix, description string) (Info, error) {
 	id := strings.ToLower(rand.Text()[:8])
-	name := plugin.ScratchPrefix + id
+	name := prefix + id
 	info := Info{ID: id, Description: description, PluginName: name, File: loadFolder + "/" + name + ".smx", CreatedAt: time.Now().UTC()}
 	if _, err := s.Files.At(ctx, workspace.Plugins, info.File); err != nil {
 		return Info{}, err

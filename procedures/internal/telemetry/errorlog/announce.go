@@ -89,6 +89,8 @@ func (t *Tracker) take(e sighting, now time.Time) {
 	defer t.mu.Unlock()
 	var s *site
 	switch {
+	case e.fromTest():
+		return
 	case e.fresh && !t.capturing:
 		t.status.PassedOver++
 		return

@@ -103,7 +103,7 @@ func (s *search) read(ctx context.Context, f *logFile, end int64) (err error) {
 }
 
 func (s *search) add(e Entry, count int) {
-	if s.filter.selects(e.Plugin) && s.filter.covers(e.At) {
+	if s.filter.selects(e.Plugin) && s.filter.covers(e.At) && !e.fromTest() {
 		s.found.add(e, count, s.now)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/testrun"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
@@ -23,6 +24,7 @@ type Tools struct {
 	rollouts *rollout.Rollouts
 	// builds keeps an older text that compiles slowly from replacing the build of a newer one.
 	builds  *rollout.Turns
+	tests   *testrun.Runner
 	hasRCON bool
 }
 
@@ -37,6 +39,7 @@ func New(s *game.Server) Tools {
 		scripts:  s.Scripts,
 		rollouts: s.Rollouts,
 		builds:   new(rollout.Turns),
+		tests:    &testrun.Runner{Link: s.Link, Compiler: s.Compiler, Scripts: s.Scripts, Errors: s.Errors},
 		hasRCON:  s.RCONPassword != "",
 	}
 }
