@@ -1,8 +1,10 @@
 package procedures_test
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,4 +79,32 @@ func BenchmarkFirstSearchAPI(b *testing.B) {
 			b.Fatal("nothing found")
 		}
 	}, func() { *s.API = *apiindex.New(s.Compiler.IncludeDirs) })
+}
+
+// BenchmarkRunTests takes turns between 100 small tests and one eval.
+func BenchmarkRunTests(b *testing.B) {
+	for _, via := range []plugin.Carrier{plugin.ViaRCON, plugin.ViaSocket} {
+		b.Run(string(via), func(b *testing.B) {
+			app, _ := apptest.Live(b, via)
+			var source strings.Builder
+			source.WriteString("#include <testing>\n")
+			for i := range 100 {
+				fmt.Fprintf(&source, "public void Test_Sum%d() { AssertEq(\"sum\", %[1]d + 1, %d); }\n", i, i+1)
+			}
+			path := app.PutSource("sums_test.sp", source.String())
+			var inTests, inEval time.Duration
+			for b.Loop() {
+				start := time.Now()
+				evaluation := apptest.Call[scripts.Evaluation](app, "eval", args{"code": benchStatement})
+				evaluated := time.Now()
+				if report := apptest.Call[plugins.TestReport](app, "run_tests", args{"path": path}); !evaluation.OK || report.Passed != 100 {
+					b.Fatalf("%+v, %+v", evaluation, report)
+				}
+				inEval += evaluated.Sub(start)
+				inTests += time.Since(evaluated)
+			}
+			b.ReportMetric(float64(inTests)/float64(b.N), "ns/op")
+			b.ReportMetric(float64(inTests)/float64(inEval), "x-eval")
+		})
+	}
 }

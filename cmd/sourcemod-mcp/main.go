@@ -35,6 +35,7 @@ type commandLine struct {
 	Init      initCommand      `cmd:"" help:"Write a config, and compile and install the bridge plugin."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the set-up, and say how to mend each fault."`
 	Call      callCommand      `cmd:"" help:"Call one tool and print its result. With --help, describe that tool."`
+	Test      testCommand      `cmd:"" help:"Run a plugin's tests in the game server."`
 	Tools     toolsCommand     `cmd:"" help:"List the tools."`
 	Serve     serveCommand     `cmd:"" help:"Serve the panel, /api/mcp and /api/trpc over HTTP."`
 	Demo      demoCommand      `cmd:"" help:"Serve the same on a simulated game server, with no config and nothing left behind."`
