@@ -14,7 +14,7 @@
 #define PROTOCOL 1
 
 // A digest of the files that this one includes, by which doctor tells a build that is out of date.
-#define BRIDGE_DIGEST "e0cf7574fb19f190"
+#define BRIDGE_DIGEST "d03e4a59098ccf84"
 
 public Plugin myinfo =
 {
