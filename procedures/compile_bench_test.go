@@ -78,7 +78,7 @@ func BenchmarkFirstSearchAPI(b *testing.B) {
 		if found := apptest.Call[plugins.APIMatches](app, "search_api", args{"query": "GetClientName"}); found.Count == 0 {
 			b.Fatal("nothing found")
 		}
-	}, func() { *s.API = *apiindex.New(s.Compiler.IncludeDirs) })
+	}, func() { *s.API = *apiindex.New(s.IncludeFolders, s.Files) })
 }
 
 // BenchmarkRunTests takes turns between 100 small tests and one eval.

@@ -54,6 +54,7 @@ func (a *App) routes() router.Routes {
 		"apply_plugin": router.Mutation(game.On(pluginsOf, plugins.Tools.Apply), admin, slow, develop, router.MCP(plugins.ApplyDoc)),
 		"run_tests":    router.Mutation(game.On(pluginsOf, plugins.Tools.RunTests), admin, waits, develop, router.MCP(plugins.RunTestsDoc)),
 		"search_api":   router.Query(game.On(pluginsOf, plugins.Tools.SearchAPI), admin, develop, router.MCP(plugins.SearchAPIDoc)),
+		"outline":      router.Query(game.On(pluginsOf, plugins.Tools.Outline), admin, develop, router.MCP(plugins.OutlineDoc)),
 
 		"list_plugins":  router.Query(game.On(pluginsOf, plugins.Tools.List), viewer, develop, operate, router.MCP(plugins.ListDoc)),
 		"load_plugin":   router.Mutation(game.On(pluginsOf, plugins.Tools.Load), admin, slow, safe, repeatable, operate, classic, router.MCP(plugins.LoadDoc)),

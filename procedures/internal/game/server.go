@@ -143,9 +143,20 @@ func (s *Server) addTelemetry(opts Options) {
 	opts.Jobs.Every(time.Minute, s.Log, "note the player count", s.Collector.CountPlayers)
 }
 
+// IncludeFolders are the server's own, and then the one beside the compiler.
+func (s *Server) IncludeFolders() (folders []apiindex.Folder) {
+	if s.Paths.Scripting != "" {
+		folders = append(folders, apiindex.Folder{FS: s.FS, Dir: under(s.Paths.Scripting, "include")})
+	}
+	if bin, err := s.Compiler.Find(); err == nil {
+		folders = append(folders, apiindex.Folder{FS: local.Disk{}, Dir: under(filepath.ToSlash(filepath.Dir(bin)), "include")})
+	}
+	return folders
+}
+
 func (s *Server) addToolchain(opts Options) {
 	s.Compiler = &spcomp.Compiler{Bin: s.Paths.Spcomp, ScriptingDir: s.Paths.Scripting, WorkDir: s.Paths.Scratch, Readable: s.Files.Contains}
-	s.API = apiindex.New(s.Compiler.IncludeDirs)
+	s.API = apiindex.New(s.IncludeFolders, s.Files)
 	s.Compiler.Suggest = s.API.Suggest
 
 	s.Scripts = scratch.New(scratch.Options{Link: s.Link, Compiler: s.Compiler, Files: s.Files, StateDir: s.stateDir(opts, "scratch"), Log: s.Log})

@@ -118,17 +118,24 @@ func (c *Pending) record(ctx context.Context, steps []step) (err error) {
 }
 
 func (s step) describe(left string) history.File {
-	file := history.File{Path: s.path.Abs, Action: history.Created, Left: left}
+	file := history.File{Path: s.path.Abs, Action: action(s.before != nil, s.after != nil), Left: left}
 	if s.before != nil {
-		file.Action, file.Before, file.Mode = history.Updated, s.before.Data, s.before.Mode
-	}
-	if s.after == nil {
-		file.Action = history.Deleted
+		file.Before, file.Mode = s.before.Data, s.before.Mode
 	}
 	if file.Diff = history.DiffOf(s.path.Rel(), s.before.Bytes(), s.after.Bytes()); s.path.noDiff {
 		file.Text, file.Truncated = "", false
 	}
 	return file
+}
+
+func action(existed, exists bool) string {
+	switch {
+	case !existed:
+		return history.Created
+	case !exists:
+		return history.Deleted
+	}
+	return history.Updated
 }
 
 func take(ctx context.Context, steps []step) error {

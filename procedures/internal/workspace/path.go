@@ -44,6 +44,9 @@ func (p Path) FromGame() (rel string, ok bool) {
 // IsLocal reports whether the file is on this machine.
 func (p Path) IsLocal() bool { return p.folder.isLocal() }
 
+// InCheckout reports whether the file's root is one of the config's workspaces.
+func (p Path) InCheckout() bool { return p.folder.Checkout }
+
 // ReadOnly reports whether the file's root refuses changes to it.
 func (p Path) ReadOnly() bool { return p.folder.isReadOnly(p.Rel()) }
 

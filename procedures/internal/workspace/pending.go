@@ -12,6 +12,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -40,8 +41,8 @@ type Pending struct {
 	id        int64
 	undoes    int64
 	firstKept string
-	entered   bool // it is in the ledger
-	overtaken bool // someone else has changed one of its files since
+	entered   bool     // it is in the ledger
+	overtaken []string // its files that someone else has changed since
 }
 
 // Try is [Workspace.Change] for a change that must prove itself, and does not
@@ -53,6 +54,14 @@ func (w *Workspace) Try(ctx context.Context, note any, edits ...Edit) (trial *Pe
 		return nil, err
 	}
 	return trial, trial.make(ctx, edits)
+}
+
+// Changed returns what the change did to each file that it made different.
+func (c *Pending) Changed() (parts []history.Part) {
+	for _, file := range c.Files {
+		parts = append(parts, history.Part{Path: file.Path, Action: action(file.Before != "", file.After != "")})
+	}
+	return parts
 }
 
 // ID is the change's entry in the history, or 0 if it has none.
@@ -119,7 +128,7 @@ func (c *Pending) Keep(ctx context.Context) error {
 // Drop ends a change whose files are restored, and takes it out of the history.
 // It stays there if someone else's change builds on it.
 func (c *Pending) Drop(ctx context.Context) error {
-	if history := c.workspace.opts.History; history != nil && !c.overtaken {
+	if history := c.workspace.opts.History; history != nil && c.overtaken == nil {
 		history.Retract(context.WithoutCancel(ctx), c.token)
 	}
 	return c.forget(ctx)
@@ -152,8 +161,11 @@ func (c *Pending) Restore(ctx context.Context) (asBefore bool, err error) {
 	}
 	defer unlock()
 	err = c.restore(ctx)
-	return err == nil && !c.overtaken, err
+	return err == nil && c.overtaken == nil, err
 }
+
+// LeftAlone returns the files that [Pending.Restore] did not put back, because someone else has changed them.
+func (c *Pending) LeftAlone() []string { return c.overtaken }
 
 // locate finds the files of a change that was read from the ledger.
 func (c *Pending) locate(ctx context.Context) (paths []Path, err error) {
@@ -180,7 +192,7 @@ func (c *Pending) restore(ctx context.Context) error {
 			return err
 		case now == file.Before:
 		case now != file.After || file.Earlier == nil && file.Before != "":
-			c.overtaken = true
+			c.overtaken = append(c.overtaken, file.Path)
 		default:
 			if err := file.putBack(ctx); err != nil {
 				return err
@@ -208,7 +220,9 @@ func (c *Pending) giveUp(ctx context.Context, cause error) error {
 		c.workspace.unfinished.add(c)
 		return fmt.Errorf("%w. What was already changed is put back as soon as that can be done", cause)
 	}
-	c.overtaken = c.overtaken && len(c.Files) > 1
+	if len(c.Files) == 1 { // it failed, so nothing can build on it
+		c.overtaken = nil
+	}
 	return errors.Join(cause, c.Drop(ctx))
 }
 

@@ -1,122 +1,133 @@
-// Package apiindex searches what a game server's SourcePawn includes declare.
+// Package apiindex searches what a game server's SourcePawn includes declare,
+// and what the sources of its plugins define.
 package apiindex
 
 import (
-	"io/fs"
+	"cmp"
+	"context"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-)
 
-// maxFileBytes is many times the largest known include. A larger file is not indexed.
-const maxFileBytes = 8 << 20
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
 
 // coreInclude is the one that every plugin has.
 const coreInclude = "sourcemod"
 
-// Index holds the symbols of a set of include folders. Each use looks at the
-// folders, and parses only the files that changed.
+// Index holds the symbols of one server. Each use looks at the folders, and
+// parses only the files that changed.
 type Index struct {
-	dirs func() []string
+	folders func() []Folder
+	files   *workspace.Workspace
 
-	mu      sync.Mutex
-	files   map[string]*file // by the name that #include takes
-	entries []entry
+	mu                           sync.Mutex
+	server, checkouts, scripting shelf
+}
+
+// New returns an index of the server's includes, which folders names, and of
+// the sources under the roots of files. It reads nothing until it is used.
+func New(folders func() []Folder, files *workspace.Workspace) *Index {
+	return &Index{folders: folders, files: files}
+}
+
+// serverAPI returns the entries of the server's includes as they are now. The caller holds x.mu.
+func (x *Index) serverAPI(ctx context.Context) []entry {
+	x.server.refresh(includesIn(ctx, x.folders()))
+	return x.server.api
+}
+
+// wholeAPI adds the includes of the checkouts, whose copy of a declaration wins.
+func (x *Index) wholeAPI(ctx context.Context) []entry {
+	var roots []workspace.Root
+	for _, folder := range x.files.Folders() {
+		if folder.Checkout {
+			roots = append(roots, folder.Root)
+		}
+	}
+	if x.checkouts.refresh(sourcesIn(ctx, x.files, roots...)); len(x.checkouts.api) == 0 {
+		return x.serverAPI(ctx)
+	}
+	seen := map[[2]string]bool{}
+	return slices.DeleteFunc(slices.Concat(x.checkouts.api, x.serverAPI(ctx)), func(e entry) bool {
+		declaration := [2]string{e.Name, e.Signature}
+		repeated := seen[declaration]
+		seen[declaration] = true
+		return repeated
+	})
+}
+
+// definitions returns what the plugins' own files define. It follows [Index.wholeAPI].
+func (x *Index) definitions(ctx context.Context) []entry {
+	x.scripting.refresh(sourcesIn(ctx, x.files, workspace.Scripting))
+	return slices.Concat(x.checkouts.own, x.scripting.api, x.scripting.own)
+}
+
+// A shelf is the parsed files of some folders.
+type shelf struct {
+	files    map[string]*file // by path
+	api, own []entry          // of the includes, and of the other files
 }
 
 type file struct {
 	unit
+	include  string
 	path     string
 	size     int64
 	modified time.Time
 	read     time.Time
 }
 
-// New returns an index of the folders that dirs names, of which the first with
-// a given include wins. It reads nothing until it is used.
-func New(dirs func() []string) *Index { return &Index{dirs: dirs} }
-
-// current returns the entries of the includes as they are now. The caller holds x.mu.
-func (x *Index) current() []entry {
-	files := map[string]*file{}
-	for _, dir := range slices.Compact(x.dirs()) {
-		x.scan(dir, files)
-	}
-	if !maps.Equal(files, x.files) {
-		x.files, x.entries = files, entriesOf(files)
-	}
-	return x.entries
-}
-
-// scan passes over what cannot be read, and over links that leave dir.
-func (x *Index) scan(dir string, files map[string]*file) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return
-	}
-	defer root.Close()
+func (s *shelf) refresh(sources []source) {
 	var p parser
-	_ = fs.WalkDir(root.FS(), ".", func(rel string, _ fs.DirEntry, _ error) error {
-		name, isInclude := strings.CutSuffix(rel, ".inc")
-		if isInclude && files[name] == nil {
-			if f := load(root, rel, x.files[name], &p); f != nil {
-				files[name] = f
-			}
+	files := map[string]*file{}
+	for _, src := range sources {
+		f := &file{include: src.include, path: src.path, size: src.info.Size(), modified: src.info.ModTime(), read: time.Now()}
+		if known := s.files[f.path]; known != nil && known.stillDescribes(f) {
+			files[f.path] = known
+		} else if text, err := src.read(); err == nil {
+			p.everything = f.include == ""
+			f.unit, files[f.path] = p.parse(string(text)), f
 		}
-		return nil
-	})
-}
-
-func load(root *os.Root, rel string, known *file, p *parser) *file {
-	info, err := root.Stat(rel)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
-		return nil
 	}
-	f := &file{path: filepath.Join(root.Name(), rel), size: info.Size(), modified: info.ModTime(), read: time.Now()}
-	if known != nil && known.stillDescribes(f) {
-		return known
+	if !maps.Equal(files, s.files) {
+		s.files = files
+		s.api, s.own = entriesOf(files)
 	}
-	text, err := root.ReadFile(rel)
-	if err != nil {
-		return nil
-	}
-	f.unit = p.parse(string(text))
-	return f
 }
 
 // stillDescribes distrusts a file that was read just after a write, as a second
 // write within one tick of the file system's clock would not show.
 func (f *file) stillDescribes(now *file) bool {
 	const clockTick = 20 * time.Millisecond
-	return f.path == now.path && f.size == now.size && f.modified.Equal(now.modified) && f.read.Sub(f.modified).Abs() > clockTick
+	return f.size == now.size && f.modified.Equal(now.modified) && f.read.Sub(f.modified).Abs() > clockTick
 }
 
-func entriesOf(files map[string]*file) []entry {
-	core := map[string]bool{}
-	reach(files, coreInclude, core)
-
-	count := 0
+func entriesOf(byPath map[string]*file) (api, own []entry) {
+	files := slices.SortedFunc(maps.Values(byPath), func(a, b *file) int { return cmp.Or(cmp.Compare(a.include, b.include), cmp.Compare(a.path, b.path)) })
+	includes := map[string]*file{}
 	for _, f := range files {
-		count += len(f.symbols)
+		includes[f.include] = f
 	}
-	entries := make([]entry, 0, count)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		include := coreInclude
-		if !core[name] {
-			include = umbrella(files, name)
+	core := map[string]bool{}
+	reach(includes, coreInclude, core)
+
+	for _, f := range files {
+		include, entries := coreInclude, &api
+		if f.include == "" {
+			include, entries = "", &own
+		} else if !core[f.include] {
+			include = umbrella(includes, f.include)
 		}
-		for i := range files[name].symbols {
-			symbol := &files[name].symbols[i]
-			symbol.Include, symbol.File = include, files[name].path
-			entries = append(entries, newEntry(symbol))
+		for i := range f.symbols {
+			symbol := &f.symbols[i]
+			symbol.Include, symbol.File = include, f.path
+			*entries = append(*entries, newEntry(symbol))
 		}
 	}
-	return entries
+	return api, own
 }
 
 // reach marks name and all that it includes.
@@ -126,8 +137,8 @@ func reach(files map[string]*file, name string, reached map[string]bool) {
 	}
 	reached[name] = true
 	for _, included := range files[name].includes {
-		reach(files, included, reached)
-		reach(files, path.Join(path.Dir(name), included), reached)
+		reach(files, included.Name, reached)
+		reach(files, path.Join(path.Dir(name), included.Name), reached)
 	}
 }
 

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/local"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
 func write(t *testing.T, dir, name, text string) {
@@ -19,7 +22,13 @@ func write(t *testing.T, dir, name, text string) {
 	}
 }
 
-func indexOf(dirs ...string) *Index { return New(func() []string { return dirs }) }
+func indexOf(dirs ...string) *Index {
+	var folders []Folder
+	for _, dir := range dirs {
+		folders = append(folders, Folder{local.Disk{}, dir})
+	}
+	return New(func() []Folder { return folders }, workspace.New(workspace.Options{}))
+}
 
 func names(r Results) (found []string) {
 	for _, symbol := range r.Symbols {
@@ -33,7 +42,7 @@ func TestIndexFollowsTheFolder(t *testing.T) {
 	index := indexOf(dir, filepath.Join(dir, "missing"))
 	expect := func(want ...string) {
 		t.Helper()
-		if got := names(index.Search("Shop", "", 10)); !slices.Equal(got, want) {
+		if got := names(index.Search(t.Context(), "Shop", "", 10)); !slices.Equal(got, want) {
 			t.Errorf("found %q, want %q", got, want)
 		}
 	}
@@ -55,7 +64,7 @@ func TestUnchangedFilesAreNotParsedAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	index := indexOf(dir)
-	if first, second := index.current(), index.current(); &first[0] != &second[0] {
+	if first, second := index.serverAPI(t.Context()), index.serverAPI(t.Context()); &first[0] != &second[0] {
 		t.Error("the index was built twice")
 	}
 }
@@ -71,7 +80,7 @@ func TestIncludeToName(t *testing.T) {
 	write(t, later, "other.inc", "native void InShadowed();")
 
 	want := map[string]string{"InCore": "sourcemod", "InPart": "lib", "InExtras": "lib_extras", "InOther": "other"}
-	entries := indexOf(dir, later).current()
+	entries := indexOf(dir, later).serverAPI(t.Context())
 	for _, e := range entries {
 		if e.Include != want[e.Name] {
 			t.Errorf("%s is in <%s>, want <%s>", e.Name, e.Include, want[e.Name])
@@ -88,7 +97,7 @@ func TestLinkOutOfTheFolderIsNotIndexed(t *testing.T) {
 	if err := os.Symlink(filepath.Join(outside, "secret"), filepath.Join(dir, "link.inc")); err != nil {
 		t.Skip("no symlinks here:", err)
 	}
-	if got := indexOf(dir).Search("SECRET", "", 10); got.Indexed != 0 {
+	if got := indexOf(dir).Search(t.Context(), "SECRET", "", 10); got.Indexed != 0 {
 		t.Errorf("indexed %+v", got)
 	}
 }
@@ -97,10 +106,10 @@ func TestSearchNarrowsAndSaysWhenThereIsMore(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, "shop.inc", "#pragma deprecated\nnative void Shop_Old();\nnative void Shop_Newer();\nforward void Shop_OnSale();")
 	index := indexOf(dir)
-	if got := index.Search("shop", "native", 1); !slices.Equal(names(got), []string{"Shop_Newer"}) || !got.More {
+	if got := index.Search(t.Context(), "shop", "native", 1); !slices.Equal(names(got), []string{"Shop_Newer"}) || !got.More {
 		t.Errorf("one native: %+v", got)
 	}
-	if got := index.Search("shop", "forward", 1); !slices.Equal(names(got), []string{"Shop_OnSale"}) || got.More {
+	if got := index.Search(t.Context(), "shop", "forward", 1); !slices.Equal(names(got), []string{"Shop_OnSale"}) || got.More {
 		t.Errorf("the forward: %+v", got)
 	}
 }

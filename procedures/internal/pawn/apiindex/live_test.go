@@ -17,7 +17,7 @@ func stockIndex(t *testing.T) (*Index, *spcomp.Compiler) {
 	t.Helper()
 	t.Parallel()
 	compiler := &spcomp.Compiler{Bin: plugintest.Spcomp(t), WorkDir: t.TempDir()}
-	return New(compiler.IncludeDirs), compiler
+	return indexOf(compiler.IncludeDirs()...), compiler
 }
 
 // The expected natives come from matching lines, which shares nothing with the parser.
@@ -30,7 +30,7 @@ func TestLiveEveryStockNativeIsIndexed(t *testing.T) {
 		owner    = regexp.MustCompile(`^\s*methodmap\s+(\w+)`)
 	)
 	indexed, natives := map[string]bool{}, 0
-	for _, e := range index.current() {
+	for _, e := range index.serverAPI(t.Context()) {
 		indexed[e.File+" "+e.Name] = true
 		if e.Kind == "native" {
 			natives++
@@ -82,7 +82,7 @@ func TestLiveEveryStockNativeIsIndexed(t *testing.T) {
 func TestLiveCompilerFindsEachNativeInTheIncludeNamed(t *testing.T) {
 	index, compiler := stockIndex(t)
 	checks := map[string]string{}
-	for _, e := range index.current() {
+	for _, e := range index.serverAPI(t.Context()) {
 		if e.Kind == "native" && !strings.HasPrefix(e.Name, "operator") {
 			checks[e.Include] += e.Name + "();\n"
 		}
@@ -126,12 +126,12 @@ func TestLiveRanking(t *testing.T) {
 		"TFCond_Ubercharged":  "TFCond_Ubercharged",
 		"OnClientPutInServer": "OnClientPutInServer",
 	} {
-		if got := names(index.Search(query, "", 3)); len(got) == 0 || got[0] != want {
+		if got := names(index.Search(t.Context(), query, "", 3)); len(got) == 0 || got[0] != want {
 			t.Errorf("%q finds %q, want %s first", query, got, want)
 		}
 	}
 	for query, part := range map[string]string{"is admin": "Admin", "GetClientTeam": "Team"} {
-		got := names(index.Search(query, "", 5))
+		got := names(index.Search(t.Context(), query, "", 5))
 		if got == nil || slices.ContainsFunc(got, func(name string) bool { return !strings.Contains(name, part) }) {
 			t.Errorf("%q finds %q, want only names with %s", query, got, part)
 		}
@@ -147,11 +147,11 @@ func TestLiveSuggest(t *testing.T) {
 		"TF2_RespawnPlayer": "TF2_RespawnPlayer (#include <tf2>)",
 		"TeleportEntty":     "TeleportEntity (#include <sdktools>)",
 	} {
-		if got := index.Suggest("", unknown)[unknown]; slices.Index(got, want) != 0 {
+		if got := index.Suggest(t.Context(), "", unknown)[unknown]; slices.Index(got, want) != 0 {
 			t.Errorf("Suggest(%q) = %q, want %q first", unknown, got, want)
 		}
 	}
-	if got := index.Suggest("", "g_qqzzxxjj")["g_qqzzxxjj"]; got != nil {
+	if got := index.Suggest(t.Context(), "", "g_qqzzxxjj")["g_qqzzxxjj"]; got != nil {
 		t.Errorf("a name like no other gets %q", got)
 	}
 }

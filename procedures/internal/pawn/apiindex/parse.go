@@ -14,14 +14,14 @@ const (
 	maxSignatureBytes = 3000
 )
 
-// Symbol is one thing that an include declares.
+// Symbol is one thing that an include declares, or that a plugin defines.
 type Symbol struct {
 	Name       string `json:"name" jsonschema_description:"A member is named Type.Member."`
-	Kind       string `json:"kind" jsonschema_description:"native, stock, forward, methodmap, method, property, struct, field, enum, constant, variable, typedef or define."`
+	Kind       string `json:"kind" jsonschema_description:"native, stock, forward, function, methodmap, method, property, struct, field, enum, constant, variable, typedef or define."`
 	Signature  string `json:"signature"`
 	Doc        string `json:"doc,omitempty"`
 	Deprecated string `json:"deprecated,omitempty" jsonschema_description:"Set if it is deprecated, with the advice given."`
-	Include    string `json:"include" jsonschema_description:"The name to put in #include <…>."`
+	Include    string `json:"include" jsonschema_description:"The name to put in #include <…>. Empty for what a plugin keeps to itself."`
 	File       string `json:"file"`
 	Line       int    `json:"line"`
 }
@@ -36,14 +36,30 @@ func (s Symbol) shown() Symbol {
 // unit is what one include file declares and includes.
 type unit struct {
 	symbols  []Symbol
-	includes []string
+	includes []Include
+	// markers are the variables by which an include makes a plugin need an extension or a library.
+	markers []string
+}
+
+// An Include is one #include directive.
+type Include struct {
+	Name string `json:"name"`
+	Line int    `json:"line"`
+}
+
+// Outline returns all that a source defines, and what it includes.
+func Outline(source string) ([]Symbol, []Include) {
+	found := (&parser{everything: true}).parse(source)
+	return found.symbols, found.includes
 }
 
 // parser reads declarations only, in old and new syntax. It skips what it does
 // not know, and takes both sides of an #if.
 type parser struct {
 	unit
-	rest []token
+	// everything also takes what no other file can use: static symbols and public functions.
+	everything bool
+	rest       []token
 	// What the directives just passed say of the coming declaration.
 	deprecated, doc string
 	// Memory that is reused from file to file.
@@ -58,7 +74,7 @@ func (p *parser) parse(source string) unit {
 		p.declaration(p.head())
 		p.accept("}") // left unmatched by an #else
 	}
-	return unit{slices.Clone(p.symbols), p.includes}
+	return unit{slices.Clone(p.symbols), p.includes, p.markers}
 }
 
 func (p *parser) declaration(head []token) {
@@ -87,15 +103,20 @@ func (p *parser) declaration(head []token) {
 
 func (p *parser) global(head []token) {
 	name, isFunction := declaredName(head)
+	if !isFunction && (strings.HasPrefix(name, "__ext_") || strings.HasPrefix(name, "__pl_")) {
+		p.markers = append(p.markers, name)
+	}
 	kind := "variable"
 	switch {
-	case len(head) < 2, strings.HasPrefix(name, "__"), has(head, "static"), has(head, "using"), isFunction && has(head, "public"):
+	case len(head) < 2, strings.HasPrefix(name, "__"), has(head, "using"), !p.everything && (has(head, "static") || isFunction && has(head, "public")):
 		p.deprecated, p.doc = "", ""
 		return
 	case has(head, "native"):
 		kind = "native"
 	case has(head, "forward"):
 		kind = "forward"
+	case isFunction && p.everything && !has(head, "stock"):
+		kind = "function"
 	case isFunction:
 		kind = "stock"
 	case has(head, "const"):
@@ -185,7 +206,7 @@ var (
 
 func (p *parser) directive(t token) {
 	if match := includeLine.FindStringSubmatch(t.text); match != nil {
-		p.includes = append(p.includes, match[1])
+		p.includes = append(p.includes, Include{match[1], t.line})
 	}
 	if match := deprecatedLine.FindStringSubmatch(t.text); match != nil {
 		p.deprecated, p.doc = cmp.Or(strings.TrimSpace(match[1]), "deprecated"), t.doc

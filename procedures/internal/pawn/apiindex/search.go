@@ -2,6 +2,7 @@ package apiindex
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,10 +48,10 @@ type Results struct {
 
 // Search ranks the symbols against a name, a part or misspelling of one, or a
 // few words. A kind, if given, narrows them.
-func (x *Index) Search(query, kind string, limit int) Results {
+func (x *Index) Search(ctx context.Context, query, kind string, limit int) Results {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	entries := x.current()
+	entries := x.wholeAPI(ctx)
 	var ranked []*entry
 	for _, q := range readings(query) {
 		ranked = rank(entries, func(e *entry) int {
@@ -63,11 +64,40 @@ func (x *Index) Search(query, kind string, limit int) Results {
 			break
 		}
 	}
+	if name := strings.ToLower(strings.TrimSpace(query)); len(ranked) == 0 || ranked[0].name != name {
+		ranked = withDefinitions(ranked, x.definitions(ctx), name, kind)
+	}
 	results := Results{More: len(ranked) > limit, Indexed: len(entries)}
 	for _, e := range ranked[:min(limit, len(ranked))] {
 		results.Symbols = append(results.Symbols, e.shown())
 	}
 	return results
+}
+
+// withDefinitions adds the plugins' own symbols whose names hold name. They come
+// before the API's matches only where they fit the name better.
+func withDefinitions(ranked []*entry, own []entry, name, kind string) []*entry {
+	fit := func(e *entry) int {
+		switch {
+		case e.name == name || strings.HasSuffix(e.name, "."+name):
+			return 2
+		case strings.Contains(e.name, name):
+			return 1
+		}
+		return 0
+	}
+	var better, worse []*entry
+	for i := range own {
+		switch e := &own[i]; {
+		case fit(e) == 0 || kind != "" && e.Kind != kind:
+		case len(ranked) == 0 || fit(e) > fit(ranked[0]):
+			better = append(better, e)
+		default:
+			worse = append(worse, e)
+		}
+	}
+	slices.SortStableFunc(better, func(a, b *entry) int { return fit(b) - fit(a) })
+	return slices.Concat(better, ranked, worse)
 }
 
 // A reading is one way to take a query.

@@ -1,6 +1,7 @@
 package apiindex
 
 import (
+	"context"
 	"slices"
 	"strings"
 )
@@ -10,13 +11,13 @@ const maxSuggestions = 3
 // Suggest returns, for each name that the compiler did not know, the nearest ones
 // in the includes and in source, the plugin's own text. Each says which include
 // it needs, unless the plugin has it.
-func (x *Index) Suggest(source string, unknown ...string) map[string][]string {
+func (x *Index) Suggest(ctx context.Context, source string, unknown ...string) map[string][]string {
 	if len(unknown) == 0 {
 		return nil
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	known := slices.Concat(wordsIn(source, unknown), x.current())
+	known := slices.Concat(wordsIn(source, unknown), x.serverAPI(ctx))
 	suggestions := map[string][]string{}
 	for _, name := range unknown {
 		suggestions[name] = nearest(known, name)

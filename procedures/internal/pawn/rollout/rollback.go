@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"path"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
@@ -20,6 +23,7 @@ type earlierState struct {
 	File       string
 	HadFile    bool
 	WasRunning bool
+	Phrases    bool `json:",omitempty"` // the rollout had SourceMod read its phrase files again
 }
 
 func stateBefore(trial *workspace.Pending) (state earlierState) {
@@ -48,21 +52,26 @@ func (r *Rollouts) insist(ctx context.Context, trial *workspace.Pending) (report
 
 // rollBack restores the files and the running plugin, and says how that went. After an error it is to be tried again.
 func (r *Rollouts) rollBack(ctx context.Context, trial *workspace.Pending) (report string, asBefore bool, err error) {
-	restored, err := trial.Restore(ctx)
-	if err != nil {
+	if _, err := trial.Restore(ctx); err != nil {
 		return "", false, err
 	}
-	report = "The file was changed by someone else meanwhile, and is left as it is."
-	if restored {
-		if report, asBefore, err = r.restorePlugin(ctx, stateBefore(trial)); err != nil {
+	earlier, leftAlone := stateBefore(trial), trial.LeftAlone()
+	if !slices.ContainsFunc(leftAlone, func(file string) bool { return path.Ext(file) == ".smx" }) {
+		if report, asBefore, err = r.restorePlugin(ctx, earlier); err != nil {
 			return "", false, err
 		}
+	}
+	if leftAlone != nil {
+		report, asBefore = strings.TrimSpace(report+" Someone else has changed "+strings.Join(leftAlone, ", ")+" meanwhile, which is left as it is."), false
 	}
 	return report, asBefore, trial.Drop(ctx)
 }
 
 func (r *Rollouts) restorePlugin(ctx context.Context, earlier earlierState) (report string, asBefore bool, err error) {
 	plugins, err := r.Link.Plugins(ctx)
+	if err == nil && earlier.Phrases {
+		err = r.reloadPhrases(ctx)
+	}
 	if err != nil {
 		return "", false, err
 	}

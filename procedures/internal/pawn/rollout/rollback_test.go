@@ -47,11 +47,11 @@ func (m machine) start() *Rollouts {
 }
 
 // dieAfterDeploying leaves a rollout that never got to look at its build.
-func (m machine) dieAfterDeploying(build, status string) {
+func (m machine) dieAfterDeploying(build string, running bool) {
 	r := m.start()
 	slot, err := r.Locate(m.t.Context(), "shop")
 	m.must(err)
-	_, err = r.deploy(m.t.Context(), plugin.PluginInfo{File: slot.File, Status: status}, []workspace.Edit{workspace.Put(slot.Path, []byte(build))})
+	_, err = r.deploy(m.t.Context(), earlierState{File: slot.File, WasRunning: running}, []workspace.Edit{workspace.Put(slot.Path, []byte(build))})
 	m.must(err)
 }
 
@@ -76,14 +76,14 @@ var wasRunning = earlierState{File: "shop.smx", HadFile: true, WasRunning: true}
 
 func TestRecoveryRestoresTheLastGoodFileWithoutTheGame(t *testing.T) {
 	m := newMachine(t)
-	m.dieAfterDeploying("unchecked", "running")
-	m.dieAfterDeploying("also unchecked", "")
+	m.dieAfterDeploying("unchecked", true)
+	m.dieAfterDeploying("also unchecked", false)
 	m.recoversTo("good", wasRunning)
 }
 
 func TestRecoveryLeavesAFileThatSomeoneReplaced(t *testing.T) {
 	m := newMachine(t)
-	m.dieAfterDeploying("unchecked", "running")
+	m.dieAfterDeploying("unchecked", true)
 	m.put("plugins/shop.smx", "copied by hand")
 	m.recoversTo("copied by hand")
 }

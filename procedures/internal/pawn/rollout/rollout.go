@@ -9,12 +9,15 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/countdown"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/chore"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/needs"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
@@ -44,11 +47,30 @@ func New(opts Options) *Rollouts {
 	return r
 }
 
+// A Candidate is a new build, with what goes with it.
+type Candidate struct {
+	Name  plugin.Name // one with no folder also finds a plugin in a subfolder
+	Build []byte
+	// Files are further edits, which are kept or taken back with the build.
+	Files []workspace.Edit
+	// Watch is how long after its start the build must still run.
+	Watch time.Duration
+}
+
+// usesPhrases reports whether SourceMod must read its phrase files again. It
+// remembers each one, a missing one too, however often a plugin is reloaded.
+func (c Candidate) usesPhrases() bool {
+	return needs.Calls(c.Build, "LoadTranslations") ||
+		slices.ContainsFunc(c.Files, func(edit workspace.Edit) bool { return edit.Path.Root == workspace.Translations })
+}
+
 // Outcome is what became of a new build.
 type Outcome struct {
 	Slot Slot
 	// Change is the load or reload of the new build. It is not OK if the build stopped while it was watched.
 	Change plugin.PluginChange
+	// Files are those that the rollout changed, and a rollback then put back.
+	Files []history.Part
 	// Enabled means that the plugin was in the disabled folder, and is on again.
 	Enabled bool
 	// HistoryID is the entry that undoes a build which runs, or 0 if no file changed.
@@ -65,9 +87,8 @@ type Outcome struct {
 	RolledBack bool
 }
 
-// Apply deploys a build and starts it. A name with no folder also finds a plugin
-// in a subfolder. The build must still run after watch has passed.
-func (r *Rollouts) Apply(ctx context.Context, name plugin.Name, build []byte, watch time.Duration) (Outcome, error) {
+// Apply deploys a build and starts it.
+func (r *Rollouts) Apply(ctx context.Context, candidate Candidate) (Outcome, error) {
 	return inTurn(ctx, r, func() (Outcome, error) {
 		if err := r.Link.CheckLoadLock(ctx); errors.Is(err, plugin.ErrInvalid) { // a refused load is a result
 			return Outcome{Change: plugin.PluginChange{Reason: err.Error()}}, nil
@@ -78,25 +99,25 @@ func (r *Rollouts) Apply(ctx context.Context, name plugin.Name, build []byte, wa
 		if err != nil {
 			return Outcome{}, err
 		}
-		outcome, edits, err := r.plan(ctx, name, before, build)
+		outcome, edits, err := r.plan(ctx, candidate.Name, before, candidate.Build)
 		if err != nil {
 			return Outcome{}, err
 		}
-		current := Find(before, outcome.Slot.File)
+		current, phrases := Find(before, outcome.Slot.File), candidate.usesPhrases()
 
 		ctx = context.WithoutCancel(ctx) // a client that hangs up must not leave the change half made
-		trial, err := r.deploy(ctx, current, edits)
+		trial, err := r.deploy(ctx, earlierState{File: current.File, WasRunning: IsRunning(current), Phrases: phrases}, append(edits, candidate.Files...))
 		if err != nil {
 			return Outcome{}, err
 		}
 		mark := r.Errors.Mark(ctx)
-		change, after, err := r.try(ctx, current, watch)
+		change, after, err := r.try(ctx, current, phrases, candidate.Watch)
 		if err != nil {
 			_, restoreErr := trial.Restore(ctx)
 			r.leaveToRecovery(trial)
 			return Outcome{}, errors.Join(fmt.Errorf("%w. The new build was not seen to run, so it is taken back: the file now, the plugin as soon as the game answers", err), restoreErr)
 		}
-		outcome.Change = change
+		outcome.Change, outcome.Files = change, trial.Changed()
 		outcome.Errors, outcome.LogFault = r.Errors.Since(ctx, mark, plugin.Name(current.File))
 		if change.OK {
 			outcome.HistoryID, err = trial.ID(), trial.Keep(ctx)
@@ -136,30 +157,34 @@ func (r *Rollouts) plan(ctx context.Context, name plugin.Name, listed []plugin.P
 
 // deploy makes the edits as a trial. It first ends an earlier trial of the same
 // plugin, whose rollback would otherwise undo this one.
-func (r *Rollouts) deploy(ctx context.Context, current plugin.PluginInfo, edits []workspace.Edit) (*workspace.Pending, error) {
-	state := earlierState{File: current.File, WasRunning: IsRunning(current)}
+func (r *Rollouts) deploy(ctx context.Context, state earlierState, edits []workspace.Edit) (*workspace.Pending, error) {
 	abandoned, err := r.abandoned(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, trial := range abandoned {
-		if earlier := stateBefore(trial); earlier.File == current.File {
+		if earlier := stateBefore(trial); earlier.File == state.File {
 			if _, err := trial.Restore(ctx); err != nil {
 				return nil, err
 			}
 			if err := trial.Drop(ctx); err != nil {
 				return nil, err
 			}
-			state.WasRunning = earlier.WasRunning
+			state.WasRunning, state.Phrases = earlier.WasRunning, state.Phrases || earlier.Phrases
 		}
 	}
-	state.HadFile = r.exists(ctx, current.File)
+	state.HadFile = r.exists(ctx, state.File)
 	return r.Files.Try(ctx, state, edits...)
 }
 
 // try starts the build that is deployed. If it starts, try looks again after
 // watch, and returns the plugins as they then are.
-func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, watch time.Duration) (plugin.PluginChange, []plugin.PluginInfo, error) {
+func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, phrases bool, watch time.Duration) (plugin.PluginChange, []plugin.PluginInfo, error) {
+	if phrases {
+		if err := r.reloadPhrases(ctx); err != nil {
+			return plugin.PluginChange{}, nil, err
+		}
+	}
 	// A game that crashes and restarts loads the new build by itself, so the list alone would not show it.
 	sameRun, err := r.Link.MarkRun(ctx)
 	if err != nil {
@@ -185,6 +210,11 @@ func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, watch tim
 		change.OK, change.Reason = false, current.File+" started, and then the game restarted or the link to it broke, so the new build may have crashed it"
 	}
 	return change, plugins, err
+}
+
+func (r *Rollouts) reloadPhrases(ctx context.Context) error {
+	_, err := r.Link.Console(ctx, "sm_reload_translations")
+	return err
 }
 
 func (r *Rollouts) start(ctx context.Context, current plugin.PluginInfo) (plugin.PluginChange, error) {

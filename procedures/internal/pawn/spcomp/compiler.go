@@ -47,7 +47,7 @@ type Compiler struct {
 	// Readable reports whether a file outside [Compiler.IncludeDirs] may be included. Nil allows any folder.
 	Readable func(ctx context.Context, path string) bool
 	// Suggest, if set, returns the nearest known names to each undefined one, given the plugin's own source.
-	Suggest func(ownSource string, undefined ...string) map[string][]string
+	Suggest func(ctx context.Context, ownSource string, undefined ...string) map[string][]string
 }
 
 // Job is one plugin to compile.
@@ -61,6 +61,8 @@ type Job struct {
 	Prelude string
 	// IncludeDirs are absolute, and searched before the server's own includes.
 	IncludeDirs []string
+	// Defines are macros, each as NAME=VALUE.
+	Defines []string
 	// Uncompressed saves time on a plugin that will not be kept.
 	Uncompressed bool
 }
@@ -149,7 +151,7 @@ func (c *Compiler) build(ctx context.Context, bin, work string, job Job) (Build,
 		build.Binary, err = os.ReadFile(smx)
 		build.OK = err == nil
 	} else if c.Suggest != nil {
-		c.addSuggestions(build.Errors, search.ownSource())
+		c.addSuggestions(ctx, build.Errors, search.ownSource())
 	}
 	if !build.OK && len(build.Errors) == 0 {
 		build.Errors = []Diagnostic{{Severity: "error", Message: "the compiler stopped with no plugin and no diagnostic; see raw"}}
@@ -157,14 +159,14 @@ func (c *Compiler) build(ctx context.Context, bin, work string, job Job) (Build,
 	return build, nil
 }
 
-func (c *Compiler) addSuggestions(faults []Diagnostic, ownSource string) {
+func (c *Compiler) addSuggestions(ctx context.Context, faults []Diagnostic, ownSource string) {
 	var undefined []string
 	for _, d := range faults {
 		if name := d.UndefinedSymbol(); name != "" {
 			undefined = append(undefined, name)
 		}
 	}
-	nearest := c.Suggest(ownSource, undefined...)
+	nearest := c.Suggest(ctx, ownSource, undefined...)
 	for i, d := range faults {
 		faults[i].Suggestions = nearest[d.UndefinedSymbol()]
 	}
@@ -188,7 +190,7 @@ func arguments(job Job, includeDirs []string, smx string) []string {
 	for _, dir := range includeDirs {
 		args = append(args, "-i"+dir)
 	}
-	return args
+	return append(args, job.Defines...)
 }
 
 // unusable names the faults for which spcomp's own message would mislead.

@@ -7,17 +7,19 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/needs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/project"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/startup"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 const ApplyDoc = "Compile a .sp file, put it in the plugins folder, load or reload it, and check that it runs: the one call to make after an edit. " +
-	"It returns the diagnostics, the start-up output, the plugin's new errors with their source lines, and any other plugins that it stopped. A failed compile changes nothing. " +
-	"If the new build does not run, the previous one is put back and started again, and rolledBack says so. It can update mcp_bridge.sp itself." + brief.Advice
+	"A project's translations and gamedata are installed too, and its configs and cfg where the server has none. It returns diagnostics, start-up output and new errors with their source lines. " +
+	"A failed compile changes nothing. If the new build does not run, all files are put back and the previous build is started again. It can update mcp_bridge.sp itself." + brief.Advice
 
 type applyPluginInput struct {
 	sourceFile
@@ -31,6 +33,7 @@ type Applied struct {
 	Error      string         `json:"error,omitempty" jsonschema_description:"Why the new build does not run."`
 	RolledBack bool           `json:"rolledBack" jsonschema_description:"The new build was deployed and taken back, and all is as before."`
 	Rollback   string         `json:"rollback,omitempty" jsonschema_description:"The state that a build which did not run has left."`
+	Missing    []needs.Need   `json:"missing,omitempty" jsonschema_description:"All that the build needs and the server lacks."`
 	Plugin     string         `json:"plugin,omitempty" jsonschema_description:"Its file under the plugins folder."`
 	Via        plugin.Carrier `json:"via,omitempty"`
 	Enabled    bool           `json:"enabled,omitempty" jsonschema_description:"It was in plugins/disabled, and is on again."`
@@ -39,6 +42,8 @@ type Applied struct {
 	startup.Printout
 	Errors  []startup.Error     `json:"errors" jsonschema_description:"What the plugin logged as errors since the new build started."`
 	Stopped []plugin.PluginInfo `json:"stopped,omitempty" jsonschema_description:"Other plugins that ran before this call and no longer do, as for want of a native."`
+	Files   []history.Part      `json:"files,omitempty" jsonschema_description:"Those that this call changed; a rollback has put them back."`
+	Kept    []string            `json:"kept,omitempty" jsonschema_description:"The server's own configs, which differ from the project's and were left alone."`
 	brief.Result
 }
 
@@ -67,6 +72,10 @@ func (t Tools) Apply(ctx context.Context, in applyPluginInput) (Applied, error) 
 	if err != nil || !build.OK {
 		return Applied{Compile: build, Error: spcomp.Failed}, err
 	}
+	files, err := project.FilesOf(ctx, t.files, source)
+	if err != nil {
+		return Applied{}, err
+	}
 	if slot.File == plugin.BridgeFile && !t.hasRCON {
 		release, err := t.guardBridge(ctx)
 		if err != nil {
@@ -74,8 +83,10 @@ func (t Tools) Apply(ctx context.Context, in applyPluginInput) (Applied, error) 
 		}
 		defer release()
 	}
-	outcome, err := t.rollouts.Apply(ctx, name, build.Binary, time.Duration(in.WatchMs)*time.Millisecond)
-	return t.describeRollout(ctx, build, outcome), err
+	outcome, err := t.rollouts.Apply(ctx, rollout.Candidate{Name: name, Build: build.Binary, Files: files.Edits, Watch: time.Duration(in.WatchMs) * time.Millisecond})
+	out := t.describeRollout(ctx, build, outcome)
+	out.Kept = files.Kept
+	return out, err
 }
 
 // refusePart keeps a file that another one includes from being installed as a plugin of its own.
@@ -93,13 +104,13 @@ func refusePart(ctx context.Context, source workspace.Path) error {
 
 func (t Tools) describeRollout(ctx context.Context, build spcomp.Build, outcome rollout.Outcome) Applied {
 	out := Applied{
-		OK: outcome.Change.OK, Plugin: outcome.Slot.File, Via: outcome.Change.Via, Compile: build, Enabled: outcome.Enabled, HistoryID: outcome.HistoryID,
+		OK: outcome.Change.OK, Plugin: outcome.Slot.File, Via: outcome.Change.Via, Compile: build, Enabled: outcome.Enabled, HistoryID: outcome.HistoryID, Files: outcome.Files,
 		Printout: startup.PrintoutOf(outcome.Change), Stopped: outcome.Stopped, RolledBack: outcome.RolledBack, Rollback: outcome.Rollback,
 	}
 	if out.OK {
 		out.Compile.SMXPath = outcome.Slot.Path.Abs
 	}
-	out.Error = out.Failure(outcome.Change)
+	out.Missing, out.Error = t.missing(ctx, build.Binary, out.Failure(outcome.Change))
 	if outcome.LogFault != nil {
 		out.Note = strings.TrimSpace(out.Note + " The error log could not be read, so errors may be missing: " + outcome.LogFault.Error())
 	}

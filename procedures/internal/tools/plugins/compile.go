@@ -3,6 +3,7 @@ package plugins
 import (
 	"context"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
@@ -18,7 +19,10 @@ type sourceFile struct {
 	game.Target
 	Source      string   `json:"source" validate:"required" jsonschema_description:"The path of a .sp file in the scripting folder or a workspace. Not its text."`
 	IncludeDirs []string `json:"includeDirs,omitempty" validate:"max=32" jsonschema_description:"More include folders. The project's own include folder and the server's are always searched."`
+	Defines     []string `json:"defines,omitempty" validate:"max=64" audit:"length" jsonschema_description:"Macros, each NAME=VALUE."`
 }
+
+var define = regexp.MustCompile(`^[A-Za-z_]\w*=[^\x00-\x1f]{0,1000}$`)
 
 // job returns the source and how to compile it. The project's own includes come before the server's.
 func (in sourceFile) job(ctx context.Context, files *workspace.Workspace) (source workspace.Path, job spcomp.Job, err error) {
@@ -28,7 +32,12 @@ func (in sourceFile) job(ctx context.Context, files *workspace.Workspace) (sourc
 	if source, err = files.Resolve(ctx, workspace.Scripting, in.Source); err != nil {
 		return source, job, err
 	}
-	job.Source = source.Abs
+	job.Source, job.Defines = source.Abs, in.Defines
+	for _, text := range in.Defines {
+		if !define.MatchString(text) {
+			return source, job, router.Errorf(router.BadRequest, "defines: %q is not NAME=VALUE on one line, such as DEBUG=1", text)
+		}
+	}
 	for _, name := range in.IncludeDirs {
 		dir, err := files.Resolve(ctx, workspace.Scripting, name)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/needs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/startup"
 )
@@ -19,10 +20,11 @@ type pluginName struct {
 }
 
 type Change struct {
-	OK    bool           `json:"ok"`
-	Error string         `json:"error,omitempty"`
-	Via   plugin.Carrier `json:"via" jsonschema_description:"bridge, rcon, or none when the game could not be reached."`
-	Data  struct {
+	OK      bool           `json:"ok"`
+	Error   string         `json:"error,omitempty"`
+	Missing []needs.Need   `json:"missing,omitempty" jsonschema_description:"All that the plugin needs and the server lacks."`
+	Via     plugin.Carrier `json:"via" jsonschema_description:"bridge, rcon, or none when the game could not be reached."`
+	Data    struct {
 		Op        string `json:"op"`
 		Name      string `json:"name"`
 		Output    string `json:"output" jsonschema_description:"What the console printed, the plugin's own start-up output included."`
@@ -34,12 +36,13 @@ type Change struct {
 
 // describeChange makes a result of the link's answer. A game that cannot be
 // reached is one too, and so is any failure that follows a move of the file.
-func describeChange(op, name string, change rollout.Switched, err error) (Change, error) {
+func (t Tools) describeChange(ctx context.Context, op, name string, change rollout.Switched, err error) (Change, error) {
 	out := Change{OK: change.OK, Via: cmp.Or(change.Via, plugin.ViaNone), Error: startup.PrintoutOf(change.PluginChange).Failure(change.PluginChange), MovedTo: change.MovedTo}
 	out.Data.Op, out.Data.Name = op, name
 	out.Data.Output, out.Data.Truncated = startup.BoundOutput(change.Output, change.Truncated)
 	switch {
 	case err == nil:
+		return t.withMissing(ctx, change.File, out), nil
 	case change.MovedTo != "":
 		out.OK, out.Error = false, fmt.Sprintf("the file is moved to %s, which holds from the next map change or restart, but the game has not confirmed the %s: %v", change.MovedTo, op, err)
 	case rollout.NeverSent(err):
@@ -64,7 +67,7 @@ func (t Tools) Load(ctx context.Context, in loadPluginInput) (Change, error) {
 		load = t.rollouts.Enable
 	}
 	change, err := load(ctx, in.Name)
-	return describeChange("load", in.Name, change, err)
+	return t.describeChange(ctx, "load", in.Name, change, err)
 }
 
 const UnloadDoc = "Unload a plugin. SourceMod loads it again at the next map change, unless disable is true; load_plugin with enable undoes that. " +
@@ -81,7 +84,7 @@ func (t Tools) Unload(ctx context.Context, in unloadPluginInput) (Change, error)
 		unload = t.rollouts.Disable
 	}
 	change, err := unload(ctx, in.Name)
-	return describeChange("unload", in.Name, change, err)
+	return t.describeChange(ctx, "unload", in.Name, change, err)
 }
 
 const ReloadDoc = "Reload a loaded plugin from its file, as after deploy. ok is true only if the new build runs. " +
@@ -89,5 +92,5 @@ const ReloadDoc = "Reload a loaded plugin from its file, as after deploy. ok is 
 
 func (t Tools) Reload(ctx context.Context, in pluginName) (Change, error) {
 	change, err := t.rollouts.Reload(ctx, in.Name)
-	return describeChange("reload", in.Name, change, err)
+	return t.describeChange(ctx, "reload", in.Name, change, err)
 }
