@@ -36,7 +36,9 @@ func askingServer(t *testing.T, verb *string) *mcp.Server {
 	return server
 }
 
-var yes = &mcp.ElicitResult{Action: "accept", Content: map[string]any{"approve": true}}
+func yes() *mcp.ElicitResult {
+	return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"approve": true}}
+}
 
 // outcome returns a call's text, or "asks" and its question.
 func outcome(t *testing.T, session *mcp.ClientSession, params *mcp.CallToolParams) (text, ticket string) {
@@ -57,7 +59,7 @@ func TestOnlyATickedBoxApproves(t *testing.T) {
 	call := &mcp.CallToolParams{Name: "drop", Arguments: dropInput{Tables: []string{"a", "b"}}}
 	for _, version := range []string{"2025-06-18", "2026-07-28"} {
 		for reply, want := range map[*mcp.ElicitResult][]string{
-			yes: {"Drop a?", "Drop b?", "approved"},
+			yes(): {"Drop a?", "Drop b?", "approved"},
 			{Action: "accept", Content: map[string]any{"approve": false}}: {"Drop a?", "declined"},
 			{Action: "accept"}: {"Drop a?", "declined"},
 			{Action: "accept", Content: map[string]any{}}: {"Drop a?", "declined"},
@@ -89,7 +91,7 @@ func TestAnAnswerCountsOnceAndOnlyForItsOwnCall(t *testing.T) {
 		byHand := func(device string) *mcp.ClientSession {
 			return connectWith(router.WithCaller(t.Context(), router.Caller{Device: device}), t, server, "", &mcp.ClientOptions{
 				MultiRoundTrip:     &mcp.MultiRoundTripOptions{Disabled: true},
-				ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) { return yes, nil },
+				ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) { return yes(), nil },
 			})
 		}
 		const arguments, asksAgain = `{"tables":["a"],"note":"n"}`, "asks Drop a?"
@@ -101,7 +103,7 @@ func TestAnAnswerCountsOnceAndOnlyForItsOwnCall(t *testing.T) {
 		answer := func(what string, session *mcp.ClientSession, tool, arguments, ticket, want string) {
 			t.Helper()
 			got, _ := outcome(t, session, &mcp.CallToolParams{
-				Name: tool, Arguments: json.RawMessage(arguments), RequestState: ticket, InputResponses: mcp.InputResponseMap{"approve": yes},
+				Name: tool, Arguments: json.RawMessage(arguments), RequestState: ticket, InputResponses: mcp.InputResponseMap{"approve": yes()},
 			})
 			if got != want {
 				t.Errorf("%s: got %q, want %q", what, got, want)

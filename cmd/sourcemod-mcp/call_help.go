@@ -39,18 +39,19 @@ func printToolHelp(out io.Writer, tool *router.Procedure) error {
 	if err := errors.Join(json.Unmarshal(tool.InputSchema(), &input), json.Unmarshal(tool.OutputSchema(), &output)); err != nil {
 		return err
 	}
-	text := fmt.Sprintf("Usage: %s call %s [JSON] [--config=CONFIG]\n\n%s", program, tool.ToolName(), wrap("", tool.Description()))
+	var text strings.Builder
+	fmt.Fprintf(&text, "Usage: %s call %s [JSON] [--config=CONFIG]\n\n%s", program, tool.ToolName(), wrap("", tool.Description()))
 	if input.Properties.Len() > 0 {
-		text += "\nThe JSON object's fields (? marks what is optional):\n"
+		text.WriteString("\nThe JSON object's fields (? marks what is optional):\n")
 	}
 	for name, field := range input.Properties.FromOldest() {
-		text += fmt.Sprintf("  %s (%s%s)\n%s", fieldName(&input, name), typeOf(field), defaultOf(field), wrap("      ", field.Description))
+		fmt.Fprintf(&text, "  %s (%s%s)\n%s", fieldName(&input, name), typeOf(field), defaultOf(field), wrap("      ", field.Description))
 	}
 	result := shapeOf(&output)
 	if output.Type == "string" {
 		result = "plain text"
 	}
-	_, err := io.WriteString(out, text+"\n"+wrap("", "Returns "+result+"."))
+	_, err := io.WriteString(out, text.String()+"\n"+wrap("", "Returns "+result+"."))
 	return err
 }
 

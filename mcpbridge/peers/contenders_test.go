@@ -45,7 +45,7 @@ func must[T any](value T, err error) T {
 }
 
 func ourRouter(opts ...router.Option) *router.Router {
-	return must(router.New(router.Routes{"lookup": router.Query(lookup, append(opts, router.MCP("Look up."))...)}, nil))
+	return must(router.New(router.Routes{"lookup": router.Query(lookup, append(opts, router.Public(), router.MCP("Look up."))...)}, nil))
 }
 
 // markServer validates against the very schema that the router makes.
