@@ -64,7 +64,8 @@ type Server struct {
 	Log  *slog.Logger
 	Link *plugin.Link
 
-	Files *workspace.Workspace
+	Files   *workspace.Workspace
+	History *history.Log
 
 	Errors    *errorlog.Tracker
 	Feed      *events.Feed
@@ -115,6 +116,7 @@ func (s *Server) stateDir(opts Options, name string) string {
 }
 
 func (s *Server) addFiles(opts Options, programs func() []string) {
+	s.History = history.New(opts.Store, s.Name, s.Log)
 	s.Files = workspace.New(workspace.Options{
 		Layout: workspace.Layout{
 			FS: s.FS, Game: s.Paths.GameRoot, SourceMod: s.Paths.SourceMod, Scripting: s.Paths.Scripting, Plugins: s.Paths.Plugins, Cfg: s.Paths.Cfg,
@@ -123,7 +125,7 @@ func (s *Server) addFiles(opts Options, programs func() []string) {
 		Private:     opts.Private,
 		SecretNames: []string{TokensName},
 		Programs:    programs,
-		History:     history.New(opts.Store, s.Name, s.Log),
+		History:     s.History,
 		StateDir:    s.stateDir(opts, "changes"),
 	})
 	opts.Jobs.onStart(s.Files.TakeOver)

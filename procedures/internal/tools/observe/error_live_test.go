@@ -78,3 +78,40 @@ func TestLiveSourceOfAFileThatAnotherPluginHasToo(t *testing.T) {
 		t.Errorf("%+v has the source %+v", got.Entry, got.Source)
 	}
 }
+
+func TestLiveAnErrorPointsIntoACheckoutAndTellsOfItsBuild(t *testing.T) {
+	t.Parallel()
+	app, game := apptest.Live(t, plugin.ViaRCON)
+	checkout := t.TempDir()
+	app.Config.Workspaces = []string{checkout}
+	app = app.Restart()
+	source := filepath.Join(checkout, "scripting", "shop.sp")
+	apply := func(start, buy string) args {
+		apptest.PutFile(t, source, apptest.OnStart(`RegServerCmd("buy", Buy);`+start)+"\nAction Buy(int args) { "+buy+" return Plugin_Handled; }")
+		return apptest.Call[args](app, "apply_plugin", args{"source": source})
+	}
+	expectReplaced := func(when string, want bool) observe.LoggedError {
+		t.Helper()
+		all := apptest.Call[observe.ErrorList](app, "get_errors", args{"plugin": "shop"}).Errors
+		i := slices.IndexFunc(all, func(e observe.LoggedError) bool { return e.Message == "sold out" })
+		if i < 0 || all[i].BuildReplaced != want {
+			t.Fatalf("%s: %+v", when, all)
+		}
+		return all[i]
+	}
+
+	apply("", `ThrowError("sold out");`)
+	game.Console("buy")
+	if got := expectReplaced("at first", false).Source; got == nil || got.Path != source {
+		t.Errorf("the source is %+v", got)
+	}
+	if failed := apply(`SetFailState("no");`, ""); failed["rolledBack"] != true {
+		t.Fatalf("%v", failed)
+	}
+	expectReplaced("after a rollback", false)
+	apply("", "")
+	expectReplaced("after a fix", true)
+	fix := apptest.Call[struct{ Entries []struct{ ID int64 } }](app, "history.list", args{"limit": 1}).Entries[0]
+	apptest.Call[args](app, "history.undo", args{"id": fix.ID})
+	expectReplaced("after the fix is undone", false)
+}

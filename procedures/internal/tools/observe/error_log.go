@@ -36,8 +36,9 @@ type ErrorList struct {
 
 type LoggedError struct {
 	errorlog.Group
-	Server string           `json:"server"`
-	Source *errorlog.Source `json:"source,omitempty" jsonschema_description:"For admins."`
+	Server        string           `json:"server"`
+	BuildReplaced bool             `json:"buildReplaced,omitempty" jsonschema_description:"It last came from a build that has since been replaced."`
+	Source        *errorlog.Source `json:"source,omitempty" jsonschema_description:"For admins."`
 }
 
 func (t Tools) Errors(ctx context.Context, in getErrorsInput) (ErrorList, error) {
@@ -57,9 +58,9 @@ func (t Tools) Errors(ctx context.Context, in getErrorsInput) (ErrorList, error)
 	groups, more := newest(listing.Groups, in.Limit)
 	list := ErrorList{Server: t.name, Count: len(groups), Capturing: t.feed.State().Capturing, More: more}
 
-	role, sources := access.RoleOf(ctx), errorlog.NewSources(ctx, t.files)
+	role, sources, builds := access.RoleOf(ctx), errorlog.NewSources(ctx, t.files), t.newBuilds()
 	for _, group := range groups {
-		shown := LoggedError{Group: group, Server: t.name}
+		shown := LoggedError{Group: group, Server: t.name, BuildReplaced: builds.replaced(ctx, group)}
 		shown.Entry = t.screen.Error(group.Entry, role)
 		if role.Includes(access.Admin) {
 			shown.Source = sources.Around(ctx, group.Entry)

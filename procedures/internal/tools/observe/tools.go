@@ -6,6 +6,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
@@ -19,6 +20,7 @@ type Tools struct {
 	fsys      gamefs.FS
 	link      *plugin.Link
 	files     *workspace.Workspace
+	history   *history.Log
 	errors    *errorlog.Tracker
 	feed      *events.Feed
 	collector *events.Collector
@@ -35,6 +37,7 @@ func New(s *game.Server) Tools {
 		fsys:      s.FS,
 		link:      s.Link,
 		files:     s.Files,
+		history:   s.History,
 		errors:    s.Errors,
 		feed:      s.Feed,
 		collector: s.Collector,

@@ -57,8 +57,11 @@ export function errorsPage(view) {
  * @param {Group} error
  * @param {number} index
  */
-function group({ message, plugin, file, line, native, stack, count, firstAt, lastAt, varies, source }, index) {
-  const place = [plugin, file && `${baseName(file)}:${line}`, native].filter(Boolean).join(" · ");
+function group(error, index) {
+  const { message, plugin, file, line, native, stack, count, firstAt, lastAt, varies, source, buildReplaced } = error;
+  const place = [plugin, file && `${baseName(file)}:${line}`, native, buildReplaced && "an earlier build"]
+    .filter(Boolean)
+    .join(" · ");
   return h(
     "details",
     { class: "error-group", open: index === 0, "data-key": [firstAt, plugin, file, line, file ? "" : message].join("\n") },
