@@ -15,7 +15,7 @@ import (
 func TestLiveLoadLockLosesNoPlugin(t *testing.T) {
 	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
 		app, game := apptest.Live(t, via)
-		smx := app.Apply(apptest.Versioned("1", ""), args{}).Compile.SMXPath
+		smx := app.Apply(apptest.Versioned("kept", ""), args{}).Compile.SMXPath
 		previous := apptest.FileText(t, smx)
 		app.PutSource("shop.sp", apptest.Versioned("2", ""))
 		game.Console("sm plugins load_lock")
@@ -25,7 +25,7 @@ func TestLiveLoadLockLosesNoPlugin(t *testing.T) {
 			if got := apptest.Call[plugins.Change](app, tool, input); got.OK || !strings.Contains(got.Error, "load_unlock") {
 				t.Errorf("%s gives %+v", tool, got)
 			}
-			expectRunning(app, "shop.smx", "1")
+			expectRunning(app, "shop.smx", "kept")
 			app.FileIs(smx, previous)
 		}
 	})
