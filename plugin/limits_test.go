@@ -77,8 +77,8 @@ func TestLiveBridgeLimitsTheBacklogsBytes(t *testing.T) {
 	const emitted, eventBytes, limit = 1200, 8000, 8 << 20
 	live := bridgeWithoutSocket(t)
 	loadProbe(t, live)
-	for range 4 {
-		live.Console(fmt.Sprint("probe_flood ", emitted/4, " 8"))
+	for range 40 { // in parts, so that on a slow machine SourceMod takes none for an endless loop
+		live.Console(fmt.Sprint("probe_flood ", emitted/40, " 8"))
 	}
 	held := eventsWaiting(t, live)
 	if held*eventBytes > limit || held*(eventBytes+256) < limit {
