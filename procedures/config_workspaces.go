@@ -75,6 +75,6 @@ func appendToList(data []byte, key string, items []string) ([]byte, error) {
 		}
 	}
 	list, err := json.Marshal(items)
-	member := fmt.Appendf(nil, "%s%s  %q: %s", separator, textfile.Newline(string(text)), key, list)
+	member := fmt.Appendf(nil, "%s%s  %q: %s", separator, textfile.Newline(text), key, list)
 	return slices.Concat(text[:end], member, text[end:]), err
 }

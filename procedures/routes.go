@@ -70,8 +70,9 @@ func (a *App) routes() router.Routes {
 		"promote_scratch":  router.Mutation(game.On(scriptsOf, scripts.Tools.Promote), admin, slow, classic, router.MCP(scripts.PromoteDoc)),
 
 		"read_file":    router.Query(game.On(filesOf, files.Tools.Read), admin, develop, operate, classic, router.MCP(files.ReadDoc)),
-		"write_file":   router.Mutation(game.On(filesOf, files.Tools.Write), admin, repeatable, develop, classic, router.MCP(files.WriteDoc)),
+		"write_file":   router.Mutation(game.On(filesOf, files.Tools.Write), admin, develop, classic, router.MCP(files.WriteDoc)),
 		"edit_file":    router.Mutation(game.On(filesOf, files.Tools.Edit), admin, develop, operate, router.MCP(files.EditDoc)),
+		"move_file":    router.Mutation(game.On(filesOf, files.Tools.Move), admin, develop, router.MCP(files.MoveDoc)),
 		"delete_file":  router.Mutation(game.On(filesOf, files.Tools.Delete), admin, repeatable, develop, router.MCP(files.DeleteDoc)),
 		"list_dir":     router.Query(game.On(filesOf, files.Tools.ListDir), admin, develop, classic, router.MCP(files.ListDirDoc)),
 		"search_files": router.Query(game.On(filesOf, files.Tools.Search), admin, develop, router.MCP(files.SearchDoc)),

@@ -92,6 +92,11 @@ func (o outcome) want(t testing.TB, code int, texts ...string) outcome {
 func connectStdio(t testing.TB, config string) (*mcp.ClientSession, *exec.Cmd) {
 	t.Helper()
 	cmd := command(t, config)
+	return connectTo(t, cmd), cmd
+}
+
+func connectTo(t testing.TB, cmd *exec.Cmd) *mcp.ClientSession {
+	t.Helper()
 	cmd.Stderr = t.Output()
 	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "0"}, nil)
 	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: cmd, TerminateDuration: patience}, nil)
@@ -99,7 +104,7 @@ func connectStdio(t testing.TB, config string) (*mcp.ClientSession, *exec.Cmd) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = session.Close() }) // fails if the test has killed it
-	return session, cmd
+	return session
 }
 
 // callTool calls a tool that must not fail, and returns its structured result.

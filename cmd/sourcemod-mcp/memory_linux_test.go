@@ -144,3 +144,24 @@ func stopReading(t *testing.T, follows bool) {
 		t.Errorf("after SIGTERM: %v", err)
 	}
 }
+
+func TestEditingALargeFileTakesLittleMemory(t *testing.T) {
+	t.Parallel()
+	half := strings.Repeat("a\r\n", 5<<20)
+	for _, edit := range []object{
+		{"old": "middle", "new": "centre"},
+		{"old": "end", "new": "tip", "all": true},
+		{"old": "middle", "new": "centré", "encoding": "windows-1252"},
+	} {
+		game := emptyGame(t)
+		edit["path"] = filepath.Join(game, "cfg/big.txt")
+		putFile(t, edit["path"].(string), "end\r\n"+half+"middle\r\n"+half+"end\r\n")
+		cmd := capped(t, 400, writeConfig(t, object{"paths": object{"gameRoot": game}}))
+		agent := connectTo(t, cmd)
+		callTool(t, agent, "edit_file", edit)
+		if listed := fmt.Sprint(callTool(t, agent, "history_list", nil)); !strings.Contains(listed, "-"+edit["old"].(string)) {
+			t.Errorf("the history is %s", listed)
+		}
+		wantPeakUnder(t, cmd, 200)
+	}
+}

@@ -91,6 +91,39 @@ func TestPanelEditsAConfig(t *testing.T) {
 	b.lacks("more.cfg")
 }
 
+func TestPanelKeepsTheAccentsOfAFileThatIsNotUTF8(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	_, dir, config := simulatedGame(t)
+	const original = "hostname \"Caf\xE9\"\r\n"
+	cfg := filepath.Join(dir, "cfg", "old.cfg")
+	putFile(t, cfg, original)
+	b.enter(writeConfig(t, config))
+
+	b.visit("/files?path=cfg/old.cfg")
+	b.sees("Line 1 holds bytes that are not UTF-8")
+	b.inspect("encoding")
+	b.fill("Text of old.cfg", "hostname \"Le Caf\uFFFD\"\n")
+	b.click("Save")
+	b.sees("would destroy them")
+	if got := fileText(t, cfg); got != original {
+		t.Fatalf("a refused save left %q", got)
+	}
+
+	b.choose("Encoding", "windows-1252")
+	b.click("Reopen", "Discard and reopen")
+	b.holds("Text of old.cfg", "hostname \"Café\"\n")
+	b.fill("Text of old.cfg", "hostname \"Café crème\"\n")
+	b.click("Plugins")
+	b.until("history.back() ?? true")
+	b.sees("read and saved as windows-1252", "unsaved")
+	b.click("Save")
+	b.sees("Saved old.cfg")
+	if got := fileText(t, cfg); got != "hostname \"Caf\xE9 cr\xE8me\"\r\n" {
+		t.Errorf("the file holds %q", got)
+	}
+}
+
 func TestPanelOpensALongFileAtALine(t *testing.T) {
 	t.Parallel()
 	b := openTab(t)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"sync/atomic"
 )
 
@@ -35,7 +36,14 @@ func ReadRange(ctx context.Context, fsys FS, name Name, offset int64, length int
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, int64(length)))
+	var data bytes.Buffer
+	if known, ok := file.(interface{ Stat() (fs.FileInfo, error) }); ok { // a buffer that grows as it fills takes twice the memory
+		if info, err := known.Stat(); err == nil {
+			data.Grow(int(max(0, min(info.Size()-offset, int64(length)))) + bytes.MinRead)
+		}
+	}
+	_, err = data.ReadFrom(io.LimitReader(file, int64(length)))
+	return data.Bytes(), err
 }
 
 // WriteFile is [FS.Write] for content that is in memory.

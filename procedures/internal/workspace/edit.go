@@ -65,6 +65,18 @@ func Move(ctx context.Context, from, to Path) []Edit {
 	}
 }
 
+// Copy is the edit that makes to a copy of from, with its mode.
+func Copy(ctx context.Context, from, to Path) Edit {
+	to.noDiff = to.noDiff || !from.isKept()
+	return Edit{to, func(*Content) (*Content, error) {
+		copied, err := from.content(ctx)
+		if copied == nil && err == nil {
+			err = from.Missing(ctx)
+		}
+		return copied, err
+	}}
+}
+
 // checkRemovable also keeps a request to delete or move a link from taking its target instead.
 func (p Path) checkRemovable(ctx context.Context, old *Content) error {
 	switch {

@@ -60,14 +60,14 @@ func (p Path) tooLarge(limit int) error {
 // matches [fs.ErrNotExist].
 func (p Path) Missing(ctx context.Context) error {
 	message := p.Abs + " does not exist"
-	if meant, found := p.namesake(ctx); found {
+	if meant, found := p.Namesake(ctx); found {
 		message += "; did you mean " + meant.Abs + "?"
 	}
 	return &router.Error{Code: router.NotFound, Message: message, Cause: fs.ErrNotExist}
 }
 
-// namesake finds the file that p would name had it started at another root.
-func (p Path) namesake(ctx context.Context) (Path, bool) {
+// Namesake finds the file that p would name had it started at another root.
+func (p Path) Namesake(ctx context.Context) (Path, bool) {
 	w := p.view.workspace
 	for i := range w.folders {
 		f := &w.folders[i]

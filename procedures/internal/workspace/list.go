@@ -24,6 +24,13 @@ type Listing struct {
 	Unreachable []error
 }
 
+// Gaps says what Entries lacks, as [Gaps.Named] does.
+func (l Listing) Gaps() []string {
+	var gaps Gaps
+	gaps.Add(l.Unreachable...)
+	return gaps.Named()
+}
+
 // List returns what the folder holds.
 func (p Path) List(ctx context.Context) (listing Listing, err error) {
 	infos, err := p.folder.fsys.List(ctx, p.name)

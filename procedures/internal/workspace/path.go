@@ -50,6 +50,9 @@ func (p Path) InCheckout() bool { return p.folder.Checkout }
 // ReadOnly reports whether the file's root refuses changes to it.
 func (p Path) ReadOnly() bool { return p.folder.isReadOnly(p.Rel()) }
 
+// IsUsual reports whether the file is of the kind that its root is for, as a .sp is in scripting.
+func (p Path) IsUsual() bool { return p.folder.isUsual(p.Rel()) }
+
 // Join returns the path that rel names when it starts at the folder p.
 func (p Path) Join(ctx context.Context, rel string) (Path, error) {
 	return p.view.workspace.locate(ctx, p.folder.fsys, rel, gamefs.Join(p.folder.dir, p.Rel(), rel))

@@ -27,6 +27,7 @@ const (
 	Extensions   Root = "extensions"
 	Data         Root = "data"
 	Maps         Root = "maps"
+	Custom       Root = "custom"
 	GameLogs     Root = "game_logs"
 	Game         Root = "game"
 )
@@ -75,6 +76,7 @@ func (l Layout) folders() []Folder {
 		{Root: Extensions, fsys: game, dir: under(l.SourceMod, "extensions")},
 		{Root: Data, fsys: game, dir: under(l.SourceMod, "data")},
 		{Root: Maps, fsys: game, dir: under(l.Game, "maps"), ReadOnly: true},
+		{Root: Custom, fsys: game, dir: under(l.Game, "custom")},
 		{Root: GameLogs, fsys: game, dir: under(l.Game, "logs"), ReadOnly: true},
 		{Root: Game, fsys: game, dir: under(l.Game), only: map[string]bool{
 			"mapcycle.txt": true, "motd.txt": true, "console.log": false, "debug.log": false, "sourcemod_fatal.log": false,

@@ -150,7 +150,7 @@ func (f *File) Set(cvar, value string) ([]byte, error) {
 	}
 	head, tail := f.text[:s.start], f.text[s.end:]
 	if !found {
-		s.lead, tail = len(cvar)+1, textfile.Newline(f.text)
+		s.lead, tail = len(cvar)+1, textfile.Newline([]byte(f.text))
 		if head = f.text; head != "" && !strings.HasSuffix(head, "\n") {
 			head += tail
 		}

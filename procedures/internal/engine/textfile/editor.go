@@ -17,25 +17,27 @@ var (
 // ForEditor returns text as a browser's textarea holds it: valid UTF-8, with
 // LF line endings and no byte order mark.
 func ForEditor(text string) string {
-	return strings.ToValidUTF8(lineEnding.ReplaceAllString(strings.TrimPrefix(text, BOM), "\n"), "\uFFFD")
+	return strings.ToValidUTF8(lineEnding.ReplaceAllString(strings.TrimPrefix(text, BOM), "\n"), Unread)
 }
 
 // FromEditor undoes [ForEditor] for an edited copy of original. The lines that
 // were not edited keep their bytes, and the rest take the usual line ending.
-func FromEditor(original, edited string) string {
+// typed is those other lines alone.
+func FromEditor(original, edited string) (text, typed string) {
 	body := strings.TrimPrefix(original, BOM)
 	raw := rawLine.FindAllString(body, -1)
 	before := slices.Collect(strings.Lines(ForEditor(original)))
 	after := slices.Collect(strings.Lines(lineEnding.ReplaceAllString(edited, "\n")))
-	newline := Newline(body)
+	newline := Newline([]byte(body))
 
-	lines, done := []string{}, 0
+	var lines, fresh []string
+	done := 0
 	for _, change := range lcs.DiffLines(before, after) {
 		lines = append(lines, raw[done:change.Start]...)
 		for _, line := range after[change.ReplStart:change.ReplEnd] {
 			lines = append(lines, strings.Replace(line, "\n", newline, 1))
 		}
-		done = change.End
+		fresh, done = append(fresh, after[change.ReplStart:change.ReplEnd]...), change.End
 	}
 	lines = append(lines, raw[done:]...)
 	for i := 1; i < len(lines); i++ {
@@ -43,5 +45,5 @@ func FromEditor(original, edited string) string {
 			lines[i] = "\r\n"
 		}
 	}
-	return original[:len(original)-len(body)] + strings.Join(lines, "")
+	return original[:len(original)-len(body)] + strings.Join(lines, ""), strings.Join(fresh, "")
 }

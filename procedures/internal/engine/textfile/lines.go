@@ -2,12 +2,10 @@ package textfile
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
-	"regexp"
-	"strings"
 )
 
 // ErrTooLarge means that a call would read or add more than [MaxBytes].
@@ -47,41 +45,37 @@ func ReadLines(r io.Reader, first, last int) ([]byte, error) {
 	return text, Check(text)
 }
 
-// maxExcerptBytes bounds what is shown of a matching line.
-const maxExcerptBytes = 240
-
-// A Match is a line that holds a pattern.
-type Match struct {
-	Line int
-	Text string // a long line is cut around the match, and … marks each cut
-}
-
-// Search yields the lines of text that pattern matches.
-func Search(text string, pattern *regexp.Regexp) iter.Seq[Match] {
-	return func(yield func(Match) bool) {
-		number := 0
-		for line := range strings.Lines(strings.TrimPrefix(text, BOM)) {
-			number++
-			line = strings.TrimRight(line, "\r\n")
-			if at := pattern.FindStringIndex(line); at != nil && !yield(Match{number, excerpt(line, at[0])}) {
-				return
-			}
+// LastLines returns the last n lines of text, and whether any text comes before them.
+func LastLines(text []byte, n int) (lines []byte, preceded bool) {
+	end := len(bytes.TrimSuffix(text, lf))
+	for range n {
+		if end = bytes.LastIndexByte(text[:end], '\n'); end < 0 {
+			return text, false
 		}
 	}
+	return text[end+1:], true
 }
 
-func excerpt(line string, at int) string {
-	if len(line) <= maxExcerptBytes {
-		return strings.Clone(line) // lets go of the whole file
+// CountLines counts the lines of a text of any size.
+func CountLines(r io.Reader) (lines int, err error) {
+	piece, unended := make([]byte, 64<<10), 0
+	for err == nil {
+		var n int
+		if n, err = r.Read(piece); n > 0 {
+			lines, unended = lines+bytes.Count(piece[:n], lf), 1-bytes.Count(piece[n-1:n], lf)
+		}
 	}
-	start := max(0, at-maxExcerptBytes/4)
-	end := min(len(line), start+maxExcerptBytes)
-	text := strings.ToValidUTF8(line[start:end], "")
-	if start > 0 {
-		text = "…" + text
+	if errors.Is(err, io.EOF) {
+		err = nil
 	}
-	if end < len(line) {
-		text += "…"
+	return lines + unended, err
+}
+
+// Number puts a number and a tab before each line, starting from first.
+func Number(text []byte, first int) (numbered []byte) {
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte(BOM))) {
+		numbered = fmt.Appendf(numbered, "%d\t%s", first, line)
+		first++
 	}
-	return text
+	return numbered
 }

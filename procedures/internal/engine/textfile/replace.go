@@ -2,9 +2,11 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // maxLinesNamed bounds the line numbers in the error for an ambiguous match.
@@ -19,69 +21,104 @@ type Replacement struct {
 
 // Replace puts with in the place of old, which must occur exactly once unless
 // all is set. LF and CRLF match each other, and with takes on the line ending
-// of data.
-func Replace(data []byte, old, with string, all bool) (Replacement, error) {
-	if err := Check(data); err != nil {
-		return Replacement{}, err
+// of text. It makes one copy of text, which may be large.
+func Replace(text []byte, old, with string, all bool) (Replacement, error) {
+	old, with = toLF(old), WithNewlines(with, text)
+	first, _ := find(text, old, 0)
+	if first < 0 {
+		return Replacement{}, notFound(text, old)
 	}
-	text := string(data)
-	plain, old := toLF(text), toLF(old)
-	first := strings.Index(plain, old)
-	switch {
-	case first < 0 || old == "":
-		return Replacement{}, notFound(plain, old)
-	case !all && first != strings.LastIndex(plain, old):
-		return Replacement{}, ambiguous(plain, old)
+	if second, _ := find(text, old, pastStart(text, first)); second >= 0 && !all {
+		return Replacement{}, ambiguous(text, old)
 	}
-	with = strings.ReplaceAll(toLF(with), "\n", Newline(text))
-	kept := strings.Split(plain, old)
-	if (len(kept)-1)*(len(with)-len(old)) > MaxBytes {
+	out := Replacement{Line: lineAt(text, first)}
+	size := len(text)
+	for start, end := find(text, old, first); start >= 0; start, end = find(text, old, end) {
+		out.Count, size = out.Count+1, size+len(with)-(end-start)
+	}
+	if size-len(text) > MaxBytes {
 		return Replacement{}, ErrTooLarge
 	}
-	var out bytes.Buffer
-	for _, piece := range kept[:len(kept)-1] {
-		end := rawLength(text, len(piece))
-		out.WriteString(text[:end])
-		out.WriteString(with)
-		text = text[end+rawLength(text[end:], len(old)):]
+	out.Data = make([]byte, 0, size)
+	done := 0
+	for start, end := find(text, old, first); start >= 0; start, end = find(text, old, end) {
+		out.Data, done = append(append(out.Data, text[done:start]...), with...), end
 	}
-	out.WriteString(text)
-	return Replacement{out.Bytes(), lineAt(plain, first), len(kept) - 1}, nil
+	out.Data = append(out.Data, text[done:]...)
+	return out, nil
 }
 
-// rawLength returns how many bytes of text make its first n once CRLF is LF.
-func rawLength(text string, n int) (length int) {
-	for range n {
-		if strings.HasPrefix(text[length:], "\r\n") {
+// find returns the next place in text that reads as old once CRLF is LF, or -1.
+func find(text []byte, old string, from int) (start, end int) {
+	head, _, _ := strings.Cut(old, "\n")
+	lead := []byte(cmp.Or(head, "\n"))
+	for old != "" {
+		at := bytes.Index(text[from:], lead)
+		if at < 0 {
+			break
+		}
+		start = from + at
+		if head == "" && at > 0 && text[start-1] == '\r' {
+			start--
+		}
+		if length, ok := prefixLength(text[start:], old); ok {
+			return start, start + length
+		}
+		from += at + 1
+	}
+	return -1, -1
+}
+
+// prefixLength returns how many of the first bytes of text read as old.
+func prefixLength(text []byte, old string) (length int, ok bool) {
+	for i := range len(old) {
+		if bytes.HasPrefix(text[length:], crlf) {
 			length++
+		}
+		if length == len(text) || text[length] != old[i] {
+			return 0, false
 		}
 		length++
 	}
-	return length
+	return length, true
 }
 
-func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
+// pastStart returns the first offset at which a match other than the one at start may begin.
+func pastStart(text []byte, start int) int {
+	if bytes.HasPrefix(text[start:], crlf) {
+		return start + len(crlf)
+	}
+	return start + 1
+}
 
-func notFound(text, old string) error {
-	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], lf) }
+
+func notFound(text []byte, old string) error {
+	words := squeeze([]byte(old))
 	switch {
-	case strings.Contains(old, "\uFFFD"):
-		return errors.New("old was not found: \uFFFD stands for bytes that are not UTF-8, so match the text beside it")
-	case squeeze(old) != "" && strings.Contains(squeeze(text), squeeze(old)):
+	case strings.Contains(old, Unread):
+		return errors.New("old was not found: " + Unread + " stands for bytes that are not UTF-8, so name the file's encoding, or match the text beside it")
+	case len(words) > 0 && bytes.Contains(squeeze(text), words):
 		return errors.New("old was not found, though text that differs only in spaces, tabs or line breaks was: copy it exactly")
+	case !utf8.Valid(text) && !IsASCII(old):
+		return errors.New("old was not found, perhaps because the file is not UTF-8: name its encoding")
 	}
 	return errors.New("old was not found: read the file again and copy the text exactly")
 }
 
-func ambiguous(text, old string) error {
+// squeeze leaves one space after each word but the last.
+func squeeze(text []byte) []byte {
+	words := make([]byte, 0, len(text)+1)
+	for word := range bytes.FieldsSeq(text) {
+		words = append(append(words, word...), ' ')
+	}
+	return bytes.TrimSuffix(words, []byte(" "))
+}
+
+func ambiguous(text []byte, old string) error {
 	var lines []string
-	for from := 0; len(lines) < maxLinesNamed; from++ {
-		at := strings.Index(text[from:], old)
-		if at < 0 {
-			break
-		}
-		from += at
-		lines = append(lines, fmt.Sprint(lineAt(text, from)))
+	for at, _ := find(text, old, 0); at >= 0 && len(lines) < maxLinesNamed; at, _ = find(text, old, pastStart(text, at)) {
+		lines = append(lines, fmt.Sprint(lineAt(text, at)))
 	}
 	if len(lines) == maxLinesNamed {
 		lines[maxLinesNamed-1] += " and perhaps more"

@@ -6,6 +6,7 @@ package textfile
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"strings"
 )
 
@@ -15,23 +16,41 @@ const BOM = "\uFEFF"
 // MaxBytes bounds the text that one call reads or writes.
 const MaxBytes = 1 << 20
 
-// Check refuses data that is not text, naming the cause.
-func Check(data []byte) error {
+var lf, crlf = []byte("\n"), []byte("\r\n")
+
+// The errors of [Check].
+var (
+	ErrUTF16  = errors.New("it is saved as UTF-16, which neither the game nor spcomp reads")
+	ErrBinary = errors.New("it holds NUL bytes, so it is binary or UTF-16, not UTF-8 text")
+)
+
+// Check refuses what is not text, naming the cause. It takes a file's bytes, or what [Encoding.Decode] made of them.
+func Check(text []byte) error {
+	const advice = "%w; read it with the encoding %s, and write it as UTF-8"
 	switch {
-	case bytes.HasPrefix(data, []byte("\xFF\xFE")), bytes.HasPrefix(data, []byte("\xFE\xFF")):
-		return errors.New("it is saved as UTF-16, which neither the game nor spcomp reads; save it as UTF-8")
-	case bytes.IndexByte(data, 0) >= 0:
-		return errors.New("it holds NUL bytes, so it is binary or UTF-16, not UTF-8 text")
+	case bytes.HasPrefix(text, []byte("\xFF\xFE")):
+		return fmt.Errorf(advice, ErrUTF16, "utf-16le")
+	case bytes.HasPrefix(text, []byte("\xFE\xFF")):
+		return fmt.Errorf(advice, ErrUTF16, "utf-16be")
+	case bytes.HasPrefix(text, []byte("\uFFFE")):
+		return fmt.Errorf(advice, ErrUTF16, "of the other byte order")
+	case bytes.IndexByte(text, 0) >= 0:
+		return ErrBinary
 	}
 	return nil
 }
 
 // Newline returns the line ending that most of text's lines have.
-func Newline(text string) string {
-	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
+func Newline(text []byte) string {
+	if 2*bytes.Count(text, crlf) > bytes.Count(text, lf) {
 		return "\r\n"
 	}
 	return "\n"
+}
+
+// WithNewlines returns added with the line ending of the text that it goes into.
+func WithNewlines(added string, text []byte) string {
+	return strings.ReplaceAll(toLF(added), "\n", Newline(text))
 }
 
 func toLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -80,22 +81,87 @@ func TestReplace(t *testing.T) {
 		{"a\x00", "a", "b", false, "error: binary"},
 		{"aaa", "a", strings.Repeat("x", MaxBytes/2), true, "error: 1 MiB"},
 	} {
-		edit, err := Replace([]byte(c.text), c.old, c.with, c.all)
-		if got := outcome(edit.Data, err); !matches(got, c.want) {
+		data, err := Encoding("").Edit([]byte(c.text), func(text []byte) ([]byte, error) {
+			edit, err := Replace(text, c.old, c.with, c.all)
+			return edit.Data, err
+		})
+		if got := outcome(data, err); !matches(got, c.want) {
 			t.Errorf("replacing %q in %q gives %.80q, want %q", c.old, c.text, got, c.want)
 		}
+	}
+}
+
+func TestReplaceTakesCRLFForLF(t *testing.T) {
+	pieces := rapid.SliceOf(rapid.SampledFrom([]string{"a", "b", "\n", "\r\n"}))
+	rapid.Check(t, func(t *rapid.T) {
+		text, old := strings.Join(pieces.Draw(t, "text"), ""), toLF(strings.Join(pieces.Draw(t, "old"), ""))
+		plain := toLF(text)
+		edit, err := Replace([]byte(text), old, "x", true)
+		if found := old != "" && strings.Contains(plain, old); found != (err == nil) || found && toLF(string(edit.Data)) != strings.ReplaceAll(plain, old, "x") {
+			t.Fatalf("the result is %q, %v", edit.Data, err)
+		}
+		_, once := Replace([]byte(text), old, "x", false)
+		if err == nil && (once == nil) != (strings.Index(plain, old) == strings.LastIndex(plain, old)) {
+			t.Fatalf("replacing once gives the error %v", once)
+		}
+	})
+}
+
+func TestADiffTurnsOneVersionIntoTheOther(t *testing.T) {
+	lines := rapid.Custom(func(t *rapid.T) string {
+		return strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{"a\n", "b\n", "ab\n", "\n"})).Draw(t, "lines"), "")
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		head, tail := "first\n"+lines.Draw(t, "head"), lines.Draw(t, "tail")
+		before, after := head+lines.Draw(t, "old")+tail, head+lines.Draw(t, "new")+tail
+		diff, cut := Diff("a", []byte(before), []byte(after))
+		if got := patch(t, before, diff); got != after || cut {
+			t.Fatalf("the diff gives %q, want %q:\n%s", got, after, diff)
+		}
+	})
+}
+
+// patch applies a unified diff, and checks its context.
+func patch(t *rapid.T, text, diff string) (patched string) {
+	lines, at := slices.Collect(strings.Lines(text)), 0
+	for line := range strings.Lines(strings.TrimPrefix(diff, "--- a/a\n+++ b/a\n")) {
+		var from int
+		switch _, err := fmt.Sscanf(line, "@@ -%d", &from); {
+		case err == nil:
+			patched, at = patched+strings.Join(lines[at:from-1], ""), from-1
+		case line[0] == '+':
+			patched += line[1:]
+		case lines[at] != line[1:]:
+			t.Fatalf("line %d is not %q", at+1, line)
+		case line[0] == ' ':
+			patched, at = patched+line[1:], at+1
+		default:
+			at++
+		}
+	}
+	return patched + strings.Join(lines[at:], "")
+}
+
+func TestADiffOfFarApartChangesIsCutAndInventsNone(t *testing.T) {
+	var body strings.Builder
+	for i := range 2 * maxComparedLines {
+		fmt.Fprintln(&body, i)
+	}
+	diff, cut := Diff("a", []byte(body.String()), []byte("top\n"+body.String()+"end\n"))
+	if want := "--- a/a\n+++ b/a\n@@ -1,3 +1,4 @@\n+top\n 0\n 1\n 2\n"; diff != want || !cut {
+		t.Errorf("cut is %v, and the diff is:\n%s", cut, diff)
 	}
 }
 
 func TestSearch(t *testing.T) {
 	filler := strings.Repeat("é", 500)
 	text := BOM + "key one\r\nother\r\n" + filler + "x key" + filler + "\r\nkey"
-	got := slices.Collect(Search(text, regexp.MustCompile(`^key one$| key`)))
-	if len(got) != 2 || got[0] != (Match{1, "key one"}) || got[1].Line != 3 {
+	got := slices.Collect(Search([]byte(text), regexp.MustCompile(`^key one$| key`)))
+	if len(got) != 2 || got[0].Line != 1 || got[0].Text() != "key one" || got[1].Line != 3 {
 		t.Fatalf("the matches are %v", got)
 	}
-	if !regexp.MustCompile(`^…é+x keyé+…$`).MatchString(got[1].Text) || len(got[1].Text) > maxExcerptBytes+len("……") {
-		t.Errorf("the long line is shown as %q", got[1].Text)
+	if !regexp.MustCompile(`^…é+x keyé+…$`).MatchString(got[1].Text()) || len(got[1].Text()) > maxExcerptBytes+len("……") {
+		t.Errorf("the long line is shown as %q", got[1].Text())
 	}
 }
 
@@ -109,7 +175,7 @@ func TestFromEditor(t *testing.T) {
 		{"a\n", "a\r\nb\r\n", "a\nb\n"},
 		{"a\rb\n", "a\n\nb\n", "a\r\r\nb\n"},
 	} {
-		if got := FromEditor(c.original, c.edited); got != c.want {
+		if got, _ := FromEditor(c.original, c.edited); got != c.want {
 			t.Errorf("FromEditor(%q, %q) = %q, want %q", c.original, c.edited, got, c.want)
 		}
 	}
@@ -119,11 +185,12 @@ func TestEditorRoundTrip(t *testing.T) {
 	pieces := rapid.SliceOf(rapid.SampledFrom([]string{"a", "b", "é", "\xE9", "\n", "\r\n", "\r"}))
 	rapid.Check(t, func(t *rapid.T) {
 		original := rapid.SampledFrom([]string{"", BOM}).Draw(t, "bom") + strings.Join(pieces.Draw(t, "original"), "")
-		if got := FromEditor(original, ForEditor(original)); got != original {
+		if got, _ := FromEditor(original, ForEditor(original)); got != original {
 			t.Fatalf("an unedited %q came back as %q", original, got)
 		}
 		edited := ForEditor(strings.Join(pieces.Draw(t, "edited"), ""))
-		if got := ForEditor(FromEditor(original, edited)); got != edited {
+		saved, _ := FromEditor(original, edited)
+		if got := ForEditor(saved); got != edited {
 			t.Fatalf("%q was saved and opens as %q", edited, got)
 		}
 	})

@@ -16,6 +16,13 @@ import (
 // DumpExtension ends the name of a handle dump, which is swept with the scripts.
 const DumpExtension = ".handles"
 
+type folderOfRoot struct {
+	root   workspace.Root
+	folder string
+}
+
+var sweptFolders = []folderOfRoot{{workspace.Plugins, "."}, {workspace.Plugins, loadFolder}, {workspace.Scratch, "."}, {workspace.Cfg, configFolder}}
+
 // Sweep ends every script, and all that a crash of ours or of the Node server
 // left. The files go now; the unloads are left to [Scripts.Tend].
 func (s *Scripts) Sweep(ctx context.Context) {
@@ -25,9 +32,9 @@ func (s *Scripts) Sweep(ctx context.Context) {
 	for _, info := range wanted {
 		err = errors.Join(err, s.ledger.Put(info.File, nil))
 	}
-	err = errors.Join(err,
-		s.sweepFolder(ctx, workspace.Plugins, "."), s.sweepFolder(ctx, workspace.Plugins, loadFolder),
-		s.sweepFolder(ctx, workspace.Scratch, "."), s.sweepFolder(ctx, workspace.Cfg, configFolder))
+	for _, swept := range sweptFolders {
+		err = errors.Join(err, s.sweepFolder(ctx, swept.root, swept.folder))
+	}
 	if err != nil {
 		s.Log.Warn("could not sweep every scratch file", "error", err)
 	}
@@ -44,7 +51,7 @@ func (s *Scripts) sweepFolder(ctx context.Context, root workspace.Root, folder s
 		return nil
 	}
 	for _, entry := range listing.Entries {
-		if !isOurs(entry) {
+		if !isOurs(entry.Name, entry.Info.IsDir()) {
 			continue
 		}
 		if root == workspace.Plugins && path.Ext(entry.Name) == ".smx" {
@@ -55,12 +62,21 @@ func (s *Scripts) sweepFolder(ctx context.Context, root workspace.Root, folder s
 	return err
 }
 
-func isOurs(entry workspace.Entry) bool {
-	if entry.Info.IsDir() {
-		return strings.HasPrefix(entry.Name, spcomp.WorkPrefix)
+// Sweeps reports whether [Scripts.Sweep] would delete a file at p.
+func Sweeps(p workspace.Path) bool {
+	return slices.ContainsFunc(sweptFolders, func(swept folderOfRoot) bool {
+		rest, inside := strings.CutPrefix(p.Rel(), strings.TrimPrefix(swept.folder+"/", "./"))
+		name, _, isDir := strings.Cut(rest, "/")
+		return swept.root == p.Root && inside && isOurs(name, isDir)
+	})
+}
+
+func isOurs(name string, isDir bool) bool {
+	if isDir {
+		return strings.HasPrefix(name, spcomp.WorkPrefix)
 	}
-	isConfig := strings.HasPrefix(entry.Name, configPrefix+plugin.ScratchPrefix) && path.Ext(entry.Name) == ".cfg"
-	return isConfig || isScratchFile(entry.Name)
+	isConfig := strings.HasPrefix(name, configPrefix+plugin.ScratchPrefix) && path.Ext(name) == ".cfg"
+	return isConfig || isScratchFile(name)
 }
 
 func isScratchFile(file string) bool {

@@ -18,8 +18,7 @@ func DiffOf(name string, before, after []byte) (diff Diff) {
 	if textfile.Check(before) != nil || textfile.Check(after) != nil {
 		return Diff{Binary: true}
 	}
-	diff.Text = textfile.Diff(name, string(before), string(after))
-	diff.Clip(textfile.MaxDiffBytes)
+	diff.Text, diff.Truncated = textfile.Diff(name, before, after)
 	if cfgfile.HasExtension(name) { // the store keeps earlier versions, but not a password just set
 		diff.Text = secret.Mask{}.CfgDiff(diff.Text)
 	}

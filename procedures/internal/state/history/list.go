@@ -32,7 +32,7 @@ type Part struct {
 // A Filter picks entries. Limit is required.
 type Filter struct {
 	ID     int64
-	Paths  []string // absolute; an entry must have changed one of them
+	Paths  []string // absolute; an entry must have changed one of them, or a file below one
 	Before int64    // an id
 	Limit  int
 }
@@ -60,7 +60,9 @@ func (l *Log) read(ctx context.Context, filter Filter) (entries []Entry, left ma
 		return nil, nil, err
 	}
 	rows, err := l.db.Read.QueryContext(ctx, `
-		WITH named AS (SELECT coalesce(part_of, id) AS id FROM file_history WHERE path IN (SELECT value FROM json_each(?3))),
+		WITH named AS (
+			SELECT coalesce(part_of, h.id) AS id FROM file_history h, json_each(?3)
+			WHERE substr(h.path, 1, length(value) + 1) IN (value, value || '/', value || '\')),
 		chosen AS (
 			SELECT id FROM file_history
 			WHERE server = ?1 AND ?2 IN (0, id) AND (?4 = 0 OR id < ?4) AND (?3 = 'null' OR id IN named) AND part_of IS NULL

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
@@ -20,6 +21,8 @@ const (
 	Updated = "updated"
 	Deleted = "deleted"
 )
+
+const largeFileBytes = 8 << 20
 
 // A Log is the file history of one game server.
 type Log struct {
@@ -83,6 +86,9 @@ func (l *Log) insert(ctx context.Context, tx *sql.Tx, change Change) (id int64, 
 	}
 	at := time.Now().UnixMilli()
 	for _, file := range change.Files {
+		if len(file.Before) > largeFileBytes {
+			debug.FreeOSMemory() // SQLite copies it twice, and cannot reuse what Go's heap has finished with
+		}
 		var row int64
 		err := tx.QueryRowContext(ctx, `
 			INSERT INTO file_history (part_of, token, server, at, path, action, procedure, who, device, undoes,

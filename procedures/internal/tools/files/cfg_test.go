@@ -22,7 +22,7 @@ func TestCfgFiles(t *testing.T) {
 	gives(a, "cfg.write", args{"path": "Match.CFG", "content": "a 1"},
 		args{"ok": true, "path": filepath.Join(a.Paths.Cfg, "Match.CFG"), "root": "cfg", "bytes": 3.0})
 	gives(a, "cfg.read", args{"path": "Match.CFG"}, "a 1")
-	gives(a, "cfg.list", nil, args{"path": a.Paths.Cfg, "root": "cfg", "cfgs": []any{"Match.CFG"}, "subdirs": []any{"sub"}, "more": false})
+	gives(a, "cfg.list", nil, args{"path": a.Paths.Cfg, "root": "cfg", "cfgs": []any{"Match.CFG"}, "subdirs": []any{"sub"}, "total": 2.0, "more": false})
 	a.Refuses("cfg.read", args{"path": "motd.txt"}, router.BadRequest, "must end in .cfg")
 	a.Refuses("cfg.write", args{"path": "server", "content": ""}, router.BadRequest, "must end in .cfg")
 	a.Refuses("cfg.get_cvar", args{"path": "gone.cfg", "cvar": "a"}, router.NotFound, "gone.cfg")

@@ -2,31 +2,41 @@ package files
 
 import (
 	"context"
+	"errors"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
 type OpenedFile struct {
-	Path     string         `json:"path"`
-	Root     workspace.Root `json:"root"`
-	Content  string         `json:"content" jsonschema_description:"As a textarea holds it: LF line endings and no byte order mark."`
-	Version  string         `json:"version" jsonschema_description:"Pass it to files.save."`
-	ReadOnly bool           `json:"readOnly"`
+	Path       string         `json:"path"`
+	Root       workspace.Root `json:"root"`
+	Content    string         `json:"content" jsonschema_description:"As a textarea holds it: LF line endings and no byte order mark."`
+	Version    string         `json:"version" jsonschema_description:"Pass it to files.save."`
+	ReadOnly   bool           `json:"readOnly"`
+	Encoding   string         `json:"encoding" jsonschema_description:"The one that was asked for, by its standard name. Pass it to files.save."`
+	UnreadLine int            `json:"unreadLine,omitempty" jsonschema_description:"The first line with bytes that are not in that encoding."`
 }
 
-func (t Tools) Open(ctx context.Context, in filePath) (OpenedFile, error) {
+func (t Tools) Open(ctx context.Context, in textPath) (OpenedFile, error) {
 	p, err := in.resolve(ctx, t)
 	if err != nil {
 		return OpenedFile{}, err
 	}
-	text, err := readText(ctx, p, 0, 0)
-	version := (&workspace.Content{Data: []byte(text)}).Version()
-	return OpenedFile{p.Abs, p.Root, textfile.ForEditor(text), version, p.ReadOnly()}, err
+	data, err := p.ReadAtMost(ctx, textfile.MaxBytes)
+	if err != nil {
+		return OpenedFile{}, err
+	}
+	text := in.Encoding.Decode(data)
+	return OpenedFile{
+		Path: p.Abs, Root: p.Root, ReadOnly: p.ReadOnly(), Version: (&workspace.Content{Data: data}).Version(),
+		Content: textfile.ForEditor(string(text)), Encoding: in.Encoding.String(), UnreadLine: in.Encoding.UnreadLine(data),
+	}, refuseFile("read", p, textfile.Check(text))
 }
 
 type saveFileInput struct {
-	writeFileInput
+	textPath
+	wholeText
 	Version string `json:"version,omitempty" validate:"max=64" jsonschema_description:"From files.open or the last save. Leave it out for a new file."`
 }
 
@@ -38,6 +48,7 @@ type SavedFile struct {
 	Error         string `json:"error,omitempty"`
 	Diff          string `json:"diff,omitempty" jsonschema_description:"After a conflict: what this save would do to the file as it now is."`
 	DiffTruncated bool   `json:"diffTruncated,omitempty"`
+	caveats
 }
 
 func (t Tools) Save(ctx context.Context, in saveFileInput) (out SavedFile, err error) {
@@ -48,20 +59,28 @@ func (t Tools) Save(ctx context.Context, in saveFileInput) (out SavedFile, err e
 	if err := checkContent("content", *in.Content); err != nil {
 		return out, err
 	}
-	err = p.Update(ctx, func(old *workspace.Content) (*workspace.Content, error) {
-		if err := textfile.Check(old.Bytes()); err != nil {
-			return nil, refuseFile("save over", p, err)
+	w := writing{path: p, asked: in.Path, encoding: in.Encoding}
+	err = t.update(ctx, &w, func(old *workspace.Content) ([]byte, error) {
+		if err := textfile.Check(in.Encoding.Decode(old.Bytes())); err != nil {
+			return nil, err
 		}
 		if old.Version() != in.Version {
 			out = saveConflict(p, old, in)
-			return old, nil
+			return nil, errConflict
 		}
-		saved := &workspace.Content{Data: []byte(textfile.FromEditor(string(old.Bytes()), *in.Content))}
-		out = SavedFile{OK: true, Path: p.Abs, Version: saved.Version()}
-		return saved, nil
+		return in.Encoding.Edit(old.Bytes(), func(text []byte) ([]byte, error) {
+			var saved string
+			saved, w.typed = textfile.FromEditor(string(text), *in.Content)
+			return []byte(saved), nil
+		})
 	})
-	return out, err
+	if errors.Is(err, errConflict) {
+		return out, nil
+	}
+	return SavedFile{OK: true, Path: p.Abs, Version: w.written.Version(), caveats: w.caveats}, err
 }
+
+var errConflict = errors.New("the file is not at the version that was opened")
 
 func saveConflict(p workspace.Path, now *workspace.Content, in saveFileInput) SavedFile {
 	out := SavedFile{Path: p.Abs, Version: now.Version(), Conflict: true}
@@ -73,7 +92,7 @@ func saveConflict(p workspace.Path, now *workspace.Content, in saveFileInput) Sa
 	default:
 		out.Error = "someone changed the file after you opened it"
 	}
-	diff := textfile.Diff(p.Rel(), textfile.ForEditor(string(now.Bytes())), textfile.ForEditor(*in.Content))
-	out.Diff, out.DiffTruncated = textfile.Clip(diff, textfile.MaxDiffBytes)
+	theirs, mine := textfile.ForEditor(string(in.Encoding.Decode(now.Bytes()))), textfile.ForEditor(*in.Content)
+	out.Diff, out.DiffTruncated = textfile.Diff(p.Rel(), []byte(theirs), []byte(mine))
 	return out
 }

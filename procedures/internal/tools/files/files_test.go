@@ -25,6 +25,15 @@ func gives(a *apptest.App, path string, input, want any) {
 	}
 }
 
+// warns checks that a call succeeds with a warning that holds want, or with none if want is empty.
+func warns(a *apptest.App, path string, input args, want string) {
+	a.T.Helper()
+	got := apptest.Call[struct{ Warning string }](a, path, input).Warning
+	if !strings.Contains(got, want) || want == "" && got != "" {
+		a.T.Errorf("%s %v warns %q, want %q", path, input, got, want)
+	}
+}
+
 func TestWriteThenReadFile(t *testing.T) {
 	t.Parallel()
 	a := apptest.Offline(t)
@@ -80,6 +89,8 @@ func TestEveryFileToolStaysInReach(t *testing.T) {
 			a.Refuses(tool, input, router.Forbidden, cause)
 		}
 		a.Refuses("cfg.exec", args{"name": path}, router.Forbidden, cause)
+		a.Refuses("move_file", args{"from": path, "to": "./a.cfg", "copy": true}, router.Forbidden, cause)
+		a.Refuses("move_file", args{"from": a.Plant("cfg/mine.cfg", ""), "to": path}, router.Forbidden, cause)
 	}
 	a.FileIs(outside, "a 1")
 	a.FileIs(config.File, "a 1")
@@ -99,6 +110,63 @@ func TestFileToolsExplainAServerWithNoFolders(t *testing.T) {
 	if run := apptest.Call[files.CfgRun](a, "cfg.exec", args{"name": "server"}); !run.RequiresConfirmation || !strings.Contains(run.Reason, "cannot be checked") {
 		t.Errorf("a file that cannot be seen gives %+v", run)
 	}
+}
+
+func TestReadFileFromItsEndAndWithNumbers(t *testing.T) {
+	t.Parallel()
+	a := apptest.Offline(t)
+	for _, c := range []struct {
+		text  string
+		input args
+		want  string
+	}{
+		{"a\r\nb\r\nc\r\n", args{"tail": 2}, "b\r\nc\r\n"},
+		{"a\nb\nc", args{"tail": 1}, "c"},
+		{"\na\n\n", args{"tail": 9}, "\na\n\n"},
+		{"", args{"tail": 1, "numbered": true}, ""},
+		{"a\nb\nc", args{"tail": 2, "numbered": true}, "2\tb\n3\tc"},
+		{"a\nb\n", args{"tail": 9, "numbered": true}, "1\ta\n2\tb\n"},
+		{textfile.BOM + "a\nb\n", args{"numbered": true}, "1\ta\n2\tb\n"},
+		{"a\nb\nc\n", args{"startLine": 2, "endLine": 2, "numbered": true}, "2\tb\n"},
+		{strings.Repeat("line\n", 300_000), args{"tail": 20_000}, strings.Repeat("line\n", 20_000)},
+		{strings.Repeat("\xE9\x00\n\x00", 50_000), args{"tail": 2, "encoding": "utf-16le"}, "é\né\n"},
+	} {
+		c.input["path"] = a.Plant("addons/sourcemod/logs/a.log", c.text)
+		gives(a, "read_file", c.input, c.want)
+	}
+	log := a.Plant("addons/sourcemod/logs/a.log", strings.Repeat("line\n", 300_000))
+	a.Refuses("read_file", args{"path": log, "tail": 250_000}, router.PayloadTooLarge, "fewer lines")
+	a.Refuses("read_file", args{"path": log, "tail": 1, "startLine": 1}, router.BadRequest, "tail")
+	a.Refuses("read_file", args{"path": "a.log", "tail": 1}, router.NotFound, "did you mean "+log)
+
+	// A read from the start would refuse the hole as binary.
+	file, err := os.Create(log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if _, err := file.WriteAt([]byte("\nlast\n"), 64<<20); err != nil {
+		t.Fatal(err)
+	}
+	gives(a, "read_file", args{"path": log, "tail": 1}, "last\n")
+}
+
+func TestAppendToAFile(t *testing.T) {
+	t.Parallel()
+	a := apptest.Offline(t)
+	for _, c := range []struct{ text, added, want, warning string }{
+		{"a\n", "b\n", "a\nb\n", ""},
+		{"caf\xE9\r\n", "b\nc\n", "caf\xE9\r\nb\r\nc\r\n", ""},
+		{"a", "\r\nb", "a\r\nb", ""},
+		{"a", "b", "ab", "continues its last line"},
+	} {
+		path := a.Plant("cfg/maps.txt", c.text)
+		warns(a, "write_file", args{"path": path, "content": c.added, "append": true}, c.warning)
+		a.FileIs(path, c.want)
+	}
+	warns(a, "write_file", args{"path": "new.sp", "content": "a", "append": true}, "")
+	gives(a, "read_file", args{"path": "new.sp"}, "a")
+	a.Refuses("write_file", args{"path": a.Plant("cfg/wide.txt", "\xFF\xFEa\x00"), "content": "b", "append": true}, router.BadRequest, "UTF-16")
 }
 
 func TestEditFile(t *testing.T) {
@@ -157,39 +225,9 @@ func TestListDir(t *testing.T) {
 		t.Errorf("the second page is %s", got)
 	}
 	roots := apptest.Call[files.RootList](a, "files.roots", nil).Roots
-	if logs := (files.RootFolder{"logs", filepath.Join(a.Paths.SourceMod, "logs"), true, true}); len(roots) != 13 || !slices.Contains(roots, logs) || !slices.Equal(roots, first.Roots) {
+	if logs := (files.RootFolder{"logs", filepath.Join(a.Paths.SourceMod, "logs"), true, true}); len(roots) != 14 || !slices.Contains(roots, logs) || !slices.Equal(roots, first.Roots) {
 		t.Errorf("the roots are %v", roots)
 	}
-}
-
-func TestSearchFiles(t *testing.T) {
-	t.Parallel()
-	a := apptest.Offline(t)
-	source := files.Match{a.Plant("addons/sourcemod/scripting/sub/a.sp", "// x\r\nHeal(client);\r\n"), 2, "Heal(client);"}
-	cfg := files.Match{a.Plant("cfg/a.cfg", "sm_heal 1"), 1, "sm_heal 1"}
-	log := files.Match{a.Plant("addons/sourcemod/logs/a.log", "Heal"), 1, "Heal"}
-	a.Plant("addons/sourcemod/plugins/a.smx", "\x00Heal")
-	for _, c := range []struct {
-		input args
-		want  []files.Match
-		more  bool
-	}{
-		{args{"pattern": `^Heal.*;$`}, []files.Match{source}, false},
-		{args{"pattern": "heal", "ignoreCase": true, "limit": 2}, []files.Match{source, cfg}, false},
-		{args{"pattern": "eal", "limit": 1}, []files.Match{source}, true},
-		{args{"pattern": "eal", "glob": "**/*.CFG"}, []files.Match{cfg}, false},
-		{args{"pattern": "Heal(", "literal": true}, []files.Match{source}, false},
-		{args{"pattern": "Heal", "path": "../logs"}, []files.Match{log}, false},
-		{args{"pattern": "nowhere"}, []files.Match{}, false},
-	} {
-		if diff := cmp.Diff(files.Matches{Count: len(c.want), Matches: c.want, More: c.more}, apptest.Call[files.Matches](a, "search_files", c.input)); diff != "" {
-			t.Errorf("%v:\n%s", c.input, diff)
-		}
-	}
-	a.Refuses("search_files", args{"pattern": "Heal("}, router.BadRequest, "set literal")
-	a.Refuses("search_files", args{"pattern": "a", "glob": "sub/*.sp"}, router.BadRequest, "glob")
-	a.Refuses("search_files", args{"pattern": "a", "glob": "*.["}, router.BadRequest, "glob")
-	a.Refuses("search_files", args{"pattern": "a", "path": "gone"}, router.NotFound, "gone")
 }
 
 func TestTheEditorSavesOnlyOverTheVersionItOpened(t *testing.T) {
@@ -247,5 +285,5 @@ func TestMistakenPathsAreExplained(t *testing.T) {
 	}
 	a.Refuses("write_file", args{"path": `Z:\tf\a.sp`, "content": ""}, router.Forbidden, "outside")
 	a.Refuses("write_file", args{"path": "new/", "content": ""}, router.BadRequest, "folder")
-	gives(a, "cfg.list", args{"path": "./"}, args{"path": a.Paths.Cfg, "root": "cfg", "cfgs": []any{"server.cfg"}, "subdirs": []any{}, "more": false})
+	gives(a, "cfg.list", args{"path": "./"}, args{"path": a.Paths.Cfg, "root": "cfg", "cfgs": []any{"server.cfg"}, "subdirs": []any{}, "total": 1.0, "more": false})
 }

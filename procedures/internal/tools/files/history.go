@@ -2,6 +2,8 @@ package files
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
@@ -17,7 +19,7 @@ const ListHistoryDoc = "List the changes that tools made to files, newest first,
 
 type listHistoryInput struct {
 	game.Target
-	Path   string `json:"path,omitempty" validate:"max=4096" jsonschema_description:"Only this file; absolute, or relative to the scripting or cfg folder."`
+	Path   string `json:"path,omitempty" validate:"max=4096" jsonschema_description:"Only this file or folder, as in read_file or cfg_read."`
 	ID     int64  `json:"id,omitempty" validate:"min=0" jsonschema_description:"Only this entry, with its whole diff."`
 	Before int64  `json:"before,omitempty" validate:"min=0" jsonschema_description:"Only entries older than this id, when more was true."`
 	Limit  int    `json:"limit,omitempty" default:"20" validate:"min=1,max=200"`
@@ -28,6 +30,7 @@ type HistoryPage struct {
 	Count   int             `json:"count"`
 	Entries []history.Entry `json:"entries"`
 	More    bool            `json:"more"`
+	Note    string          `json:"note,omitempty"`
 	brief.Result
 }
 
@@ -46,24 +49,36 @@ func (t Tools) ListHistory(ctx context.Context, in listHistoryInput) (HistoryPag
 			entries[i].Clip(maxListedDiffBytes)
 		}
 	}
-	return HistoryPage{Count: len(entries), Entries: entries, More: more}, err
+	out := HistoryPage{Count: len(entries), Entries: entries, More: more}
+	if len(entries) == 0 && len(paths) > 0 && in.Before == 0 {
+		out.Note = "no entry names " + strings.Join(paths, " or ") + "; the history has only what these tools changed, until it expires"
+	}
+	return out, err
 }
 
-// paths reads Path both as the file tools and as the cfg tools would.
+// paths reads Path both as the file tools and as the cfg tools would. One that
+// names nothing there, as core.cfg does, is also looked for under the other roots.
 func (in listHistoryInput) paths(ctx context.Context, files *workspace.Workspace) (paths []string, err error) {
 	if in.Path == "" {
 		return nil, nil
 	}
 	for _, base := range []workspace.Root{workspace.Cfg, workspace.Scripting} {
 		var p workspace.Path
-		if p, err = files.Resolve(ctx, base, in.Path); err == nil {
-			paths = append(paths, p.Abs)
+		if p, err = files.Resolve(ctx, base, in.Path); err != nil {
+			continue
+		}
+		paths = append(paths, p.Abs)
+		if isPlain(in.Path, p) && !p.Exists(ctx) {
+			if meant, found := p.Namesake(ctx); found {
+				paths = append(paths, meant.Abs)
+			}
 		}
 	}
 	if len(paths) == 0 {
 		return nil, err
 	}
-	return paths, nil
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
 }
 
 const UndoDoc = "Put files back as they were before one entry of history_list. Refused if one has changed since: undo the later entries first. " +

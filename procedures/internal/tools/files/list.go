@@ -26,7 +26,7 @@ const ListDirDoc = "List a folder by name, with the type and size of each entry.
 
 type listDirInput struct {
 	game.Target
-	Path string `json:"path,omitempty" validate:"max=4096" jsonschema_description:"Absolute, or relative to the scripting folder."`
+	Path string `json:"path,omitempty" validate:"max=4096" jsonschema_description:"As in read_file."`
 	listPage
 	brief.Option
 }
@@ -35,7 +35,9 @@ type DirListing struct {
 	Path    string         `json:"path"`
 	Root    workspace.Root `json:"root"`
 	Entries []DirEntry     `json:"entries"`
+	Total   int            `json:"total"`
 	More    bool           `json:"more"`
+	Skipped []string       `json:"skipped,omitempty" jsonschema_description:"Links that cannot be followed, and why."`
 	Roots   []RootFolder   `json:"roots,omitempty"`
 	brief.Result
 }
@@ -53,7 +55,7 @@ func (t Tools) ListDir(ctx context.Context, in listDirInput) (DirListing, error)
 		return DirListing{}, err
 	}
 	listing, err := p.List(ctx)
-	out := DirListing{Path: p.Abs, Root: p.Root}
+	out := DirListing{Path: p.Abs, Root: p.Root, Total: len(listing.Entries), Skipped: listing.Gaps()}
 	var entries []workspace.Entry
 	entries, out.More = in.cut(listing.Entries)
 	for _, entry := range entries {

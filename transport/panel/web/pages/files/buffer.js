@@ -6,10 +6,11 @@ import { editor } from "../../components/editor.js";
 import { languageOf } from "../../components/highlight.js";
 import { badge, notice } from "../../components/text.js";
 import { messageOf, mutate, query, succeeded } from "../../core/api.js";
-import { h, patch } from "../../core/dom.js";
+import { h, patch, show } from "../../core/dom.js";
 import { baseName } from "../../core/format.js";
 import { paced, queue } from "../../core/pace.js";
 import { draftOf } from "./drafts.js";
+import { encodingNotice } from "./encoding.js";
 
 const syncMilliseconds = 500;
 
@@ -23,6 +24,8 @@ export function buffer(server, file) {
   const draft = draftOf(server, path);
   const state = h("span", { role: "status" });
   const warning = h("div", { class: "warning", role: "status" });
+  const encodingBar = h("div", { class: "warning", role: "status" });
+  const caveat = h("div", { class: "warning", role: "status" });
   let base = draft.get()?.base ?? file;
   const text = draft.get()?.text ?? file.content;
   const pane = editor({ label: `Text of ${baseName(path)}`, text, language: languageOf(path), readOnly, onEdit: track });
@@ -34,8 +37,10 @@ export function buffer(server, file) {
 
   /** @param {typeof base} newer */
   function rebase(newer) {
+    const changed = newer.encoding !== base.encoding || newer.unreadLine !== base.unreadLine;
     base = newer;
     patch(warning);
+    if (changed) show(encodingBar, encodingNotice(base, reopen));
     track();
   }
 
@@ -55,9 +60,15 @@ export function buffer(server, file) {
     }
   }
 
+  /** @param {string} encoding */
+  async function reopen(encoding) {
+    const open = () => inTurn(async () => adopt(await query("files.open", { server, path, encoding }))).then(() => true);
+    await (draft.get() ? askToDiscard(open) : open());
+  }
+
   async function sync() {
     try {
-      reconcile(await query("files.open", { server, path }));
+      reconcile(await query("files.open", { server, path, encoding: base.encoding }));
     } catch (error) {
       patch(warning, notice("warn", messageOf(error)));
     }
@@ -67,19 +78,21 @@ export function buffer(server, file) {
   async function save() {
     const content = pane.text();
     /** @param {string} version */
-    const write = (version) => mutate("files.save", { server, path, content, version });
+    const write = (version) => mutate("files.save", { server, path, content, version, encoding: base.encoding });
     const first = await write(base.version);
     const saved = first.conflict ? await askToOverwrite(first, () => write(first.version).then(succeeded)) : succeeded(first);
+    patch(caveat, saved?.warning && notice("warn", saved.warning));
     if (saved) rebase({ ...base, content, version: saved.version });
     else await sync();
     return saved !== undefined;
   }
 
   track();
+  show(encodingBar, encodingNotice(base, reopen));
   reconcile(file);
   // Each read and save must start from the version that the one before it left.
   const inTurn = queue();
-  return { pane, state, warning, save: () => inTurn(save), sync: paced(() => inTurn(sync), syncMilliseconds) };
+  return { pane, state, notices: [encodingBar, warning, caveat], save: () => inTurn(save), sync: paced(() => inTurn(sync), syncMilliseconds) };
 }
 
 /**
@@ -93,5 +106,16 @@ function askToOverwrite(refusal, overwrite) {
     submit: "Overwrite theirs",
     danger: true,
     action: overwrite,
+  });
+}
+
+/** @param {() => Promise<boolean>} reopen */
+function askToDiscard(reopen) {
+  return ask({
+    title: "Discard your edits?",
+    body: h("p", {}, "The file is read again in the encoding that you chose."),
+    submit: "Discard and reopen",
+    danger: true,
+    action: reopen,
   });
 }

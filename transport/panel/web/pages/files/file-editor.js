@@ -41,7 +41,8 @@ export function fileEditor(view, path) {
  * @param {string} path
  */
 function openFile(server, path) {
-  return query("files.open", { server, path }).catch((error) => draftOf(server, path).get()?.base ?? Promise.reject(error));
+  const base = draftOf(server, path).get()?.base;
+  return query("files.open", { server, path, encoding: base?.encoding }).catch((error) => base ?? Promise.reject(error));
 }
 
 /**
@@ -51,7 +52,7 @@ function openFile(server, path) {
 function workspace(view, file) {
   const { server, params, signal } = view;
   const { path, readOnly } = file;
-  const { pane, state, warning, save, sync } = buffer(server, file);
+  const { pane, state, notices, save, sync } = buffer(server, file);
   const results = h("div", { class: "results", role: "status" });
   const apply = applierOf(file);
 
@@ -87,7 +88,7 @@ function workspace(view, file) {
       h("h2", { class: "mono", title: path }, baseName(path), state),
       h("div", { class: "actions" }, !readOnly && [deleter, saver, apply && applier]),
     ),
-    warning,
+    notices,
     pane.element,
     results,
   ];

@@ -1,0 +1,40 @@
+/** @import { Output } from "#router" */
+import { button } from "../../components/button.js";
+import { select } from "../../components/form.js";
+import { notice } from "../../components/text.js";
+import { h } from "../../core/dom.js";
+
+/** @type {[name: string, label: string][]} */
+const encodings = [
+  ["windows-1252", "Western (windows-1252)"],
+  ["windows-1250", "Central European (windows-1250)"],
+  ["windows-1251", "Cyrillic (windows-1251)"],
+  ["windows-1253", "Greek (windows-1253)"],
+  ["windows-1254", "Turkish (windows-1254)"],
+  ["windows-1255", "Hebrew (windows-1255)"],
+  ["windows-1256", "Arabic (windows-1256)"],
+  ["windows-1257", "Baltic (windows-1257)"],
+  ["windows-1258", "Vietnamese (windows-1258)"],
+  ["windows-874", "Thai (windows-874)"],
+  ["gbk", "Simplified Chinese (GBK)"],
+  ["big5", "Traditional Chinese (Big5)"],
+  ["shift_jis", "Japanese (Shift_JIS)"],
+  ["euc-kr", "Korean (EUC-KR)"],
+  ["utf-8", "UTF-8"],
+];
+
+/**
+ * Says that a file is not UTF-8, and offers to read it in another encoding. There is no notice for any other file.
+ * @param {Output<"files.open">} file
+ * @param {(encoding: string) => Promise<void>} reopen
+ */
+export function encodingNotice({ encoding, unreadLine }, reopen) {
+  const isDefault = encoding === "utf-8";
+  if (isDefault && !unreadLine) return undefined;
+  const choice = select(encodings, isDefault ? undefined : encoding, { "aria-label": "Encoding" });
+  const text = unreadLine
+    ? `Line ${unreadLine} holds bytes that are not ${encoding.toUpperCase()}, shown as \uFFFD. Choose the file's encoding to see and edit them.`
+    : `This file is read and saved as ${encoding}.`;
+  const reopener = button("Reopen", () => reopen(choice.value), { class: "small" });
+  return notice(unreadLine ? "warn" : "plain", h("span", {}, text), h("div", { class: "actions" }, choice, reopener));
+}
