@@ -2,13 +2,12 @@ package needs
 
 import (
 	"bytes"
-	"encoding/binary"
 	"testing"
 )
 
 func FuzzOf(f *testing.F) {
-	start, _ := binary.Append(nil, binary.LittleEndian, header{Magic: [4]byte([]byte("FFPS")), Sections: 1, NamesAt: 36})
-	f.Add(append(start, "\x00\x00\x00\x00\x2d\x00\x00\x00\xff\xff\xff\xff.natives\x00\x01\x00\x00\x00"...))
+	const header = "FFPS\x02\x01\x00" + "\x00\x00\x00\x00\x00\x00\x00\x00" + "\x01\x24\x00\x00\x00\x00\x00\x00\x00"
+	f.Add([]byte(header + "\x00\x00\x00\x00\x2d\x00\x00\x00\xff\xff\xff\xff.natives\x00\x01\x00\x00\x00"))
 	f.Add([]byte("#include <sourcemod>"))
 	f.Fuzz(func(t *testing.T, build []byte) {
 		if _, err := Of(build); err == nil && !bytes.HasPrefix(build, []byte("FFPS")) {

@@ -55,6 +55,8 @@ type Candidate struct {
 	Files []workspace.Edit
 	// Watch is how long after its start the build must still run.
 	Watch time.Duration
+	// Check, if set, is called after that. A build for which it gives a reason is taken back.
+	Check func(context.Context) (failure string)
 }
 
 // usesPhrases reports whether SourceMod must read its phrase files again. It
@@ -111,7 +113,7 @@ func (r *Rollouts) Apply(ctx context.Context, candidate Candidate) (Outcome, err
 			return Outcome{}, err
 		}
 		mark := r.Errors.Mark(ctx)
-		change, after, err := r.try(ctx, current, phrases, candidate.Watch)
+		change, after, err := r.try(ctx, current, phrases, candidate)
 		if err != nil {
 			_, restoreErr := trial.Restore(ctx)
 			r.leaveToRecovery(trial)
@@ -178,8 +180,8 @@ func (r *Rollouts) deploy(ctx context.Context, state earlierState, edits []works
 }
 
 // try starts the build that is deployed. If it starts, try looks again after
-// watch, and returns the plugins as they then are.
-func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, phrases bool, watch time.Duration) (plugin.PluginChange, []plugin.PluginInfo, error) {
+// the watch and the check, and returns the plugins as they then are.
+func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, phrases bool, candidate Candidate) (plugin.PluginChange, []plugin.PluginInfo, error) {
 	if phrases {
 		if err := r.reloadPhrases(ctx); err != nil {
 			return plugin.PluginChange{}, nil, err
@@ -197,7 +199,13 @@ func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, phrases b
 	if err != nil || !change.OK {
 		return change, nil, err
 	}
-	countdown.Sleep(ctx, watch, "watching the new build")
+	countdown.Sleep(ctx, candidate.Watch, "watching the new build")
+	if candidate.Check != nil {
+		if failure := candidate.Check(ctx); failure != "" {
+			change.OK, change.Reason = false, failure
+			return change, nil, nil
+		}
+	}
 	plugins, err := r.Link.Plugins(ctx)
 	if err != nil {
 		return change, nil, err

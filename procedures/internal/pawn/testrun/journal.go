@@ -7,7 +7,8 @@ import (
 
 // A journal is what the runner in the game has told of one file's tests, which it runs in order.
 type journal struct {
-	// command is the runner's server command. It starts each line that the runner prints.
+	// command is the runner's server command. With a colon, it starts each line that the runner
+	// prints. The engine's log of the command, which can land in a reply, has none.
 	command string
 	// records counts those that were read, of the recorded ones that the runner last said it has.
 	records, recorded int
@@ -28,7 +29,7 @@ type progress struct {
 // Only whole records count, in their order; those that a reply lacks are asked for again.
 func (j *journal) read(reply string) (answered bool) {
 	for line := range strings.Lines(reply) {
-		_, rest, ours := strings.Cut(line, j.command+" ")
+		_, rest, ours := strings.Cut(line, j.command+": ")
 		rest, whole := strings.CutSuffix(rest, "\n")
 		if !ours || !whole {
 			continue

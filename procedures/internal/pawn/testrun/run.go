@@ -46,7 +46,7 @@ type Runner struct {
 func (r *Runner) Run(ctx context.Context, suite Suite) (Report, error) {
 	release, err := r.turns.Take(ctx, "")
 	if err != nil {
-		return Report{}, err
+		return Report{Error: err.Error()}, err
 	}
 	defer release()
 	limited, cancel := context.WithTimeoutCause(ctx, timeLimit, errTimeLimit)
@@ -198,6 +198,6 @@ func (f *fileRun) reportProgress(ctx context.Context, news bool) {
 	ended := f.journal.ended()
 	router.ReportProgress(ctx, router.Progress{
 		Done: float64(f.before + ended), Total: float64(f.total),
-		Message: f.file.source.Base() + ": " + f.file.tests[min(ended, len(f.file.tests)-1)].name,
+		Message: f.file.source.Base() + ": " + f.file.tests[min(ended, len(f.file.tests)-1)].Name,
 	})
 }

@@ -109,9 +109,9 @@ static Action MCPTest_OnRead(int args)
 	for (int i = from, size = 0; i < s_journal.Length && size < MCPTEST_PAGE_SIZE; i++)
 	{
 		size += s_journal.GetString(i, text, sizeof(text)) + strlen(s_command) + 10;
-		PrintToServer("%s %d %s", s_command, i, text);
+		PrintToServer("%s: %d %s", s_command, i, text);
 	}
-	PrintToServer("%s has %d", s_command, s_journal.Length);
+	PrintToServer("%s: has %d", s_command, s_journal.Length);
 
 	bool hibernating = s_frames == s_frameOfRead && GetEngineTime() - s_lastFrameAt > MCPTEST_FRAME_PATIENCE;
 	s_frameOfRead = s_frames;

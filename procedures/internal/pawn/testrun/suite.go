@@ -4,12 +4,14 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/smx"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -55,7 +57,7 @@ type testFile struct {
 	// compiledAs is the source's name in stack traces.
 	compiledAs string
 	build      spcomp.Build
-	tests      []function
+	tests      []smx.Function
 	// faults are what keeps the file, or a test of it, from running.
 	faults []Test
 	notes  []string
@@ -93,20 +95,20 @@ func (s Suite) Unfit() *Report {
 	return &report
 }
 
-func testFilesAt(ctx context.Context, path workspace.Path) (sources []workspace.Path, _ error) {
-	if !path.Exists(ctx) {
-		return nil, path.Missing(ctx)
+func testFilesAt(ctx context.Context, at workspace.Path) (sources []workspace.Path, _ error) {
+	if !at.Exists(ctx) {
+		return nil, at.Missing(ctx)
 	}
-	for entry, err := range workspace.Files(ctx, path) {
+	for entry, err := range workspace.Files(ctx, at) {
 		if err != nil {
 			return nil, fmt.Errorf("some tests might be missed: %w", err)
 		}
-		if entry.Path.Abs == path.Abs || strings.HasSuffix(strings.ToLower(entry.Name), fileSuffix) {
+		if entry.Path.Abs == at.Abs || strings.HasSuffix(strings.ToLower(entry.Name), fileSuffix) {
 			sources = append(sources, entry.Path)
 		}
 	}
 	if len(sources) > maxFiles {
-		return nil, router.Errorf(router.BadRequest, "%s holds %d test files, and the limit is %d; name a folder in it", path.Abs, len(sources), maxFiles)
+		return nil, router.Errorf(router.BadRequest, "%s holds %d test files, and the limit is %d; name a folder in it", at.Abs, len(sources), maxFiles)
 	}
 	return sources, nil
 }
@@ -130,9 +132,9 @@ func (r *Runner) compile(ctx context.Context, file *testFile, selection Selectio
 		return err
 	}
 	if file.build.OK {
-		functions, err := publicFunctions(file.build.Binary)
+		functions, err := smx.PublicFunctions(file.build.Binary)
 		if err != nil {
-			return err
+			return router.Errorf(router.PreconditionFailed, "tests need a newer compiler: %w", err)
 		}
 		file.choose(functions, selection)
 		if names := namesOf(file.tests); len(names) > 0 && !slices.Equal(names, guessed) {
@@ -159,15 +161,18 @@ func withRunner(job spcomp.Job, tests []string) spcomp.Job {
 }
 
 // choose takes the selected tests, and says why a function that is named like one will not run.
-func (f *testFile) choose(functions []function, selection Selection) {
+func (f *testFile) choose(functions []smx.Function, selection Selection) {
 	const form = "it did not run: declare it as public void %s()"
 	for _, fn := range functions {
+		if path.Base(slashed(fn.File)) == f.source.Base() { // the compiler may have been given a copy
+			f.compiledAs = fn.File
+		}
 		switch {
-		case !selection.selects(fn.name):
-		case fn.parameters > 0:
-			f.notes = append(f.notes, fn.name+" takes parameters, so it is not a test.")
-		case !fn.isVoid:
-			f.faults = append(f.faults, f.failure(fn.name, fn.place, fmt.Sprintf(form, fn.name)))
+		case !selection.selects(fn.Name):
+		case fn.Parameters > 0:
+			f.notes = append(f.notes, fn.Name+" takes parameters, so it is not a test.")
+		case !fn.IsVoid:
+			f.faults = append(f.faults, f.failure(fn.Name, placeOf(fn), fmt.Sprintf(form, fn.Name)))
 		default:
 			f.tests = append(f.tests, fn)
 		}
@@ -178,6 +183,14 @@ func (f *testFile) choose(functions []function, selection Selection) {
 		}
 	}
 }
+
+// A place is a line of a file, named as the compiler was given it.
+type place struct {
+	file string
+	line int
+}
+
+func placeOf(fn smx.Function) place { return place{fn.File, fn.Line} }
 
 func (f *testFile) failure(name string, at place, message string) Test {
 	return Test{Name: name, Message: message, File: f.shown(at.file), Line: at.line}
@@ -193,12 +206,14 @@ func (f *testFile) shown(file string) string {
 
 // sameFile allows for SourceMod's turning the slashes of a path to those of the game's system.
 func sameFile(a, b string) bool {
-	return strings.ReplaceAll(a, `\`, "/") == strings.ReplaceAll(b, `\`, "/")
+	return slashed(a) == slashed(b)
 }
 
-func namesOf(functions []function) (names []string) {
+func slashed(file string) string { return strings.ReplaceAll(file, `\`, "/") }
+
+func namesOf(functions []smx.Function) (names []string) {
 	for _, fn := range functions {
-		names = append(names, fn.name)
+		names = append(names, fn.Name)
 	}
 	return names
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/smx"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 )
 
@@ -67,7 +68,7 @@ func (f *fileRun) exceptions() map[int]errorlog.Entry {
 			owner = len(f.journal.tests) - 1
 		}
 		for _, fr := range framesOf(entry) {
-			if test := slices.IndexFunc(f.file.tests, func(fn function) bool { return fn.name == fr.function }); test >= 0 {
+			if test := slices.IndexFunc(f.file.tests, func(fn smx.Function) bool { return fn.Name == fr.function }); test >= 0 {
 				owner = test
 			}
 		}
@@ -89,13 +90,13 @@ func (f *fileRun) results() (tests []Test, notes []string) {
 		if i < len(f.journal.tests) {
 			seen = f.journal.tests[i]
 		}
-		test := Test{Name: fn.name, OK: seen.passed, File: f.file.shown(fn.place.file)}
+		test := Test{Name: fn.Name, OK: seen.passed, File: f.file.shown(fn.File)}
 		exception, thrown := exceptions[i]
 		switch {
 		case thrown:
-			test = f.thrownBy(fn.name, fn.place, exception, seen.why)
+			test = f.thrownBy(fn.Name, placeOf(fn), exception, seen.why)
 		case !seen.passed:
-			test = f.file.failure(fn.name, cmp.Or(seen.at, fn.place), f.whyNot(seen))
+			test = f.file.failure(fn.Name, cmp.Or(seen.at, placeOf(fn)), f.whyNot(seen))
 		}
 		test.Output, test.Ms = seen.output, seen.ms
 		tests = append(tests, test)

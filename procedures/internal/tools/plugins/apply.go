@@ -2,6 +2,7 @@ package plugins
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/startup"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/testrun"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -25,20 +27,22 @@ type applyPluginInput struct {
 	sourceFile
 	Name    string `json:"name,omitempty" jsonschema_description:"The plugin's file under the plugins folder. Default: named after the source, in the subfolder where it is loaded."`
 	WatchMs int    `json:"watchMs,omitempty" validate:"min=0,max=10000" jsonschema_description:"Wait this long after the start, to catch errors in timers. A build that stops meanwhile is rolled back."`
+	Tests   string `json:"tests,omitempty" jsonschema_description:"A path as for run_tests. Unless they pass on the new build, it is rolled back."`
 	brief.Option
 }
 
 type Applied struct {
-	OK         bool           `json:"ok" jsonschema_description:"The new build is running."`
-	Error      string         `json:"error,omitempty" jsonschema_description:"Why the new build does not run."`
-	RolledBack bool           `json:"rolledBack" jsonschema_description:"The new build was deployed and taken back, and all is as before."`
-	Rollback   string         `json:"rollback,omitempty" jsonschema_description:"The state that a build which did not run has left."`
-	Missing    []needs.Need   `json:"missing,omitempty" jsonschema_description:"All that the build needs and the server lacks."`
-	Plugin     string         `json:"plugin,omitempty" jsonschema_description:"Its file under the plugins folder."`
-	Via        plugin.Carrier `json:"via,omitempty"`
-	Enabled    bool           `json:"enabled,omitempty" jsonschema_description:"It was in plugins/disabled, and is on again."`
-	HistoryID  int64          `json:"historyId,omitempty" jsonschema_description:"For history_undo."`
-	Compile    spcomp.Build   `json:"compile"`
+	OK         bool            `json:"ok" jsonschema_description:"The new build is running."`
+	Error      string          `json:"error,omitempty" jsonschema_description:"Why the new build does not run."`
+	RolledBack bool            `json:"rolledBack" jsonschema_description:"The new build was deployed and taken back, and all is as before."`
+	Rollback   string          `json:"rollback,omitempty" jsonschema_description:"The state that a build which did not run has left."`
+	Missing    []needs.Need    `json:"missing,omitempty" jsonschema_description:"All that the build needs and the server lacks."`
+	Plugin     string          `json:"plugin,omitempty" jsonschema_description:"Its file under the plugins folder."`
+	Via        plugin.Carrier  `json:"via,omitempty"`
+	Enabled    bool            `json:"enabled,omitempty" jsonschema_description:"It was in plugins/disabled, and is on again."`
+	HistoryID  int64           `json:"historyId,omitempty" jsonschema_description:"For history_undo."`
+	Tests      *testrun.Report `json:"tests,omitempty"`
+	Compile    spcomp.Build    `json:"compile"`
 	startup.Printout
 	Errors  []startup.Error     `json:"errors" jsonschema_description:"What the plugin logged as errors since the new build started."`
 	Stopped []plugin.PluginInfo `json:"stopped,omitempty" jsonschema_description:"Other plugins that ran before this call and no longer do, as for want of a native."`
@@ -76,6 +80,22 @@ func (t Tools) Apply(ctx context.Context, in applyPluginInput) (Applied, error) 
 	if err != nil {
 		return Applied{}, err
 	}
+	candidate := rollout.Candidate{Name: name, Build: build.Binary, Files: files.Edits, Watch: time.Duration(in.WatchMs) * time.Millisecond}
+	var tests *testrun.Report
+	if in.Tests != "" {
+		suite, err := t.compileTests(ctx, in.Tests, nil, sourceFile{IncludeDirs: job.IncludeDirs, Defines: in.Defines})
+		if err != nil {
+			return Applied{}, fmt.Errorf("tests: %w", err)
+		}
+		if tests = suite.Unfit(); tests != nil {
+			return Applied{Compile: build, Tests: tests, Error: "nothing was changed, because the tests cannot pass: " + tests.Error}, nil
+		}
+		candidate.Check = func(ctx context.Context) string {
+			report, _ := t.tests.Run(ctx, suite) // a rollout's ctx never ends
+			tests = &report
+			return report.Error
+		}
+	}
 	if slot.File == plugin.BridgeFile && !t.hasRCON {
 		release, err := t.guardBridge(ctx)
 		if err != nil {
@@ -83,9 +103,9 @@ func (t Tools) Apply(ctx context.Context, in applyPluginInput) (Applied, error) 
 		}
 		defer release()
 	}
-	outcome, err := t.rollouts.Apply(ctx, rollout.Candidate{Name: name, Build: build.Binary, Files: files.Edits, Watch: time.Duration(in.WatchMs) * time.Millisecond})
+	outcome, err := t.rollouts.Apply(ctx, candidate)
 	out := t.describeRollout(ctx, build, outcome)
-	out.Kept = files.Kept
+	out.Kept, out.Tests = files.Kept, tests
 	return out, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/testrun"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/plugins"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -255,6 +256,7 @@ func TestLiveTestsNeedNoBridgeAndNoFrames(t *testing.T) {
 	app := apptest.Start(t, config)
 	const source = "#include <testing>\nvoid Step(any data) {}\npublic void Test_Waits() { MCP_After(0.1, Step); }\npublic void Test_Plain() { AssertTrue(\"x\", true); }\n"
 
+	game.Console("log on; mock_as_rcon 1") // each reply then quotes its command
 	wantOutcomes(app, source, outcome{name: "Test_Waits"}, outcome{name: "Test_Plain"})
 	game.Console("mock_hibernate 1")
 	wantOutcomes(app, source, outcome{"Test_Waits", "the game ran no frames", "Test_Waits"}, outcome{name: "Test_Plain"})
@@ -310,4 +312,58 @@ func TestLiveTestsOfAFolder(t *testing.T) {
 	}
 	apptest.Eventually(t, "the cancelled tests are unloaded", func() bool { return !strings.Contains(game.Console("sm plugins list"), plugin.ScratchPrefix) })
 	app.ExpectNoTrace(game)
+}
+
+func TestLiveABugIsShownByATestFixedAndApplied(t *testing.T) {
+	const (
+		shop = `#include <shop>
+public Plugin myinfo = { name = "Shop" };
+public void OnPluginStart() { LoadTranslations("shop.phrases"); RegServerCmd("shop_greet", Greet); }
+Action Greet(int args) { PrintToServer("%T %d", "Greeting", LANG_SERVER, Half(10)); return Plugin_Handled; }
+`
+		tests = testHeader + `#include <shop>
+public void Test_Half() { AssertEq("half", Half(10), 5); }
+public void Test_Greets() { char said[64]; ServerCommandEx(said, sizeof(said), "shop_greet"); AssertStrEq("greeting", said, "Welcome 5\n"); }
+`
+	)
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := apptest.Live(t, via)
+		app, checkout := withCheckout(app, map[string]string{"addons/sourcemod/scripting/shop.sp": shop, "tests/shop_test.sp": tests})
+		app.AwaitCarrier(via)
+		edit := func(divisor, greeting string) {
+			apptest.PutFile(t, filepath.Join(checkout, "addons/sourcemod/scripting/include/shop.inc"), "stock int Half(int n) { return n / "+divisor+"; }\n")
+			apptest.PutFile(t, filepath.Join(checkout, "addons/sourcemod/translations/shop.phrases.txt"), phrases(greeting))
+		}
+		apply := func(tests, thenSays string) plugins.Applied {
+			t.Helper()
+			got := apptest.Call[plugins.Applied](app, "apply_plugin", args{"source": "shop/addons/sourcemod/scripting/shop.sp", "tests": tests})
+			if said := game.Console("shop_greet"); !strings.Contains(said, thenSays) {
+				t.Errorf("the plugin says %q, want %q, after %+v", said, thenSays, got)
+			}
+			return got
+		}
+		edit("3", "Hello")
+		apply("", "Hello 3")
+		shown := apptest.Call[testrun.Report](app, "run_tests", args{"path": "shop"})
+		if shown.Failed != 2 || shown.Tests[0].Line != 5 || shown.Tests[0].File != filepath.ToSlash(filepath.Join(checkout, "tests/shop_test.sp")) {
+			t.Errorf("the bug is shown as %+v", shown)
+		}
+
+		edit("2", "Wrong")
+		if got := apply("shop/tests", "Hello 3"); got.OK || !got.RolledBack || got.Tests.Passed != 1 || !strings.Contains(got.Error, "Test_Greets") || len(got.Errors) > 0 {
+			t.Errorf("with a test that fails: %+v", got)
+		}
+		edit("2", "Welcome")
+		apptest.PutFile(t, filepath.Join(checkout, "broken/a_test.sp"), "public void Test_Typo() { Nope(); }")
+		for path, want := range map[string]string{"shop": "a_test.sp", "shop/addons": "no tests were found"} {
+			if got := apply(path, "Hello 3"); got.OK || got.RolledBack || got.Files != nil || !strings.Contains(got.Error, want) {
+				t.Errorf("with the tests of %s: %+v", path, got)
+			}
+		}
+		if got := apply("shop/tests", "Welcome 5"); !got.OK || !got.Tests.OK || got.Tests.Passed != 2 {
+			t.Errorf("once it is fixed: %+v", got)
+		}
+		app.ExpectNoTrace(game)
+		wantNoErrors(app)
+	})
 }

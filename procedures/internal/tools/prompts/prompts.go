@@ -64,7 +64,7 @@ const WritePluginSteps Steps = `
 2. Look up every native, forward and include with [search_api]; do not guess them. Try what you are unsure of with [eval].
 3. Create NAME.sp with [write_file]. Use "#pragma semicolon 1" and "#pragma newdecls required". Keep a userid, not a client index, across a timer. Never put a player's text in a format string or a console command.
 4. Call [apply_plugin] with watchMs: 2000 and brief: true. Mend each error and warning with [edit_file] until ok is true.
-5. Write a test for each thing that I asked for, in a file beside the plugin, as the description of [run_tests] says. Call [run_tests] and mend until ok is true; break the plugin's logic once to see a test fail. What a test cannot reach, check with [rcon_exec], or with [reproduce] and [wait_for_event]. Real players may be on the server: ask me before anything that they would notice.
+5. Write a test for each thing that I asked for, in a file beside the plugin, as the description of [run_tests] says. Call [run_tests] and mend until ok is true; break the plugin's logic once to see a test fail. From then on, pass them to [apply_plugin] as tests. What a test cannot reach, check with [rcon_exec], or with [reproduce] and [wait_for_event]. Real players may be on the server: ask me before anything that they would notice.
 6. Call [get_errors] for the plugin, and [get_handles] before and after using it, to find a leak.
 7. Tell me its commands and cvars, where its tests are, what you saw work, and what you could not check. [unload_plugin] turns it off.`
 

@@ -1,0 +1,75 @@
+package smx
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+)
+
+// A Function is a public function of a plugin.
+type Function struct {
+	Name string
+	// File is named as the compiler was given it.
+	File       string
+	Line       int
+	Parameters int
+	IsVoid     bool
+}
+
+const (
+	// A row of .publics, .dbg.files or .dbg.lines is a code address and a value.
+	pairSize = 8
+	// A row of rtti.methods starts with a name, a first and a last address, and a signature.
+	methodSize = 16
+	voidType   = 0x70
+)
+
+// PublicFunctions returns a build's public functions in the order of their source.
+// Unlike the source, the build knows what macros, #if and comments have left.
+func PublicFunctions(build []byte) (functions []Function, _ error) {
+	sections, err := Sections(build)
+	if err != nil {
+		return nil, err
+	}
+	names, table := sections[".names"], sections["rtti.methods"]
+	rowSize := table.Cell(4)
+	if rowSize < methodSize {
+		return nil, errors.New("the build does not describe its functions, as those of SourceMod 1.10 and later do")
+	}
+	public := map[string]bool{}
+	for _, row := range sections[".publics"].rows(pairSize) {
+		public[names.Text(row.Cell(4))] = true
+	}
+	fileNames, separate := sections[".dbg.strings"]
+	if !separate {
+		fileNames = names
+	}
+	files, lines := sections[".dbg.files"].rows(pairSize), sections[".dbg.lines"].rows(pairSize)
+
+	methods := table.From(table.Cell(0)).rows(rowSize)
+	slices.SortFunc(methods, func(a, b Span) int { return cmp.Compare(a.Cell(4), b.Cell(4)) })
+	for _, method := range methods {
+		name, start, signature := names.Text(method.Cell(0)), method.Cell(4), sections["rtti.data"].From(method.Cell(12))
+		if !public[name] || len(signature) < 2 {
+			continue
+		}
+		function := Function{Name: name, Parameters: int(signature[0]), IsVoid: signature[1] == voidType}
+		for _, file := range files {
+			if file.Cell(0) <= start {
+				function.File = fileNames.Text(file.Cell(4))
+			}
+		}
+		if i := slices.IndexFunc(lines, func(line Span) bool { return line.Cell(0) >= start }); i >= 0 {
+			function.Line = int(lines[i].Cell(4)) + 1 // the build counts from 0
+		}
+		functions = append(functions, function)
+	}
+	return functions, nil
+}
+
+func (s Span) rows(size uint32) (rows []Span) {
+	for ; int64(len(s)) >= int64(size); s = s[size:] {
+		rows = append(rows, s[:size])
+	}
+	return rows
+}
