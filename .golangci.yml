@@ -20,6 +20,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - modernize
@@ -38,7 +39,21 @@ linters:
       - path: procedures/internal/(tools|apptest)/
         linters: [revive]
         text: "^exported: "
+      # What deals only with this machine's files: our config, keys and dataDir, the compiler, and tests.
+      - linters: [forbidigo]
+        path: _test\.go$|^(cmd|transport|plugin/(plugintest|internal/rcon))/|^procedures/(config_\w+|stand_in)\.go$
+      - linters: [forbidigo]
+        path: ^procedures/internal/(apptest|gamefs/(local|remotetest)|pawn/spcomp|state/(ledger|store))/
+      - linters: [forbidigo]
+        path: ^procedures/internal/gamefs/(remote/refusal|sftp/signin)\.go$
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^os\.(Open\w*|Create\w*|Read(File|Dir|link)|WriteFile|L?[sS]tat|Mkdir\w*|Remove\w*|Rename|L?[cC]h(mod|own|times)|Symlink|Link|Truncate|DirFS|CopyFS)$
+          msg: a game's files may be on another machine, so go through gamefs or workspace
+        - pattern: ^filepath\.(Walk\w*|Glob|EvalSymlinks)$
+          msg: a game's files may be on another machine, so go through gamefs or workspace
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -163,7 +178,6 @@ linters:
           allow:
             - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine
             - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state
-            - github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace
           deny: *inside
         # Whatever shows text can mask it without linking the database.
         secret:

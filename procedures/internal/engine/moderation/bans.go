@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cvar"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -21,7 +20,7 @@ func (g Game) forgetsBans(ctx context.Context) (bool, error) {
 	if err != nil && router.AsError(err).Code != router.NotFound {
 		return false, err
 	}
-	restored, err := cfgtree.New(g.Files).ExecsAtStart(ctx, banFile, serverCfg.Value)
+	restored, err := g.ExecsAtStart(ctx, banFile, serverCfg.Value)
 	return err == nil && !restored, err
 }
 

@@ -12,7 +12,6 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/countdown"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -26,8 +25,9 @@ const (
 
 // A Game is the server to act on.
 type Game struct {
-	Link  *plugin.Link
-	Files *workspace.Workspace
+	Link *plugin.Link
+	// ExecsAtStart reports whether the cfg files that the game runs by itself exec a file, given servercfgfile.
+	ExecsAtStart func(ctx context.Context, file, serverCfg string) (bool, error)
 	// LastMapStart returns a number that rises with each map that the bridge plugin sees load.
 	LastMapStart func(context.Context) (int64, error)
 }

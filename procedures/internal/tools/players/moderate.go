@@ -11,6 +11,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/moderation"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 )
 
 const ModerateDoc = "Act on a player or the map: kick, ban, unban, mute (voice), gag (chat), unmute, ungag, say or change_map. " +
@@ -41,7 +42,7 @@ type ModeratedPlayer struct {
 }
 
 func (t Tools) Moderate(ctx context.Context, in moderateInput) (Moderation, error) {
-	plan, err := moderation.Prepare(ctx, moderation.Game{Link: t.link, Files: t.files, LastMapStart: t.lastMapStart}, in.Request)
+	plan, err := moderation.Prepare(ctx, moderation.Game{Link: t.link, ExecsAtStart: cfgtree.New(t.files).ExecsAtStart, LastMapStart: t.lastMapStart}, in.Request)
 	if err != nil {
 		return Moderation{}, err
 	}

@@ -5,7 +5,6 @@ package setup
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -13,6 +12,8 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/local"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 )
 
@@ -83,7 +84,7 @@ func (d Doctor) Check(ctx context.Context, in doctorInput) (Diagnosis, error) {
 			byServer[i] = checkServer(ctx, s)
 		})
 	}
-	shared := []Check{checkConfigFile(d.ConfigFile, d.ConfigRead), d.checkDatabase(ctx)}
+	shared := []Check{checkConfigFile(ctx, d.ConfigFile, d.ConfigRead), d.checkDatabase(ctx)}
 	shared = append(shared, checkWorkspaces(ctx, d.Servers.Named(game.DefaultServer).Files)...)
 	checking.Wait()
 
@@ -91,8 +92,8 @@ func (d Doctor) Check(ctx context.Context, in doctorInput) (Diagnosis, error) {
 	return Diagnosis{OK: !slices.ContainsFunc(checks, func(c Check) bool { return c.Status == checkFail }), Checks: checks}, nil
 }
 
-func checkConfigFile(file string, read time.Time) Check {
-	switch info, err := os.Stat(file); {
+func checkConfigFile(ctx context.Context, file string, read time.Time) Check {
+	switch info, err := (local.Disk{}).Stat(ctx, gamefs.At(file)); {
 	case err != nil:
 		return warned("config", fmt.Sprintf("There is no %s, so the defaults are in use.", file), runInit+" to write one.")
 	case info.ModTime().After(read) && info.ModTime().Before(time.Now()):

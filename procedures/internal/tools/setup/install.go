@@ -7,15 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -85,18 +82,7 @@ func (in *installer) install(ctx context.Context, s *game.Server) error {
 
 // buildBridge compiles a copy on this machine, so a failure leaves the game's files as they were.
 func buildBridge(ctx context.Context, s *game.Server) ([]byte, error) {
-	dir, err := os.MkdirTemp("", "sourcemod-mcp-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	sources := filepath.Join(dir, "scripting")
-	if err := os.CopyFS(sources, plugin.Sources()); err != nil {
-		return nil, err
-	}
-	compiler := *s.Compiler
-	compiler.Readable = nil
-	build, err := compiler.Compile(ctx, spcomp.Job{Source: filepath.Join(sources, bridgeSource)})
+	build, err := s.Compiler.CompileTree(ctx, plugin.Sources(), bridgeSource)
 	if err == nil && !build.OK {
 		err = fmt.Errorf("the bridge plugin, which needs SourceMod 1.12 or later, did not compile:\n%s", build.Raw)
 	}
