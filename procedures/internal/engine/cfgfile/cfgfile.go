@@ -4,6 +4,7 @@
 package cfgfile
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -67,6 +68,14 @@ func Parse(data []byte) (*File, error) {
 		return nil, fmt.Errorf("it is a KeyValues file (see the brace on line %d), not a list of commands; use read_file and edit_file", f.commands[at].Line)
 	}
 	return f, nil
+}
+
+// CheckLineEndings refuses a text that the engine takes for one line, because CR alone ends its lines.
+func CheckLineEndings(text []byte) error {
+	if !bytes.Contains(text, []byte("\n")) && loneCR.Match(text) {
+		return errors.New("its lines end in CR alone, which ends no command; save it with LF or CRLF line endings")
+	}
+	return nil
 }
 
 // Split takes any bytes for commands, as the engine would.

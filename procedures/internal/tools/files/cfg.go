@@ -2,6 +2,8 @@ package files
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
@@ -9,6 +11,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -26,6 +29,7 @@ type CfgListing struct {
 	Root    workspace.Root `json:"root"`
 	Cfgs    []string       `json:"cfgs"`
 	Subdirs []string       `json:"subdirs"`
+	Custom  []string       `json:"custom,omitempty" jsonschema_description:"Further cfg folders, whose files the game runs in place of these."`
 	Total   int            `json:"total"`
 	More    bool           `json:"more"`
 	Skipped []string       `json:"skipped,omitempty" jsonschema_description:"Links that cannot be followed, and why."`
@@ -43,6 +47,11 @@ func (t Tools) ListCfgs(ctx context.Context, in listCfgsInput) (CfgListing, erro
 	})
 	out := CfgListing{Path: p.Abs, Root: p.Root, Total: len(entries), Skipped: listing.Gaps()}
 	entries, out.More = in.cut(entries)
+	if p.Root == workspace.Cfg {
+		for _, folder := range cfgtree.New(t.files).Custom(ctx).Folders {
+			out.Custom = append(out.Custom, folder.Abs)
+		}
+	}
 	for _, entry := range entries {
 		if entry.Info.IsDir() {
 			out.Subdirs = append(out.Subdirs, entry.Name)
@@ -79,8 +88,18 @@ func (t Tools) ReadCfg(ctx context.Context, in readCfgInput) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := readLines(ctx, p, in.Encoding, 0, 0)
+	text, err := t.readCfg(ctx, p, in.Encoding)
 	return string(text), err
+}
+
+func (t Tools) readCfg(ctx context.Context, p workspace.Path, encoding textfile.Encoding) ([]byte, error) {
+	text, err := readLines(ctx, p, encoding, 0, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		if shadow, found := cfgtree.New(t.files).ShadowOf(ctx, p); found {
+			return nil, router.Errorf(router.NotFound, "%s does not exist; did you mean %s?", p.Abs, shadow.Abs)
+		}
+	}
+	return text, err
 }
 
 const WriteCfgDoc = "Create or replace a whole .cfg file; history_undo restores the earlier version. To change one cvar, prefer cfg_set_cvar. " +

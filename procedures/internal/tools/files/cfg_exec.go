@@ -1,8 +1,10 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,7 +26,7 @@ const ExecCfgDoc = "Run a .cfg file on the live server. If it, or a file that it
 
 type execCfgInput struct {
 	game.Target
-	Name string `json:"name" validate:"required,max=255" jsonschema_description:"Relative to the cfg folder; .cfg is optional."`
+	Name string `json:"name" validate:"required,max=255" jsonschema_description:"From the cfg folder or the game's folder; .cfg is optional."`
 	gate.Confirmation
 	brief.Option
 }
@@ -32,6 +34,7 @@ type execCfgInput struct {
 type CfgRun struct {
 	OK    bool   `json:"ok"`
 	Error string `json:"error,omitempty"`
+	caveats
 	gate.Preview
 	Via       plugin.Carrier `json:"via,omitempty"`
 	Output    *string        `json:"output,omitempty"`
@@ -57,7 +60,7 @@ func (t Tools) ExecCfg(ctx context.Context, in execCfgInput) (CfgRun, error) {
 	}
 	if len(plan.findings) > 0 {
 		if held, needed := in.HoldFor(ctx, plan.summary(), line, plan.commands...); needed {
-			return CfgRun{Preview: held, Missing: plan.missing}, nil
+			return CfgRun{caveats: plan.caveats, Preview: held, Missing: plan.missing}, nil
 		}
 	}
 	printed, err := t.link.Console(ctx, line)
@@ -65,14 +68,19 @@ func (t Tools) ExecCfg(ctx context.Context, in execCfgInput) (CfgRun, error) {
 		return CfgRun{}, err
 	}
 	out := CfgRun{
-		OK: true, Preview: gate.Preview{Command: line}, Via: printed.Via, Missing: plan.missing,
+		OK: true, caveats: plan.caveats, Preview: gate.Preview{Command: line}, Via: printed.Via, Missing: plan.missing,
 		Output: &printed.Text, Truncated: printed.Truncated, Data: &CfgRunReply{line, printed.Text},
+	}
+	if unknown := unknownCommand.FindAllString(printed.Text, maxFindingsNamed); unknown != nil {
+		out.warn("some of it had no effect: %s", strings.Join(unknown, ", "))
 	}
 	if reportsMissing(printed.Text, plan.name) {
 		out.OK, out.Error = false, "the game server found no file named "+plan.name+" in its cfg folder"
 	}
 	return out, nil
 }
+
+var unknownCommand = regexp.MustCompile(`(?m)^Unknown command "[\w.+-]+"`)
 
 func reportsMissing(output, name string) bool {
 	name = regexp.QuoteMeta(name)
@@ -85,7 +93,9 @@ type execPlan struct {
 	findings []gate.Finding
 	missing  []string
 	// commands are what a person is shown, and one more if there are too many.
-	commands []string
+	commands  []string
+	unchecked workspace.Gaps
+	caveats
 }
 
 func planExec(ctx context.Context, files *workspace.Workspace, name string) (execPlan, error) {
@@ -98,24 +108,55 @@ func planExec(ctx context.Context, files *workspace.Workspace, name string) (exe
 		return execPlan{name: name, findings: []gate.Finding{unseen}}, nil
 	}
 	tree := cfgtree.New(files)
-	start, err := tree.Find(ctx, name)
+	plan := execPlan{name: name}
+	start, err := plan.locate(ctx, files, tree)
 	if err != nil {
 		return execPlan{}, err
-	}
-	if start.Root == workspace.Cfg {
-		name = start.Rel()
-	} else if !filepath.IsLocal(name) { // a local name is a link, which the engine follows too
-		return execPlan{}, router.Errorf(router.BadRequest, "name: the engine runs only files in the cfg folder, and %s is not", start.Abs)
 	}
 	steps, err := tree.Run(ctx, start)
 	if err != nil {
 		return execPlan{}, err
 	}
-	plan := execPlan{name: name}
 	for step := range steps {
 		plan.check(step)
 	}
+	plan.unchecked.Add(tree.Custom(ctx).Unread...)
+	for _, gap := range plan.unchecked.Named() {
+		plan.warn("%s", gap)
+	}
 	return plan, nil
+}
+
+// locate returns the file that the engine will run, and turns a path into the name that exec takes.
+func (p *execPlan) locate(ctx context.Context, files *workspace.Workspace, tree *cfgtree.Tree) (workspace.Path, error) {
+	typed, typedErr := files.Resolve(ctx, workspace.Cfg, p.name)
+	plain, plainErr := files.At(ctx, workspace.Cfg, p.name)
+	// The engine follows a link, so a name that starts at the cfg folder is sent as it is.
+	isName := filepath.IsLocal(p.name) && plainErr == nil && (typedErr != nil || typed.Abs == plain.Abs || !typed.Exists(ctx))
+	if isName {
+		start, err := tree.Find(ctx, p.name)
+		if err == nil && start.Root == workspace.Custom {
+			p.warn("the game runs %s, since the custom folders come before cfg", start.Abs)
+			return start, nil
+		}
+		if typedErr != nil || typed.Abs == plain.Abs {
+			if name, ok := cfgtree.ExecName(start); ok && err == nil && strings.EqualFold(name, path.Clean(p.name)) {
+				p.name = name
+			}
+			return start, cmp.Or(typedErr, err)
+		}
+	}
+	if typedErr != nil {
+		return typed, typedErr
+	}
+	var ok bool
+	if p.name, ok = cfgtree.ExecName(typed); !ok {
+		return typed, router.Errorf(router.BadRequest, "name: the engine runs only files in the cfg folder, and %s is not", typed.Abs)
+	}
+	if shadow, found := tree.ShadowOf(ctx, typed); found {
+		return typed, router.Errorf(router.BadRequest, "name: the game would run %s in place of %s", shadow.Abs, typed.Abs)
+	}
+	return typed, nil
 }
 
 // maxFindingsNamed bounds the gated commands that a preview spells out.
@@ -134,6 +175,7 @@ func (p *execPlan) check(step cfgtree.Step) {
 		return
 	case step.Err != nil:
 		finding.Reason = fmt.Sprintf("%s cannot be checked: %v", step.Text, step.Err)
+		p.unchecked.Add(fmt.Errorf("%s: %s: %w", step.Place(), step.Text, step.Err))
 	case !found:
 		return
 	}

@@ -1,6 +1,7 @@
 package files_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,15 +31,88 @@ func TestCfgFiles(t *testing.T) {
 
 func TestCfgCvars(t *testing.T) {
 	t.Parallel()
+	const unasked = "the game could not be asked whether it has a cvar named %s; bridge_status says why"
 	a := apptest.Offline(t)
 	path := filepath.Join(a.Paths.Cfg, "new", "a.cfg")
 	gives(a, "cfg.set_cvar", args{"path": "new/a.cfg", "cvar": "sv_x", "value": ""},
-		args{"ok": true, "path": path, "cvar": "sv_x", "value": "", "mutation": "appended"})
+		args{"ok": true, "path": path, "cvar": "sv_x", "value": "", "mutation": "appended",
+			"warning": "the file is new, so check that something runs it\n" + fmt.Sprintf(unasked, "sv_x")})
 	gives(a, "cfg.get_cvar", args{"path": path, "cvar": "SV_X"}, args{"found": true, "cvar": "SV_X", "value": "", "line": 1.0})
 	gives(a, "cfg.get_cvar", args{"path": path, "cvar": "sv_y"}, args{"found": false, "cvar": "sv_y"})
 	gives(a, "cfg.set_cvar", args{"path": path, "cvar": "SV_X", "value": "http://x/tf"},
-		args{"ok": true, "path": path, "cvar": "SV_X", "value": "http://x/tf", "mutation": "updated", "previousValue": ""})
+		args{"ok": true, "path": path, "cvar": "SV_X", "value": "http://x/tf", "mutation": "updated", "previousValue": "", "warning": fmt.Sprintf(unasked, "SV_X")})
 	a.FileIs(path, "sv_x \"http://x/tf\"\n")
+}
+
+func TestLiveAMisspeltCvarIsWrittenWithAWarning(t *testing.T) {
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		a, _ := apptest.Live(t, via)
+		path := a.Plant("cfg/mcp_test.cfg", "")
+		for _, c := range [][2]string{
+			{"MP_timelimit", ""}, {"mp_timelimt", "did you mean mp_timelimit?"}, {"timelimit", "did you mean mp_timelimit?"},
+			{"changelevel", "no such cvar"}, {"qqq_zzzzzzzz", "no such cvar"},
+		} {
+			warns(a, "cfg.set_cvar", args{"path": path, "cvar": c[0], "value": "30"}, c[1])
+		}
+		a.FileIs(path, "MP_timelimit 30\nmp_timelimt 30\ntimelimit 30\nchangelevel 30\nqqq_zzzzzzzz 30\n")
+	})
+}
+
+func TestCfgToolsSayWhenAnotherFileHasTheLastWord(t *testing.T) {
+	t.Parallel()
+	a := apptest.Offline(t)
+	server := a.Plant("cfg/server.cfg", "sv_x 1\nexec rules\nsv_z caf\xE9\n")
+	a.Plant("cfg/rules.cfg", "\nsv_x 2; sv_y 2; sv_z 2; sv_w 2")
+	warns(a, "cfg.set_cvar", args{"path": server, "cvar": "sv_x", "value": "3"}, "last set at rules.cfg:2, through the exec at server.cfg:2")
+	warns(a, "cfg.get_cvar", args{"path": server, "cvar": "sv_y"}, "last set at rules.cfg:2")
+	warns(a, "cfg.get_cvar", args{"path": server, "cvar": "sv_z"}, "not UTF-8")
+	apptest.Call[any](a, "cfg.set_cvar", args{"path": server, "cvar": "sv_w", "value": "3"})
+	warns(a, "cfg.get_cvar", args{"path": server, "cvar": "sv_w"}, "")
+	a.Refuses("cfg.get_cvar", args{"path": server, "cvar": "sv_x "}, router.BadRequest, "not a cvar name")
+
+	shadow := a.Plant("custom/mine/cfg/server.cfg", "sv_x 9")
+	for tool, input := range map[string]args{
+		"cfg.set_cvar": {"cvar": "a", "value": "1"}, "cfg.get_cvar": {"cvar": "a"}, "cfg.write": {"content": "sv_x 1\n"},
+		"write_file": {"content": "\n", "append": true}, "edit_file": {"old": "sv_x", "new": "sv_x"},
+	} {
+		input["path"] = "cfg/server.cfg"
+		warns(a, tool, input, "the game reads "+shadow+" in place of this file")
+	}
+	warns(a, "move_file", args{"from": server, "to": "custom/zoo/cfg/"}, shadow)
+	warns(a, "cfg.write", args{"path": "custom/mine/cfg/server.cfg", "content": "sv_x 8"}, "")
+	a.Refuses("cfg.read", args{"path": "server.cfg"}, router.NotFound, "did you mean "+shadow)
+	if folders := apptest.Call[files.CfgListing](a, "cfg.list", nil).Custom; len(folders) != 2 || folders[0] != filepath.Dir(shadow) {
+		t.Errorf("the custom folders are %q", folders)
+	}
+	if found := search(a, args{"pattern": "sv_x 8"}); found.Total != 1 {
+		t.Errorf("a search gives %+v", found)
+	}
+}
+
+func TestCfgExecChecksTheFileThatTheGameWouldRun(t *testing.T) {
+	t.Parallel()
+	a := apptest.Offline(t)
+	a.Plant("cfg/maps/war.cfg", "kickall")
+	shadowed, shadow := a.Plant("cfg/top.cfg", "echo calm"), a.Plant("custom/mine/cfg/top.cfg", "exec maps/only")
+	a.Plant("custom/mine/cfg/maps/only.cfg", "kickall")
+	for name, want := range map[string]string{
+		"maps/war": "maps/war", `cfg\maps\war.cfg`: "maps/war", "./maps/War": "maps/war",
+		"top": "top", "maps/only": "maps/only", "custom/mine/cfg/top": "top", shadow: "top",
+	} {
+		run := apptest.Call[files.CfgRun](a, "cfg.exec", args{"name": name})
+		if run.Command != "exec "+want+".cfg" || want != "maps/war" && !strings.HasPrefix(run.Reason, "custom/mine/cfg/maps/only.cfg:1: kickall") {
+			t.Errorf("%s gives %+v", name, run)
+		}
+	}
+	for _, name := range []string{shadowed, "cfg/top"} {
+		a.Refuses("cfg.exec", args{"name": name}, router.BadRequest, "would run "+shadow)
+	}
+	for text, cause := range map[string]string{"\xFF\xFEq\x00": "UTF-16", "q\x00": "UTF-16", "a 1\rb 1\r": "CR alone"} {
+		a.Plant("cfg/odd.cfg", text)
+		a.Refuses("cfg.exec", args{"name": "odd", "confirm": true}, router.BadRequest, cause)
+		a.Plant("cfg/outer.cfg", "exec odd")
+		warns(a, "cfg.exec", args{"name": "outer"}, cause)
+	}
 }
 
 func TestARefusedCfgEditChangesNothing(t *testing.T) {
@@ -108,6 +182,12 @@ func TestLiveCfgExec(t *testing.T) {
 			if got := game.Console("sv_gravity"); run.OK != step.confirm || !strings.Contains(got, step.gravity) {
 				t.Errorf("with confirm %v the result is %+v, and the game says %q", step.confirm, run, got)
 			}
+		}
+
+		shadow := a.Plant("custom/mine/cfg/mcp_inner.cfg", "sv_gravity 123\nsv_gravty 1")
+		run = apptest.Call[files.CfgRun](a, "cfg.exec", args{"name": "mcp_inner"})
+		if got := game.Console("sv_gravity"); !strings.Contains(got, `= "123"`) || !strings.Contains(run.Warning, shadow) || !strings.Contains(run.Warning, "sv_gravty") {
+			t.Errorf("with a custom folder the result is %+v, and the game says %q", run, got)
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -50,7 +51,9 @@ func (t Tools) Move(ctx context.Context, in moveFileInput) (MovedFile, error) {
 		}
 		return content, refuseFile("create", to, out.checkNewPlace(ctx, in.To, to))
 	}
-	_, err = t.files.Change(ctx, edits...)
+	if _, err = t.files.Change(ctx, edits...); err == nil {
+		out.warnOfShadow(ctx, cfgtree.New(t.files), to)
+	}
 	return out, err
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -149,7 +150,7 @@ func (s *search) starts(ctx context.Context, files *workspace.Workspace) (starts
 		}
 	}
 	if len(starts) > 0 {
-		return starts, nil
+		return append(starts, cfgtree.New(files).Custom(ctx).Folders...), nil
 	}
 	if _, err := files.At(ctx, workspace.Scripting, "."); err != nil {
 		return nil, err // explains that the server has no folders

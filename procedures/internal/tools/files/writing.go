@@ -3,28 +3,14 @@ package files
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 )
-
-// caveats is embedded in a result that can be true and still not what its caller takes it for.
-type caveats struct {
-	Warning string `json:"warning,omitempty"`
-}
-
-func (c *caveats) warn(format string, args ...any) {
-	if c.Warning != "" {
-		c.Warning += "\n"
-	}
-	c.Warning += fmt.Sprintf(format, args...)
-}
 
 // A writing is one change to a file's text. Every tool makes it through
 // [Tools.update], so all refuse and warn alike.
@@ -45,7 +31,7 @@ func (w *writing) result() WrittenFile {
 
 // update gives the file the bytes that change returns.
 func (t Tools) update(ctx context.Context, w *writing, change func(old *workspace.Content) ([]byte, error)) error {
-	return w.path.Update(ctx, func(old *workspace.Content) (*workspace.Content, error) {
+	err := w.path.Update(ctx, func(old *workspace.Content) (*workspace.Content, error) {
 		data, err := change(old)
 		if err == nil {
 			err = w.checkEncoding(old.Bytes(), data)
@@ -56,6 +42,10 @@ func (t Tools) update(ctx context.Context, w *writing, change func(old *workspac
 		w.written = &workspace.Content{Data: data}
 		return w.written, refuseFile("change", w.path, err)
 	})
+	if err == nil {
+		w.warnOfShadow(ctx, cfgtree.New(t.files), w.path)
+	}
+	return err
 }
 
 // edit is update for a change to part of the text. A missing file has none.
@@ -87,27 +77,3 @@ func (w *writing) checkEncoding(before, after []byte) error {
 	}
 	return nil
 }
-
-// checkNewPlace refuses a new file that would be deleted, or was most likely meant for another folder.
-func (c *caveats) checkNewPlace(ctx context.Context, asked string, p workspace.Path) error {
-	const swept = "its name is one that scratch scripts use, so it is deleted with them"
-	if scratch.Sweeps(p) && p.Root != workspace.Scratch {
-		return errors.New(swept + "; choose another")
-	} else if scratch.Sweeps(p) {
-		c.warn(swept)
-	}
-	if !isPlain(asked, p) {
-		return nil
-	}
-	switch other, found := p.Namesake(ctx); {
-	case found && !p.IsUsual() && other.Root != workspace.Scratch:
-		return fmt.Errorf("it does not exist, but %s does: give the whole path of the one that you mean", other.Abs)
-	case found:
-		c.warn("this is a new file, and %s is unchanged", other.Abs)
-	case p.Root == workspace.Scripting && p.Rel() == p.Base() && isForTheGame.MatchString(p.Base()):
-		c.warn("the game reads nothing in the scripting folder, where a bare name starts: move_file can put it in its place")
-	}
-	return nil
-}
-
-var isForTheGame = regexp.MustCompile(`(?i)\.(cfg|phrases\.txt|games\.txt)$`)

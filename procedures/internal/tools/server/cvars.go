@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cvar"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
@@ -18,9 +20,6 @@ import (
 
 // maxCvarSources bounds the places that one cvar_inspect lists.
 const maxCvarSources = 100
-
-// maxUnreadNamed bounds the files that it names as unread.
-const maxUnreadNamed = 20
 
 // cvarName is embedded in the input of a procedure that takes a live cvar.
 type cvarName struct {
@@ -36,12 +35,13 @@ func (c cvarName) check() error {
 }
 
 const InspectCvarDoc = "Answer \"what keeps overwriting this cvar?\". Gives its live value, default, bounds, flags and owning plugin, " +
-	"and every place in the cfg tree that sets it, following exec, sm_cvar and cfg/sourcemod. " +
+	"and every place in the cfg tree that sets it, following exec, sm_cvar, custom folders and plugins' configs. " +
 	"winner is the setting that runs last by itself, so change that one with cfg_set_cvar. " +
 	"If the live value differs from it, a plugin, an admin or the command line set it: try search_files." + brief.Advice
 
 type inspectCvarInput struct {
 	cvarName
+	textfile.EncodingOption
 	brief.Option
 }
 
@@ -52,8 +52,9 @@ type CvarReport struct {
 	LiveError string           `json:"liveError,omitempty" jsonschema_description:"Why live is absent."`
 	Winner    *cfgtree.Source  `json:"winner,omitempty"`
 	SetBy     []cfgtree.Source `json:"setBy" jsonschema_description:"Those that run by themselves, in order, then the manual ones."`
-	More      bool             `json:"more"`
+	More      bool             `json:"more" jsonschema_description:"setBy is cut: search_files finds the rest."`
 	Unread    []string         `json:"unread,omitempty" jsonschema_description:"What could not be searched, and why."`
+	Note      string           `json:"note,omitempty"`
 	brief.Result
 }
 
@@ -62,17 +63,20 @@ func (t Tools) InspectCvar(ctx context.Context, in inspectCvarInput) (CvarReport
 		return CvarReport{}, err
 	}
 	out := CvarReport{Name: in.Name}
-	var boot cfgtree.Boot
 	info, liveErr := cvar.Read(ctx, t.link, in.Name)
+	unknown := liveErr != nil && router.AsError(liveErr).Code == router.NotFound
 	if liveErr == nil {
 		out.Found, out.Live = true, &info
-	} else {
-		out.LiveError = router.AsError(game.Explain(liveErr)).Message
+	} else if out.LiveError = router.AsError(game.Explain(liveErr)).Message; unknown {
+		out.LiveError += cvar.Suggestion(ctx, t.link, in.Name)
 	}
-	if out.Found || router.AsError(liveErr).Code == router.NotFound {
-		boot = askBoot(ctx, t)
+	boot, unasked := cfgtree.Boot{}, liveErr
+	if out.Found || unknown {
+		boot, unasked = askBoot(ctx, t)
 	}
-	trace, err := cfgtree.New(t.files).Trace(ctx, in.Name, boot)
+	tree := cfgtree.New(t.files)
+	tree.Encoding = in.Encoding
+	trace, err := tree.Trace(ctx, in.Name, boot)
 	if err != nil {
 		out.Unread = []string{err.Error()}
 		return out, liveErr
@@ -80,20 +84,23 @@ func (t Tools) InspectCvar(ctx context.Context, in inspectCvarInput) (CvarReport
 	out.Winner = trace.Winner(func(value string) bool { return out.Found && info.Holds(value) })
 	sources := slices.Concat(trace.Automatic, trace.Manual)
 	out.SetBy, out.More = sources[:min(len(sources), maxCvarSources)], len(sources) > maxCvarSources
-	out.Unread = trace.Unread[:min(len(trace.Unread), maxUnreadNamed)]
+	out.Unread = trace.Unread.Named()
+	if unasked != nil && len(sources) > 0 {
+		out.Note = "the game did not tell its servercfgfile, map or plugins, so runs and winner assume the usual"
+	}
 	return out, nil
 }
 
 // askBoot leaves out what the server does not answer, and the trace then assumes the usual.
-func askBoot(ctx context.Context, t Tools) cfgtree.Boot {
-	file, _ := cvar.Read(ctx, t.link, "servercfgfile")
-	state, _ := t.link.State(ctx)
-	plugins, _ := t.link.Plugins(ctx)
-	boot := cfgtree.Boot{ServerCfg: file.Value, Map: state.Map}
+func askBoot(ctx context.Context, t Tools) (boot cfgtree.Boot, unasked error) {
+	file, fileErr := cvar.Read(ctx, t.link, "servercfgfile")
+	state, stateErr := t.link.State(ctx)
+	plugins, pluginsErr := t.link.Plugins(ctx)
+	boot = cfgtree.Boot{ServerCfg: file.Value, Map: state.Map}
 	for _, p := range rollout.Running(plugins) {
 		boot.Plugins = append(boot.Plugins, p.File)
 	}
-	return boot
+	return boot, errors.Join(fileErr, stateErr, pluginsErr)
 }
 
 const SetCvarDoc = "Set a cvar on the live server and read it back. value in the result is what the server now holds, and clamped says that a bound changed it. " +

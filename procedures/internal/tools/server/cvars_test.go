@@ -3,6 +3,8 @@ package server_test
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -86,11 +88,12 @@ func TestLiveWinnerIsAConfigThatTheGameRuns(t *testing.T) {
 			t.Errorf("the winner is %+v, want %s", report.Winner, file)
 		}
 	}
-	server := a.Plant("cfg/server.cfg", "sv_gravity 100")
+	serverCfg := a.Plant("cfg/server.cfg", "sv_gravity 100")
 	a.Plant("cfg/sourcemod/plugin.gone.cfg", "sv_gravity 200")
 	a.Plant("cfg/sourcemod/removed.cfg", "// ConVars for plugin \"long_gone.smx\"\nsv_gravity 300")
 	a.Plant("cfg/sourcemod/zz_backup.cfg", "sv_gravity 400")
-	expectWinner(server)
+	expectWinner(serverCfg)
+	expectWinner(a.Plant("custom/mine/cfg/server.cfg", "sv_gravity 150"))
 
 	// They load against the order of their names.
 	for _, name := range []string{"b", "a"} {
@@ -99,6 +102,40 @@ func TestLiveWinnerIsAConfigThatTheGameRuns(t *testing.T) {
 	}
 	a.Plant("cfg/sourcemod/plugin.b.cfg", "sv_gravity 500")
 	expectWinner(a.Plant("cfg/sourcemod/plugin.a.cfg", "sv_gravity 600"))
+
+	game.Install("arena", apptest.OnStart(`AutoExecConfig(true, "arena", "sourcemod/arena");`))
+	arena := a.Plant("cfg/sourcemod/arena/arena.cfg", "sv_gravity 700")
+	game.Load("arena")
+	expectWinner(arena)
+
+	a.Plant("custom/zoo/cfg/sourcemod/arena/arena.cfg", "sv_gravity 710")
+	custom := a.Plant("custom/mine/cfg/sourcemod/arena/arena.cfg", "sv_gravity 720")
+	expectWinner(custom)
+	for _, source := range apptest.Call[server.CvarReport](a, "cvar.inspect", args{"name": "sv_gravity"}).SetBy {
+		shadowed := filepath.Base(source.Path) == "arena.cfg" && source.Path != custom
+		if shadowed != (source.Runs == "never" && source.ShadowedBy == custom) {
+			t.Errorf("a setting is listed as %+v", source)
+		}
+	}
+}
+
+func TestInspectSaysWhatItCouldNotTell(t *testing.T) {
+	t.Parallel()
+	a := apptest.Offline(t)
+	a.Plant("cfg/server.cfg", "hostname Caf\xE9")
+	wanted := []string{a.Plant("cfg/wide.cfg", "\xFF\xFEh\x00") + ": it is saved as UTF-16", a.Plant("custom/pack.vpk", "") + " is an archive"}
+	report := apptest.Call[server.CvarReport](a, "cvar.inspect", args{"name": "hostname", "encoding": "latin1"})
+	if report.Winner.Value != "Café" || !strings.Contains(report.Note, "assume the usual") {
+		t.Errorf("the winner is %+v, and the note %q", report.Winner, report.Note)
+	}
+	if !slices.EqualFunc(report.Unread, wanted, strings.Contains) {
+		t.Errorf("unread is %q, want %q", report.Unread, wanted)
+	}
+
+	a, _ = apptest.Simulated(t, plugin.ViaRCON)
+	if why := apptest.Call[server.CvarReport](a, "cvar.inspect", args{"name": "sv_gravty"}).LiveError; !strings.HasSuffix(why, "did you mean sv_gravity?") {
+		t.Errorf("a misspelt name gives %q", why)
+	}
 }
 
 func TestLiveCvarSet(t *testing.T) {

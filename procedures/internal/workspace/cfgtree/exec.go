@@ -3,19 +3,19 @@
 package cfgtree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 // maxExecs bounds the exec commands followed from one file, and so their depth.
@@ -38,49 +38,45 @@ type Step struct {
 }
 
 // Place names the step as "sourcemod/sourcemod.cfg:12".
-func (s Step) Place() string { return fmt.Sprintf("%s:%d", s.File.Rel(), s.Line) }
+func (s Step) Place() string {
+	if s.File.Root == workspace.Custom {
+		return fmt.Sprintf("custom/%s:%d", s.File.Rel(), s.Line)
+	}
+	return fmt.Sprintf("%s:%d", s.File.Rel(), s.Line)
+}
 
-// A Tree is the cfg folder of a workspace. It reads each file once, so make one for each question.
+// Sets reports whether the step gives cvar a value.
+func (s Step) Sets(cvar string) bool {
+	_, sets := s.source.Setting(s.command, cvar)
+	return sets
+}
+
+// A Tree is the cfg folder of a workspace, and those in its custom folders. It reads each file once, so make one for each question.
 type Tree struct {
+	Encoding textfile.Encoding // of its files
+
+	custom *Custom // nil until it is read
 	files  *workspace.Workspace
 	parsed map[string]*cfgfile.File
 }
 
 // New returns the cfg tree of files.
 func New(files *workspace.Workspace) *Tree {
-	return &Tree{files, map[string]*cfgfile.File{}}
+	return &Tree{files: files, parsed: map[string]*cfgfile.File{}}
 }
 
-// Find returns the file that `exec name` runs. The .cfg is optional, and like
-// the engine it also tries the name in lower case.
-func (t *Tree) Find(ctx context.Context, name string) (workspace.Path, error) {
-	full := name
-	if !cfgfile.HasExtension(name) {
-		full += ".cfg"
-	}
-	names := []string{full, strings.ToLower(full)}
-	if path.Ext(name) != "" {
-		names = slices.Insert(names, 0, name)
-	}
-	for _, name := range names {
-		if p, err := t.files.At(ctx, workspace.Cfg, name); err != nil || p.Exists(ctx) {
-			return p, err
-		}
-	}
-	p, err := t.files.At(ctx, workspace.Cfg, full)
-	if err != nil {
-		return p, err
-	}
-	return p, p.Missing(ctx)
-}
-
+// read refuses a file in which the engine would not find its commands.
 func (t *Tree) read(ctx context.Context, p workspace.Path) (*cfgfile.File, error) {
 	if t.parsed[p.Abs] == nil {
 		data, err := p.ReadAtMost(ctx, textfile.MaxBytes)
 		if err != nil {
 			return nil, err
 		}
-		t.parsed[p.Abs] = cfgfile.Split(data)
+		text := t.Encoding.Decode(data)
+		if err := cmp.Or(textfile.Check(data), cfgfile.CheckLineEndings(text)); err != nil {
+			return nil, router.Errorf(router.BadRequest, "the game cannot run %s: %w", p.Abs, err)
+		}
+		t.parsed[p.Abs] = cfgfile.Split(text)
 	}
 	return t.parsed[p.Abs], nil
 }

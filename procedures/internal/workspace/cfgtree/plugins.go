@@ -2,47 +2,67 @@ package cfgtree
 
 import (
 	"context"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
 // notOfPlugins are the files that SourceMod itself ships in cfg/sourcemod.
-var notOfPlugins = []string{"sourcemod.cfg", "sm_warmode_on.cfg", "sm_warmode_off.cfg"}
+var notOfPlugins = []string{"sourcemod/sourcemod.cfg", "sourcemod/sm_warmode_on.cfg", "sourcemod/sm_warmode_off.cfg"}
 
 // generatedFor is in the heading of a config that SourceMod wrote for a plugin.
 var generatedFor = regexp.MustCompile(`(?m)^// ConVars for plugin "(.+)"`)
 
 // A pluginConfig is a file that runs at each map change because a plugin asks for it.
 type pluginConfig struct {
-	path    workspace.Path
-	turn    int // its plugin's place in the order of loading
+	name    string // as exec takes it
+	turn    int    // its plugin's place in the order of loading
 	assumed bool
 }
 
-// pluginConfigs returns the files in cfg/sourcemod that the running plugins ask
-// for, in their order. SourceMod does not tell which those are, so a file that
-// names no plugin is assumed to run, after the rest.
-func (t *Tree) pluginConfigs(ctx context.Context, running []string) (configs []pluginConfig) {
-	folder, err := t.files.At(ctx, workspace.Cfg, "sourcemod")
-	if err != nil {
-		return nil
+// Where a plugin's config lies, from the usual place to the least usual.
+const (
+	inSourceModFolder = iota
+	belowSourceModFolder
+	elsewhere
+)
+
+func placeOf(name string) int {
+	switch {
+	case path.Dir(name) == "sourcemod":
+		return inSourceModFolder
+	case strings.HasPrefix(name, "sourcemod/"):
+		return belowSourceModFolder
 	}
-	listing, _ := folder.List(ctx) // there may be no such folder
-	for _, entry := range listing.Entries {
-		if !cfgfile.HasExtension(entry.Name) || slices.Contains(notOfPlugins, entry.Name) {
-			continue
-		}
-		names, declared := t.ownersOf(ctx, entry)
+	return elsewhere
+}
+
+// pluginConfigs returns those of files that the running plugins ask for, in their
+// order. SourceMod does not tell which those are, and a plugin may name any folder.
+// So a file under cfg/sourcemod that names no plugin is assumed to run, after the
+// rest. ran has the files that the game runs for another reason.
+func (t *Tree) pluginConfigs(ctx context.Context, files []workspace.Path, ran map[string]bool, running []string) (configs []pluginConfig) {
+	files = slices.DeleteFunc(slices.Clone(files), func(p workspace.Path) bool {
+		return p.Root != workspace.Cfg || slices.Contains(notOfPlugins, p.Rel()) || ran[p.Abs] && placeOf(p.Rel()) != inSourceModFolder
+	})
+	slices.SortStableFunc(files, func(a, b workspace.Path) int { return placeOf(a.Rel()) - placeOf(b.Rel()) })
+	served := map[int]bool{} // the turns that have a config
+	for _, p := range files {
+		names, declared := t.ownersOf(ctx, p)
 		turn := slices.IndexFunc(running, func(file string) bool { return slices.Contains(names, stem(file)) })
-		if turn >= 0 {
-			configs = append(configs, pluginConfig{path: entry.Path, turn: turn})
-		} else if !declared || len(running) == 0 {
-			configs = append(configs, pluginConfig{path: entry.Path, turn: len(running), assumed: true})
+		place := placeOf(p.Rel())
+		switch {
+		case place == elsewhere && (turn < 0 || served[turn] || !declared && path.Dir(p.Rel()) == "."):
+		case turn >= 0:
+			// Away from the usual place, a second file may be a backup, and a name may match by chance.
+			doubtful := place != inSourceModFolder && served[turn] || place == elsewhere && !declared
+			configs, served[turn] = append(configs, pluginConfig{p.Rel(), turn, doubtful}), true
+		case !declared || len(running) == 0:
+			configs = append(configs, pluginConfig{p.Rel(), len(running), true})
 		}
 	}
 	slices.SortStableFunc(configs, func(a, b pluginConfig) int { return a.turn - b.turn })
@@ -51,10 +71,10 @@ func (t *Tree) pluginConfigs(ctx context.Context, running []string) (configs []p
 
 // ownersOf returns the names that a config's plugin may have, and whether the
 // file declares one, by its heading or by SourceMod's default name.
-func (t *Tree) ownersOf(ctx context.Context, config workspace.Entry) (names []string, declared bool) {
-	name, declared := strings.CutPrefix(strings.TrimSuffix(strings.ToLower(config.Name), ".cfg"), "plugin.")
+func (t *Tree) ownersOf(ctx context.Context, config workspace.Path) (names []string, declared bool) {
+	name, declared := strings.CutPrefix(strings.TrimSuffix(strings.ToLower(config.Base()), ".cfg"), "plugin.")
 	names = []string{name}
-	if file, err := t.read(ctx, config.Path); err == nil {
+	if file, err := t.read(ctx, config); err == nil {
 		if match := generatedFor.FindStringSubmatch(file.Text()); match != nil {
 			return append(names, stem(match[1])), true
 		}

@@ -28,7 +28,9 @@ func (t *Tree) ExecsAtStart(ctx context.Context, name, serverCfg string) (found 
 			return !found
 		},
 	}
-	for _, p := range t.findAll(ctx, "autoexec", cmp.Or(serverCfg, "server"), "sourcemod/sourcemod") {
+	starts, unreachable := t.findAll(ctx, "autoexec", cmp.Or(serverCfg, "server"), "sourcemod/sourcemod")
+	unread = errors.Join(unreachable...)
+	for _, p := range starts {
 		if file, err := t.read(ctx, p); err != nil {
 			unread = errors.Join(unread, err)
 		} else {

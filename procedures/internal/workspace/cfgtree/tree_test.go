@@ -114,8 +114,8 @@ func TestTraceOrdersSettingsAsTheyRun(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if len(trace.Unread) != 1 || !strings.Contains(trace.Unread[0], "cp_other.cfg:3") {
-		t.Errorf("unread is %q, want the loop alone", trace.Unread)
+	if unread := trace.Unread.Named(); len(unread) != 1 || !strings.Contains(unread[0], "cp_other.cfg:3") {
+		t.Errorf("unread is %q, want the loop alone", unread)
 	}
 }
 
@@ -140,5 +140,31 @@ func TestTraceRunsTheConfigsOfRunningPlugins(t *testing.T) {
 		if got := trace.Winner(func(value string) bool { return value == live }); got.Value != want {
 			t.Errorf("while the value is %s the winner is %+v, want %s", live, got, want)
 		}
+	}
+}
+
+func TestTraceFindsThePluginConfigsOfOtherFolders(t *testing.T) {
+	heading := func(name string) string { return "// ConVars for plugin \"" + name + ".smx\"\n" }
+	tree := newTree(t, map[string]string{
+		"sourcemod/arena/arena.cfg": "sv_x arena",
+		"sourcemod/old/shop.cfg":    heading("shop") + "sv_x second",
+		"sourcemod/shop.cfg":        heading("shop") + "sv_x shop",
+		"sourcemod/sub/rules.cfg":   "sv_x unnamed",
+		"backup/shop.cfg":           heading("shop") + "sv_x backup",
+		"games/main.cfg":            heading("dice") + "sv_x dice",
+		"league/race.cfg":           "sv_x race",
+		"vote.cfg":                  "sv_x vote",
+	})
+	trace, err := tree.Trace(t.Context(), "sv_x", Boot{Plugins: []string{"shop.smx", "dice.smx", "arena.smx", "race.smx", "vote.smx"}})
+	var got []string
+	for _, s := range append(trace.Automatic, trace.Manual...) {
+		got = append(got, fmt.Sprint(s.Value, " ", s.Runs, " ", s.Assumed))
+	}
+	want := []string{
+		"shop mapChange false", "second mapChange true", "dice mapChange false", "arena mapChange false", "race mapChange true",
+		"unnamed mapChange true", "backup manual false", "vote manual false",
+	}
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Error(diff, err)
 	}
 }
