@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
@@ -29,6 +30,7 @@ const (
 var (
 	errTimeLimit = fmt.Errorf("the run reached its time limit of %v", timeLimit)
 	errGameLost  = errors.New("the game stopped answering, as when it crashes or freezes")
+	errNoLog     = errors.New(`SourceMod's logging is off, so an exception could go unseen; send "sm config Logging on", or set it in core.cfg`)
 )
 
 // A Runner runs tests on one game server.
@@ -60,6 +62,9 @@ func (r *Runner) Run(ctx context.Context, suite Suite) (Report, error) {
 	for _, file := range suite.files {
 		total += len(file.tests)
 	}
+	if total > 0 {
+		stopped = r.checkLogging(limited)
+	}
 	for _, file := range suite.files {
 		run := fileRun{Runner: r, file: file, before: done, total: total, cutShort: stopped}
 		if stopped == nil && len(file.tests) > 0 {
@@ -72,6 +77,14 @@ func (r *Runner) Run(ctx context.Context, suite Suite) (Report, error) {
 	}
 	report.conclude(suite, stopped)
 	return report, ctx.Err()
+}
+
+func (r *Runner) checkLogging(ctx context.Context) error {
+	reply, err := r.Link.Console(ctx, "sm config Logging")
+	if err == nil && strings.Contains(strings.ToLower(reply.Text), `"logging" is set to "off"`) {
+		return errNoLog
+	}
+	return err
 }
 
 // A fileRun is the run of one file's tests.

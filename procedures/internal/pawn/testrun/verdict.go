@@ -119,7 +119,7 @@ func (f *fileRun) results() (tests []Test, notes []string) {
 func (f *fileRun) whyNot(seen progress) string {
 	switch {
 	case seen.ended || seen.why != "":
-		return cmp.Or(seen.why, "it threw an exception, which SourceMod's error log lacks; see that core.cfg has Logging on")
+		return cmp.Or(seen.why, "it threw an exception, which SourceMod's error log lacks")
 	case f.loaded:
 		return "it was not seen to finish: " + briefly(f.cutShort)
 	}

@@ -216,6 +216,9 @@ func TestLiveTestsThatDoNotRunNeverPass(t *testing.T) {
 		if broken := wantOutcomes(app, testHeader+fine+"public void Test_Typo() { Nope(); }\n", outcome{"some_test.sp", "does not compile", "Test_Typo"}); broken.Compile == nil {
 			t.Error("the diagnostics are missing")
 		}
+		game.Console("sm config Logging off")
+		wantOutcomes(app, testHeader+fine, outcome{"Test_Fine", "sm config Logging on", "Test_Fine"})
+		game.Console("sm config Logging on")
 		if none := runTests(app, apptest.OnStart("")); none.OK || !strings.Contains(none.Error, "no tests were found") {
 			t.Errorf("no tests: %+v", none)
 		}
