@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/keyvalues"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
@@ -52,3 +53,15 @@ func (c *caveats) warnOfShadow(ctx context.Context, tree *cfgtree.Tree, p worksp
 		c.warn("the game reads %s in place of this file", shadow.Abs)
 	}
 }
+
+func (c *caveats) warnOfSyntax(p workspace.Path, data []byte) {
+	if len(data) > maxParsedBytes {
+		return
+	}
+	if fault := keyvalues.Check(p.Abs, data); fault != nil {
+		c.warn("%v", fault)
+	}
+}
+
+// maxParsedBytes bounds the memory that checking a KeyValues file takes.
+const maxParsedBytes = 2 << 20

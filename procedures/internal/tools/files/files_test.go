@@ -169,6 +169,19 @@ func TestAppendToAFile(t *testing.T) {
 	a.Refuses("write_file", args{"path": a.Plant("cfg/wide.txt", "\xFF\xFEa\x00"), "content": "b", "append": true}, router.BadRequest, "UTF-16")
 }
 
+func TestWritingWhatSourceModCannotParseGivesAWarning(t *testing.T) {
+	t.Parallel()
+	const broken, warning = "\"Phrases\"\n{\n\t\"Hi\"\n\t{\n\t\t\"en\" \"Hi\"\n}\n", "SourceMod cannot parse this file: line 2"
+	a := apptest.Offline(t)
+	path := filepath.Join(a.Paths.SourceMod, "translations", "shop.phrases.txt")
+	warns(a, "files.save", args{"path": path, "content": broken}, warning)
+	a.FileIs(path, broken)
+	warns(a, "edit_file", args{"path": path, "old": "en", "new": "de"}, warning)
+	warns(a, "move_file", args{"from": path, "to": "translations/de/", "copy": true}, warning)
+	warns(a, "write_file", args{"path": path, "content": "}\n", "append": true}, "")
+	warns(a, "write_file", args{"path": "configs/shop.cfg", "content": broken}, warning)
+}
+
 func TestEditFile(t *testing.T) {
 	t.Parallel()
 	a := apptest.Offline(t)

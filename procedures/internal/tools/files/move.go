@@ -49,6 +49,7 @@ func (t Tools) Move(ctx context.Context, in moveFileInput) (MovedFile, error) {
 		case old != nil:
 			return nil, router.Errorf(router.Conflict, "%s already exists: to replace it, call delete_file first", to.Abs)
 		}
+		out.warnOfSyntax(to, content.Data)
 		return content, refuseFile("create", to, out.checkNewPlace(ctx, in.To, to))
 	}
 	if _, err = t.files.Change(ctx, edits...); err == nil {

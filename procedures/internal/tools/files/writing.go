@@ -44,6 +44,7 @@ func (t Tools) update(ctx context.Context, w *writing, change func(old *workspac
 	})
 	if err == nil {
 		w.warnOfShadow(ctx, cfgtree.New(t.files), w.path)
+		w.warnOfSyntax(w.path, w.written.Data)
 	}
 	return err
 }
