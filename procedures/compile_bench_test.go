@@ -21,7 +21,11 @@ const benchStatement = `PrintToServer("%d", GetClientCount());`
 // and reports the time of work alone and as a multiple of the compile's.
 func againstSpcomp(b *testing.B, app *apptest.App, work, tidy func()) {
 	b.Helper()
-	source := app.PutSource("bare.sp", apptest.OnStart(benchStatement))
+	againstCompileOf(b, app, app.PutSource("bare.sp", apptest.OnStart(benchStatement)), work, tidy)
+}
+
+func againstCompileOf(b *testing.B, app *apptest.App, source string, work, tidy func()) {
+	b.Helper()
 	var working, compiling time.Duration
 	work() // so that connections are open and caches warm
 	for b.Loop() {
@@ -52,6 +56,33 @@ func BenchmarkEval(b *testing.B) {
 	app, _ := apptest.Live(b, plugin.ViaRCON)
 	againstSpcomp(b, app, func() {
 		if got := apptest.Call[scripts.Evaluation](app, "eval", args{"code": benchStatement}); !got.OK {
+			b.Fatalf("%+v", got)
+		}
+	}, func() {})
+}
+
+// The project is 200 sources of 20 functions each, and 100 phrase files. Nothing in it changes.
+func BenchmarkApplyProject(b *testing.B) {
+	app, _ := apptest.Live(b, plugin.ViaRCON)
+	checkout := b.TempDir()
+	var includes strings.Builder
+	for i := range 200 {
+		var part strings.Builder
+		for n := range 20 {
+			fmt.Fprintf(&part, "public void Part%d_%d(int client)\n{\n\tif (IsClientInGame(client))\n\t\tPrintToChat(client, \"%%N\", client);\n}\n", i, n)
+		}
+		apptest.PutFile(b, filepath.Join(checkout, "scripting", "shop", fmt.Sprintf("part%d.sp", i)), part.String())
+		fmt.Fprintf(&includes, "#include \"shop/part%d.sp\"\n", i)
+	}
+	for i := range 100 {
+		apptest.PutFile(b, filepath.Join(checkout, "translations", fmt.Sprintf("shop%d.phrases.txt", i)), "\"Phrases\"\n{\n}\n")
+	}
+	source := filepath.Join(checkout, "scripting", "shop.sp")
+	apptest.PutFile(b, source, includes.String()+apptest.Versioned("1", `LoadTranslations("shop0.phrases");`))
+	app.Config.Workspaces = []string{checkout}
+	app = app.Restart()
+	againstCompileOf(b, app, source, func() {
+		if got := apptest.Call[plugins.Applied](app, "apply_plugin", args{"source": source}); !got.OK {
 			b.Fatalf("%+v", got)
 		}
 	}, func() {})

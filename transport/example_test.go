@@ -33,7 +33,7 @@ func ExampleNewHandler() {
 		Name string `json:"name" validate:"required,max=40"`
 	}
 	greet := func(_ context.Context, in greetInput) (string, error) { return "Hello, " + in.Name, nil }
-	r, err := router.New(router.Routes{"greet": router.Query(greet, router.Public(), router.MCP("Greet someone by name."))}, nil)
+	r, err := router.New(router.Routes{"greet": router.Query(greet, router.MCP("Greet someone by name."))}, nil)
 	if err != nil {
 		log.Fatal(err)
 	}

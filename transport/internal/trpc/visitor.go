@@ -33,10 +33,10 @@ func (d *api) identify(req *http.Request) (visitor, error) {
 	return anonymous, err
 }
 
-// mayTry keeps a forgotten guard from opening a procedure to the world. Where
+// mayTry keeps a forgotten guard from letting the world change anything. Where
 // there is a guard, it decides.
 func (v visitor) mayTry(p *router.Procedure) error {
-	if v.signedIn || p.IsGuarded() {
+	if v.signedIn || p.IsGuarded() || p.Kind() != router.KindMutation {
 		return nil
 	}
 	return router.Errorf(router.Unauthorized, "sign in first: %s has no guard, such as router.Public, that lets a visitor in", p.Path())

@@ -12,7 +12,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/doortest"
 )
 
-func TestAProcedureWithNoGuardNeedsASession(t *testing.T) {
+func TestAMutationWithNoGuardNeedsASession(t *testing.T) {
 	t.Parallel()
 	run := func(context.Context, struct{}) (string, error) { return "ran", nil }
 	stream := func(context.Context, struct{}) (iter.Seq2[router.Update[string], error], error) {
@@ -23,13 +23,11 @@ func TestAProcedureWithNoGuardNeedsASession(t *testing.T) {
 	}, nil))
 	const stale = "Cookie: session_default=old"
 	doortest.Play(t, must(transport.NewHandler(r, transport.HTTPOptions{Auth: doortest.NewBoard("a")})), []doortest.Scenario{
-		{"query", doortest.Request("GET /api/trpc/read", ""), 401, "router.Public", ""},
-		{"mutation", doortest.Request("POST /api/trpc/write", "", stale), 401, "sign in first", ""},
-		{"subscription", doortest.Request("GET /api/trpc/watch", ""), 200, "UNAUTHORIZED", ""},
+		{"query", doortest.Request("GET /api/trpc/read", ""), 200, `"ran"`, ""},
+		{"mutation", doortest.Request("POST /api/trpc/write", "", stale), 401, "router.Public", ""},
+		{"subscription", doortest.Request("GET /api/trpc/watch", ""), 200, `"ran"`, ""},
 		{"behind a public one", doortest.Request("POST /api/trpc/open,write?batch=1", ""), 207, `"ran"}},{"error"`, ""},
-		{"query, signed in", doortest.Request("GET /api/trpc/read", "", doortest.SignedIn), 200, `"ran"`, ""},
 		{"mutation, signed in", doortest.Request("POST /api/trpc/write", "", doortest.SignedIn), 200, `"ran"`, ""},
-		{"subscription, signed in", doortest.Request("GET /api/trpc/watch", "", doortest.SignedIn), 200, `"ran"`, ""},
 	})
 }
 

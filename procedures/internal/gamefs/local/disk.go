@@ -23,34 +23,6 @@ type Disk struct{}
 
 var _ gamefs.FS = Disk{}
 
-// Follow implements [gamefs.FS].
-func (Disk) Follow(ctx context.Context, paths ...string) ([]gamefs.Target, error) {
-	targets := make([]gamefs.Target, len(paths))
-	for i, abs := range paths {
-		abs = filepath.Clean(abs)
-		resolved, broken := follow(abs)
-		targets[i] = gamefs.Target{Path: filepath.ToSlash(resolved), IsLink: isLink(abs), Broken: broken}
-	}
-	return targets, ctx.Err()
-}
-
-func follow(abs string) (resolved string, broken bool) {
-	if target, err := filepath.EvalSymlinks(abs); err == nil {
-		return target, false
-	}
-	parent := filepath.Dir(abs)
-	if parent == abs {
-		return abs, false
-	}
-	resolved, broken = follow(parent)
-	return filepath.Join(resolved, filepath.Base(abs)), broken || isLink(abs)
-}
-
-func isLink(abs string) bool {
-	info, err := os.Lstat(abs)
-	return err == nil && info.Mode()&fs.ModeSymlink != 0
-}
-
 // Stat implements [gamefs.FS].
 func (Disk) Stat(ctx context.Context, name gamefs.Name) (fs.FileInfo, error) {
 	if err := ctx.Err(); err != nil {

@@ -42,7 +42,8 @@ func TestOnlyALinkInTheRootItselfMayLeadOut(t *testing.T) {
 	if err := gamefs.WriteFile(t.Context(), Disk{}, gamefs.At(dir+"/root/out"), []byte("new"), gamefs.WriteOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	if data, _ := os.ReadFile(dir + "/outside"); string(data) != "new" || !isLink(dir+"/root/out") {
+	_, replaced := os.Readlink(dir + "/root/out")
+	if data, _ := os.ReadFile(dir + "/outside"); string(data) != "new" || replaced != nil {
 		t.Errorf("the link's target holds %q, or the link was replaced", data)
 	}
 }

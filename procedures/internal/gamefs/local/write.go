@@ -22,7 +22,7 @@ const (
 // Write implements [gamefs.FS].
 func (Disk) Write(ctx context.Context, name gamefs.Name, content io.Reader, opts gamefs.WriteOptions) error {
 	if name.IsRoot() {
-		resolved, _ := follow(filepath.Clean(name.Root))
+		resolved := followed{}.follow(filepath.Clean(name.Root)).Path
 		name = gamefs.Name{Root: filepath.Dir(resolved), Rel: filepath.Base(resolved)}
 	}
 	if err := cmp.Or(ctx.Err(), makeRoot(ctx, name.Root, opts)); err != nil {

@@ -62,7 +62,8 @@ func Missing(ctx context.Context, scripts *scratch.Scripts, api *apiindex.Index,
 func probe(needs []Need) string {
 	var code strings.Builder
 	for i, need := range needs {
-		lacks := fmt.Sprintf("GetFeatureStatus(FeatureType_Native, %q) != FeatureStatus_Available", need.Name)
+		// A native that is there counts as unavailable, not available, in a plugin that does not call it.
+		lacks := fmt.Sprintf("GetFeatureStatus(FeatureType_Native, %q) == FeatureStatus_Unknown", need.Name)
 		switch need.Kind {
 		case extension:
 			lacks = fmt.Sprintf("GetExtensionFileStatus(%q) != 1", need.File)

@@ -18,7 +18,7 @@ func FuzzOf(f *testing.F) {
 
 func TestANameFromABuildNeverBecomesCode(t *testing.T) {
 	code := probe([]Need{{Kind: library, Name: `a"); ServerCommand("quit`}, {Kind: extension, Name: "b", File: "b\\"}, {Kind: native, Name: "Shop.Buy"}})
-	const want = "if (GetFeatureStatus(FeatureType_Native, \"Shop.Buy\") != FeatureStatus_Available) PrintToServer(\"lacks 2\");\nPrintToServer(\"lacks no more\");"
+	const want = "if (GetFeatureStatus(FeatureType_Native, \"Shop.Buy\") == FeatureStatus_Unknown) PrintToServer(\"lacks 2\");\nPrintToServer(\"lacks no more\");"
 	if code != want {
 		t.Errorf("the script is:\n%s", code)
 	}

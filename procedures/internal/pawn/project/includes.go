@@ -8,7 +8,7 @@ import (
 )
 
 // includeFolders are where projects keep their includes. The longer ones serve a source outside scripting, such as a test.
-var includeFolders = []string{"include", "scripting/include", "addons/sourcemod/scripting/include"}
+var includeFolders = []string{"include", "includes", "scripting/include", "addons/sourcemod/scripting/include"}
 
 // IncludeDirs returns the project's own include folders for a source, nearest
 // first, from the source's folder up to its root. The server's own is not among them.

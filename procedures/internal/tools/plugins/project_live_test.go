@@ -133,7 +133,7 @@ func TestLiveAFailedLoadNamesAllThatIsMissing(t *testing.T) {
 	app, _ = withCheckout(app, map[string]string{
 		"include/bank.inc": "native int Bank_Get();\nnative int Bank_Maybe();\npublic SharedPlugin __pl_bank = { name = \"bank\", file = \"bank.smx\", required = 1 };\n",
 		"include/curl.inc": "methodmap Curl {\nproperty int Code {\npublic native get();\n}\n}\npublic Extension __ext_curl = { name = \"cURL\", file = \"curl.ext\", autoload = 1, required = 1 };\n",
-		"shop.sp": "#include <bank>\n#include <curl>\n" + apptest.OnStart("Curl c; PrintToServer(\"%d\", Bank_Get() + Bank_Maybe() + c.Code);") +
+		"shop.sp": "#include <bank>\n#include <curl>\n" + apptest.OnStart("Curl c; PrintToServer(\"%d\", Bank_Get() + Bank_Maybe() + c.Code + RoundFloat(GetGameTime() * 2.0) + strlen(\"a\"));") +
 			"public APLRes AskPluginLoad2(Handle h, bool late, char[] e, int n) { MarkNativeAsOptional(\"Bank_Maybe\"); return APLRes_Success; }\n",
 	})
 	want := []needs.Need{
