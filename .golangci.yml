@@ -43,9 +43,9 @@ linters:
       - linters: [forbidigo]
         path: _test\.go$|^(cmd|transport|plugin/(plugintest|internal/rcon))/|^procedures/(config_\w+|stand_in)\.go$
       - linters: [forbidigo]
-        path: ^procedures/internal/(apptest|gamefs/(local|remotetest)|pawn/spcomp|state/(ledger|store))/
+        path: ^procedures/internal/(apptest|gamefs/(local|remotetest)|pawn/(spcomp|mirror)|state/(ledger|store))/
       - linters: [forbidigo]
-        path: ^procedures/internal/gamefs/(remote/refusal|sftp/signin)\.go$
+        path: ^procedures/internal/(gamefs/(remote/refusal|sftp/signin)|tools/server/power_command)\.go$
   settings:
     forbidigo:
       analyze-types: true

@@ -24,6 +24,10 @@ type Config struct {
 	Tokens Tokens
 	// RCONAddress is a host and port. An empty RCONPassword turns RCON off.
 	RCONAddress, RCONPassword string
+	// Dialer, if set, makes RCON's connections, such as through a tunnel.
+	Dialer interface {
+		DialContext(ctx context.Context, network, address string) (net.Conn, error)
+	}
 	// RefusalFile is where a refused RCON password is noted, so that no later
 	// process tries it before [Link.RetryPassword] and earns a ban. Empty notes nothing.
 	RefusalFile string
@@ -58,6 +62,9 @@ func NewLink(config Config) (*Link, error) {
 		}
 		l.remote = newRemote(config.RCONAddress, config.RCONPassword)
 		l.remote.client.RefusalFile = config.RefusalFile
+		if config.Dialer != nil {
+			l.remote.client.Dial = config.Dialer.DialContext
+		}
 	}
 	return l, nil
 }

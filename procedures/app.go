@@ -119,7 +119,7 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		return err
 	}
 
-	inner := []router.Middleware{secret.MaskErrors, a.rests.Middleware, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), withinInputLimit, a.audit.WriteAhead, withinTimeLimit}
+	inner := []router.Middleware{secret.MaskErrors, a.rests.Middleware, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), withinInputLimit, a.audit.WriteAhead, withinTimeLimit, unlessUnreached}
 	if a.config.Approval == approvalByPerson {
 		inner = append(inner, gate.AskPerson(a.config.PanelURL()))
 	}
@@ -146,7 +146,10 @@ func (a *App) Start(ctx context.Context) error {
 func (a *App) Sweep() { a.jobs.Sweep() }
 
 // Stop undoes [App.Start], after a short grace for the unloads of [App.Sweep].
-func (a *App) Stop() { a.jobs.Stop() }
+func (a *App) Stop() {
+	a.jobs.Stop()
+	a.servers.Disconnect()
+}
 
 // Close stops the app and closes its store.
 func (a *App) Close() error {

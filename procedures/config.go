@@ -83,6 +83,8 @@ type ServerConfig struct {
 		Port     int    `json:"port,omitzero"`
 		Password string `json:"password,omitzero"`
 	} `json:"rcon,omitzero"`
+	Remote   Remote    `json:"remote,omitzero"`
+	Commands *Commands `json:"commands,omitzero"`
 }
 
 // complete returns c with defaults and absolute paths, or what is wrong with it.
@@ -93,7 +95,9 @@ func (c Config) complete() (Config, error) {
 	}
 	dir := filepath.Dir(c.File)
 
-	c.Socket.Port = cmp.Or(c.Socket.Port, defaultSocketPort)
+	if c.Remote.URL == "" { // a plugin on another machine does not reach our loopback
+		c.Socket.Port = cmp.Or(c.Socket.Port, defaultSocketPort)
+	}
 	c.fill(dir, defaultScratchDir)
 	c.Servers = maps.Clone(c.Servers)
 	for name, server := range c.Servers {
@@ -115,21 +119,39 @@ func (c Config) complete() (Config, error) {
 }
 
 func (s *ServerConfig) fill(dir, scratch string) {
+	local := s.pathsByKey()
+	if login := s.Remote.login(); login != nil {
+		s.fillRemote(login)
+		local = s.localPathsByKey()
+	}
 	s.Socket.Host = cmp.Or(s.Socket.Host, defaultHost)
 	s.RCON.Host = cmp.Or(s.RCON.Host, defaultHost)
 	s.RCON.Port = cmp.Or(s.RCON.Port, defaultRCONPort)
 	s.Paths.ScratchDir = cmp.Or(s.Paths.ScratchDir, scratch)
-	for _, path := range s.pathsByKey() {
+	for _, path := range local {
 		*path = absolute(dir, *path)
 	}
 }
 
 func (s *ServerConfig) pathsByKey() map[string]*string {
+	paths := s.gamePathsByKey()
+	maps.Copy(paths, s.localPathsByKey())
+	return paths
+}
+
+// gamePathsByKey are those on the game's machine.
+func (s *ServerConfig) gamePathsByKey() map[string]*string {
 	return map[string]*string{
 		"paths.gameRoot":     &s.Paths.GameRoot,
 		"paths.scriptingDir": &s.Paths.ScriptingDir,
 		"paths.pluginsDir":   &s.Paths.PluginsDir,
 		"paths.cfgDir":       &s.Paths.CfgDir,
+	}
+}
+
+func (s *ServerConfig) localPathsByKey() map[string]*string {
+	return map[string]*string{
+		"remote.keyFile":     &s.Remote.KeyFile,
 		"paths.scratchDir":   &s.Paths.ScratchDir,
 		"compiler.spcompBin": &s.Compiler.SpcompBin,
 	}
@@ -152,7 +174,9 @@ func (c Config) server(name string) (server ServerConfig, keyPrefix string) {
 func (c Config) settings(name string) game.Settings {
 	s, _ := c.server(name)
 	return game.Settings{
-		Name: name,
+		Name:     name,
+		Login:    s.Remote.login(),
+		Commands: s.Commands.byAction(filepath.Dir(c.File)), CommandDir: filepath.Dir(c.File),
 		Paths: game.Paths{
 			GameRoot: s.Paths.GameRoot, Scripting: s.Paths.ScriptingDir, Plugins: s.Paths.PluginsDir,
 			Cfg: s.Paths.CfgDir, Scratch: s.Paths.ScratchDir, Spcomp: s.Compiler.SpcompBin,
@@ -167,7 +191,7 @@ func (c Config) settings(name string) game.Settings {
 func (c Config) secrets() (secrets []string) {
 	for _, name := range c.serverNames() {
 		server, _ := c.server(name)
-		secrets = append(secrets, server.RCON.Password, server.Socket.PluginToken, server.Socket.ServerToken)
+		secrets = append(secrets, server.RCON.Password, server.Remote.Password, server.Socket.PluginToken, server.Socket.ServerToken)
 	}
 	return secrets
 }

@@ -61,7 +61,9 @@ func (c Config) check() error {
 		faults = append(faults, server.check(prefix))
 		claim(prefix+"socket.port", c.settings(name).ListenAddress())
 		claim(prefix+"paths.scratchDir", server.Paths.ScratchDir)
-		if server.RCON.Password != "" {
+		if login := server.Remote.login(); server.RCON.Password != "" && login != nil && login.Tunnel {
+			claim(prefix+"rcon.port", c.settings(name).RCONAddress()+" on "+login.HostPort())
+		} else if server.RCON.Password != "" {
 			claim(prefix+"rcon.port", c.settings(name).RCONAddress())
 		}
 	}
@@ -90,6 +92,8 @@ func (s *ServerConfig) check(prefix string) error {
 	faults := []error{
 		checkEndpoint(prefix+"socket", s.Socket.Host, s.Socket.Port),
 		checkEndpoint(prefix+"rcon", s.RCON.Host, s.RCON.Port),
+		s.Remote.check(prefix),
+		s.Commands.check(prefix),
 	}
 	if strings.ContainsFunc(s.RCON.Password, unicode.IsControl) {
 		faults = append(faults, fmt.Errorf("%srcon.password: holds a control character; in JSON a backslash is written twice", prefix))

@@ -92,6 +92,10 @@ func (r configReader) read(into reflect.Value, key string) error {
 		return nil
 	}
 
+	if into.Kind() == reflect.Pointer {
+		into.Set(reflect.New(into.Type().Elem()))
+		into = into.Elem()
+	}
 	switch into.Kind() {
 	case reflect.String:
 		if !isText {

@@ -41,6 +41,9 @@ func LoadConfig(path string) (Config, error) {
 		}
 	}
 	config.RCON.Password = cmp.Or(passwordFromEnvironment(), config.RCON.Password)
+	if config.Remote.URL != "" {
+		config.Remote.Password = cmp.Or(os.Getenv(remotePasswordVariable), config.Remote.Password)
+	}
 	return config.complete()
 }
 
@@ -83,7 +86,15 @@ func backupsOf(file string) []string {
 }
 
 // privatePaths are what no tool may read or write.
-func (c Config) privatePaths() []string { return append(backupsOf(c.File), c.File, c.DataDir) }
+func (c Config) privatePaths() []string {
+	private := append(backupsOf(c.File), c.File, c.DataDir)
+	for _, name := range c.serverNames() {
+		if server, _ := c.server(name); server.Remote.KeyFile != "" {
+			private = append(private, server.Remote.KeyFile)
+		}
+	}
+	return private
+}
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

@@ -18,6 +18,7 @@ var smallResults = map[string]string{
 	"servers_list":  "a short row for each server in the config",
 	"moderate":      "what one command of ours prints",
 	"cvar_set":      "what one command of ours prints",
+	"server_power":  "the last 2,000 bytes of what its command prints",
 	"get_rest":      "it is the way to the rest, and pages",
 }
 

@@ -45,6 +45,7 @@ func (a *App) routes() router.Routes {
 		"get_live_state": router.Query(game.On(playersOf, players.Tools.LiveState), viewer, operate, classic, router.MCP(players.LiveStateDoc)),
 		"moderate":       router.Mutation(game.On(playersOf, players.Tools.Moderate), moderator, slow, operate, router.MCP(players.ModerateDoc)),
 		"rcon_exec":      router.Mutation(game.On(serverOf, server.Tools.RCONExec), admin, develop, operate, classic, router.MCP(server.RCONExecDoc)),
+		"server_power":   router.Mutation(game.On(serverOf, server.Tools.Power), admin, waits, operate, router.MCP(server.PowerDoc)),
 		"send_intent":    router.Mutation(game.On(serverOf, server.Tools.SendIntent), admin, slow, smallInput, classic, router.MCP(server.SendIntentDoc)),
 		"console":        router.Routes{"complete": router.Query(game.On(serverOf, server.Tools.Complete), admin)},
 		"doctor":         router.Query(doctor.Check, admin, slow),

@@ -10,7 +10,7 @@ import (
 
 type doctorCommand struct {
 	Config        string `arg:"" optional:"" help:"${config_help}"`
-	RetryPassword bool   `help:"Try once more an RCON password that the server refused. It bans an address that keeps trying."`
+	RetryPassword bool   `help:"Try once more an RCON or file password that the server refused. It bans an address that keeps trying."`
 }
 
 type diagnosis struct {

@@ -10,7 +10,7 @@ import (
 )
 
 type initCommand struct {
-	GameDir      string   `arg:"" name:"gamedir" help:"The game's folder, which holds addons and cfg, such as tf2/tf, or one up to two levels above it."`
+	GameDir      string   `arg:"" name:"gamedir" help:"The game's folder, which holds addons and cfg, such as tf2/tf, or one up to two levels above it. For a rented server, a URL such as sftp://user@host:2022/tf (or ftps://, ftp://), with the password in SM_REMOTE_PASSWORD."`
 	Config       string   `arg:"" optional:"" help:"${config_help}"`
 	Force        bool     `help:"Replace an existing config, keeping it as CONFIG.bak."`
 	ServerCfg    string   `placeholder:"FILE" help:"The cfg file that this server runs, if several set different RCON passwords."`
@@ -18,6 +18,10 @@ type initCommand struct {
 	RCONHost     string   `name:"rcon-host" placeholder:"HOST" help:"The game's address. Default: the one of this machine's on which its port is open."`
 	RCONPort     uint16   `name:"rcon-port" placeholder:"PORT" help:"The game's port, if no file gives it and it is not 27015."`
 	SocketPort   uint16   `placeholder:"PORT" help:"The port that the plugin dials, if 27100 is taken."`
+	HostKey      string   `placeholder:"FINGERPRINT" help:"Accept the host's SSH key or TLS certificate that has this SHA256: fingerprint."`
+	KeyFile      string   `placeholder:"FILE" help:"The private key to sign in to SFTP with. With no key and no password, the SSH agent is asked."`
+	Tunnel       bool     `help:"Carry RCON inside the SSH connection."`
+	Spcomp       string   `placeholder:"PATH" help:"The SourcePawn compiler on this machine. A game at a URL needs it."`
 	Workspace    []string `type:"existingdir" sep:"none" placeholder:"DIR" help:"A folder, such as a plugin's checkout, that the tools may work in. May be repeated, and is added to a config that is kept too."`
 	Client       string   `enum:"any,claude-code,claude-desktop,vscode,cursor,codex" default:"any" help:"The MCP client to print an entry for: ${enum}."`
 }
@@ -25,6 +29,10 @@ type initCommand struct {
 func (c *initCommand) Run(ctx context.Context, term *terminal) error {
 	report, err := procedures.Init(ctx, procedures.InitOptions{
 		GameDir:      c.GameDir,
+		HostKey:      c.HostKey,
+		KeyFile:      c.KeyFile,
+		Tunnel:       c.Tunnel,
+		Spcomp:       c.Spcomp,
 		ConfigFile:   c.Config,
 		Overwrite:    c.Force,
 		ServerCfg:    c.ServerCfg,

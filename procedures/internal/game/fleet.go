@@ -58,8 +58,23 @@ func (f *Fleet) programs() []string {
 	programs := []string{self}
 	for _, s := range f.all {
 		programs = append(programs, s.Paths.Spcomp, compilerIn(context.Background(), s.Paths.Scripting))
+		for _, args := range s.Commands {
+			programs = append(programs, args[0])
+			for _, arg := range args[1:] { // it may be a script, as in sh start.sh
+				if !filepath.IsAbs(arg) {
+					arg = filepath.Join(s.CommandDir, arg)
+				}
+				if isScript(arg) {
+					programs = append(programs, arg)
+				}
+			}
+		}
 	}
 	return slices.DeleteFunc(programs, func(path string) bool { return !filepath.IsAbs(path) })
+}
+
+func isScript(file string) bool {
+	return slices.Contains([]string{".sh", ".bash", ".py", ".bat", ".cmd", ".ps1", ".yml", ".yaml"}, strings.ToLower(filepath.Ext(file)))
 }
 
 // Named returns a server of the config.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/local"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remote"
 )
 
 // Paths are a server's absolute paths. One that the config neither gives
@@ -29,9 +30,12 @@ type Paths struct {
 // FindPaths fills in the paths that the given ones imply.
 func FindPaths(ctx context.Context, fsys gamefs.FS, given Paths) Paths {
 	p := Paths{
-		GameRoot:  Folder(ctx, fsys, filepath.ToSlash(given.GameRoot)),
+		GameRoot:  filepath.ToSlash(given.GameRoot),
 		Scripting: filepath.ToSlash(given.Scripting), Plugins: filepath.ToSlash(given.Plugins), Cfg: filepath.ToSlash(given.Cfg),
 		Scratch: given.Scratch, Spcomp: given.Spcomp,
+	}
+	if _, isRemote := fsys.(*remote.FS); !isRemote { // starting must not wait for a host
+		p.GameRoot = Folder(ctx, fsys, p.GameRoot)
 	}
 	p.GameRoot, p.SourceMod = p.impliedFolders()
 	p.Scripting = cmp.Or(p.Scripting, under(p.SourceMod, "scripting"))

@@ -13,7 +13,9 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/local"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remote"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/apiindex"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/mirror"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
@@ -33,7 +35,9 @@ const settleInterval = 10 * time.Second
 type Settings struct {
 	Name  string
 	Paths Paths
-	// FS has the game's files. Nil means this machine.
+	// Login is nil unless the game is on another machine.
+	Login *Login
+	// FS has the game's files. Nil means those that Login leads to, or else this machine's.
 	FS gamefs.FS
 
 	// SocketPort is 0 for a server whose plugin does not dial us.
@@ -44,6 +48,10 @@ type Settings struct {
 	RCONHost     string
 	RCONPort     int
 	RCONPassword string
+
+	// Commands are the argument lists that start, stop and restart the game, by those words. They run in CommandDir.
+	Commands   map[string][]string
+	CommandDir string
 }
 
 // ListenAddress is where the server's plugin dials us, or "" if it does not.
@@ -66,6 +74,8 @@ type Server struct {
 
 	Files   *workspace.Workspace
 	History *history.Log
+	// Remote is FS, if that is another machine's.
+	Remote *remote.FS
 
 	Errors    *errorlog.Tracker
 	Feed      *events.Feed
@@ -81,22 +91,28 @@ type Server struct {
 }
 
 func (f *Fleet) open(ctx context.Context, settings Settings) (*Server, error) {
-	if settings.FS == nil {
-		settings.FS = local.Disk{}
-	}
-	settings.Paths = FindPaths(ctx, settings.FS, settings.Paths)
 	s := &Server{Settings: settings, Log: f.opts.Log.With("server", settings.Name)}
+	if s.Login != nil {
+		s.Remote = s.Login.Open(s.stateDir(f.opts, "remote"))
+		s.FS = s.Remote
+	} else if s.FS == nil {
+		s.FS = local.Disk{}
+	}
+	s.Paths = FindPaths(ctx, s.FS, s.Paths)
 
-	var err error
-	s.Link, err = plugin.NewLink(plugin.Config{
+	link := plugin.Config{
 		Listen:       s.ListenAddress(),
 		Tokens:       s.Tokens,
 		RCONAddress:  s.RCONAddress(),
 		RCONPassword: s.RCONPassword,
 		RefusalFile:  filepath.Join(f.opts.DataDir, "rcon-refused-"+s.Name),
 		Logger:       s.Log,
-	})
-	if err != nil {
+	}
+	if s.Login != nil && s.Login.Tunnel {
+		link.Dialer = s.Remote
+	}
+	var err error
+	if s.Link, err = plugin.NewLink(link); err != nil {
 		return nil, err
 	}
 	f.opts.Jobs.add(func(ctx context.Context) {
@@ -138,6 +154,9 @@ func (s *Server) addTelemetry(opts Options) {
 	s.Feed = events.NewFeed(opts.Store, s.Name)
 	s.Screen = events.Screen{Mask: opts.Mask, GameRoot: s.Paths.GameRoot}
 	s.Collector = events.NewCollector(s.Feed, s.Errors, s.Link, s.Screen, s.Log)
+	if s.Remote != nil {
+		s.Collector.IdleLogInterval = remoteLogInterval
+	}
 	s.Hooks = events.NewHooks(s.Link)
 	s.Snapshots = handles.Snapshots{FS: local.Disk{}, Dir: filepath.ToSlash(s.stateDir(opts, "handles"))}
 	opts.Jobs.add(s.Collector.Run)
@@ -160,6 +179,12 @@ func (s *Server) addToolchain(opts Options) {
 	s.Compiler = &spcomp.Compiler{Bin: s.Paths.Spcomp, ScriptingDir: s.Paths.Scripting, WorkDir: s.Paths.Scratch, Readable: s.Files.Contains}
 	s.API = apiindex.New(s.IncludeFolders, s.Files)
 	s.Compiler.Suggest = s.API.Suggest
+	if s.Remote != nil {
+		s.Compiler.Mirror = mirror.New(s.Files, s.stateDir(opts, "mirror"))
+		s.Compiler.Readable = func(ctx context.Context, file string) bool {
+			return !s.Files.IsRemote(file) && s.Files.Contains(ctx, file)
+		}
+	}
 
 	s.Scripts = scratch.New(scratch.Options{Link: s.Link, Compiler: s.Compiler, Files: s.Files, StateDir: s.stateDir(opts, "scratch"), Log: s.Log})
 	opts.Jobs.add(s.Scripts.Tend)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"time"
 )
 
 // An FS is the files of one machine. It is safe for concurrent use. An error
@@ -71,3 +72,14 @@ var (
 
 // ErrUnreachable is matched by the error of a call that got no answer from the machine.
 var ErrUnreachable = errors.New("the machine cannot be reached")
+
+// Tick is how much later than a file's time its last change may have been. SFTP tells whole seconds, and FTP may tell minutes.
+func Tick(modified time.Time) time.Duration {
+	switch {
+	case modified.Nanosecond() != 0:
+		return 0
+	case modified.Second() != 0:
+		return time.Second
+	}
+	return time.Minute
+}

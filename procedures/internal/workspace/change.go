@@ -82,12 +82,17 @@ func checkEdits(ctx context.Context, edits []Edit) (paths []Path, err error) {
 
 // plan leaves out the edits that change nothing. Deletions come last, so that a file being moved is always somewhere.
 func plan(ctx context.Context, edits []Edit) ([]step, error) {
+	contents, reading := make([]*Content, len(edits)), gamefs.Afresh(ctx)
+	err := forEach(edits, func(edit Edit) Path { return edit.Path }, func(i int, edit Edit) (err error) {
+		contents[i], err = edit.Path.content(reading)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
 	var writes, deletions []step
-	for _, edit := range edits {
-		before, err := edit.Path.content(ctx)
-		if err != nil {
-			return nil, err
-		}
+	for i, edit := range edits {
+		before := contents[i]
 		switch after, err := edit.Make(before); {
 		case err != nil:
 			return nil, err
@@ -139,8 +144,12 @@ func action(existed, exists bool) string {
 }
 
 func take(ctx context.Context, steps []step) error {
-	for _, s := range steps {
-		if err := s.path.become(ctx, s.after); err != nil {
+	deletions := slices.IndexFunc(steps, func(s step) bool { return s.after == nil })
+	if deletions < 0 {
+		deletions = len(steps)
+	}
+	for _, group := range [][]step{steps[:deletions], steps[deletions:]} {
+		if err := forEach(group, func(s step) Path { return s.path }, func(_ int, s step) error { return s.path.become(ctx, s.after) }); err != nil {
 			return err
 		}
 	}

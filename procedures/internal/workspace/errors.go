@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -69,9 +70,17 @@ func (p Path) Missing(ctx context.Context) error {
 // Namesake finds the file that p would name had it started at another root.
 func (p Path) Namesake(ctx context.Context) (Path, bool) {
 	w := p.view.workspace
+	has, ctx := make([]bool, len(w.folders)), gamefs.Remembering(ctx)
+	var looking sync.WaitGroup
+	for i := range w.folders {
+		looking.Go(func() {
+			has[i] = &w.folders[i] != p.folder && w.folders[i].offers(p.Rel()) && w.folders[i].has(ctx, p.Rel())
+		})
+	}
+	looking.Wait()
 	for i := range w.folders {
 		f := &w.folders[i]
-		if f == p.folder || !f.offers(p.Rel()) || !f.has(ctx, p.Rel()) {
+		if !has[i] {
 			continue
 		}
 		if other, err := w.locate(ctx, f.fsys, p.Rel(), gamefs.Join(f.dir, p.Rel())); err == nil {

@@ -63,8 +63,11 @@ func (p Path) Join(ctx context.Context, rel string) (Path, error) {
 // .. or a link, but is refused if it ends outside them all. For a path that a
 // user typed, see [Workspace.Resolve].
 func (w *Workspace) At(ctx context.Context, base Root, name string) (p Path, err error) {
-	if err := w.settleAtStart(ctx); err != nil {
-		return Path{}, err
+	// The scratch folder is swept as we start, which must not wait for a remote machine.
+	if base != Scratch || !w.IsRemote(w.Dir(Plugins)) {
+		if err := w.settleAtStart(ctx); err != nil {
+			return Path{}, err
+		}
 	}
 	slashed := withSlashes(name)
 	switch from := w.folder(base); {
@@ -93,17 +96,14 @@ func withSlashes(name string) string { return strings.ReplaceAll(name, `\`, "/")
 // name. Failing that, a link on this machine may still lead to a root.
 func (w *Workspace) locateAbsolute(ctx context.Context, name string) (Path, error) {
 	abs := gamefs.Join(withSlashes(name))
-	i := slices.IndexFunc(w.folders, func(f Folder) bool {
-		_, inside := gamefs.Below(f.dir, abs)
-		return inside
-	})
-	if i < 0 && filepath.IsAbs(abs) {
-		i = slices.IndexFunc(w.folders, func(f Folder) bool { return f.isLocal() })
+	f := w.writtenAt(abs)
+	if i := slices.IndexFunc(w.folders, func(f Folder) bool { return f.isLocal() }); f == nil && i >= 0 && filepath.IsAbs(abs) {
+		f = &w.folders[i]
 	}
-	if i < 0 {
+	if f == nil {
 		return Path{}, w.outside(name)
 	}
-	return w.locate(ctx, w.folders[i].fsys, name, abs)
+	return w.locate(ctx, f.fsys, name, abs)
 }
 
 // locate follows the links in abs and finds its root. Errors call it name.

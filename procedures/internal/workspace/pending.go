@@ -99,18 +99,18 @@ func (c *Pending) enter(steps []step) error {
 // makeSpares lays a copy of each earlier version beside its file, so that going
 // back takes a rename and works on a disk that has filled up meanwhile.
 func (c *Pending) makeSpares(ctx context.Context) error {
-	for i := range c.Files {
-		file := &c.Files[i]
+	return c.forEachFile(func(file *changedFile) error {
 		if file.Earlier == nil {
-			continue
+			return nil
 		}
 		file.spare = gamefs.TempName()
 		err := gamefs.WriteFile(ctx, file.at.folder.fsys, file.spareName(), file.Earlier.Data, gamefs.WriteOptions{Mode: file.Earlier.Mode})
-		if err != nil {
-			return explain("change", file.Path, err)
-		}
-	}
-	return nil
+		return explain("change", file.Path, err)
+	})
+}
+
+func (c *Pending) forEachFile(work func(*changedFile) error) error {
+	return forEach(c.Files, func(file changedFile) Path { return file.at }, func(i int, _ changedFile) error { return work(&c.Files[i]) })
 }
 
 func (f *changedFile) spareName() gamefs.Name {
@@ -136,11 +136,12 @@ func (c *Pending) Drop(ctx context.Context) error {
 
 func (c *Pending) forget(ctx context.Context) error {
 	c.workspace.unfinished.remove(c)
-	for i := range c.Files {
-		if file := &c.Files[i]; file.spare != "" {
+	_ = c.forEachFile(func(file *changedFile) error {
+		if file.spare != "" {
 			_ = file.at.folder.fsys.Remove(context.WithoutCancel(ctx), file.spareName()) // else a later start tidies it away
 		}
-	}
+		return nil
+	})
 	if !c.entered {
 		return nil
 	}

@@ -63,8 +63,8 @@ func (f *FS) Address() Address { return f.opts.Address }
 // Home returns the folder in which the login starts.
 func (f *FS) Home(ctx context.Context) (string, error) { return ask(ctx, f, Conn.Home) }
 
-// Forward connects to an address as the machine sees it, inside our connection.
-func (f *FS) Forward(ctx context.Context, _, address string) (net.Conn, error) {
+// DialContext connects to an address as the machine sees it, inside our connection.
+func (f *FS) DialContext(ctx context.Context, _, address string) (net.Conn, error) {
 	return ask(ctx, f, func(c Conn) (net.Conn, error) {
 		if forwarder, ok := c.(Forwarder); ok {
 			return forwarder.Forward(ctx, address)

@@ -34,20 +34,22 @@ type Panel struct {
 
 // Start serves until the test ends.
 func (p *Panel) Start(t testing.TB) Host {
-	check := func(password string) (*ssh.Permissions, error) {
+	check := func(password string) error {
 		if p.Passwords.Add(1); password != Password {
-			return nil, errors.New("wrong password")
+			return errors.New("wrong password")
 		}
-		return nil, nil
+		return nil
 	}
 	config := &ssh.ServerConfig{
-		PasswordCallback: func(_ ssh.ConnMetadata, password []byte) (*ssh.Permissions, error) { return check(string(password)) },
+		PasswordCallback: func(_ ssh.ConnMetadata, password []byte) (*ssh.Permissions, error) {
+			return nil, check(string(password))
+		},
 		KeyboardInteractiveCallback: func(_ ssh.ConnMetadata, ask ssh.KeyboardInteractiveChallenge) (*ssh.Permissions, error) {
 			answers, err := ask("", "", []string{"Password: "}, []bool{false})
 			if err != nil {
 				return nil, err
 			}
-			return check(answers[0])
+			return nil, check(answers[0])
 		},
 	}
 	if len(p.Keys) == 0 {

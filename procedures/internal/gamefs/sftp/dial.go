@@ -2,6 +2,7 @@
 package sftp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,14 +74,13 @@ func (c *conn) start() error {
 // Forward implements [remote.Forwarder].
 func (c *conn) Forward(ctx context.Context, address string) (net.Conn, error) {
 	channel, err := c.ssh.DialContext(ctx, "tcp", address)
-	if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok && refusal.Reason == ssh.ConnectionFailed {
+	switch refusal, refused := errors.AsType[*ssh.OpenChannelError](err); {
+	case refused && refusal.Reason == ssh.ConnectionFailed:
 		return nil, fmt.Errorf("nothing answers at %s on the SSH host: %s", address, refusal.Message)
-	} else if ok {
+	case refused:
 		return nil, errors.New("the SSH host forwards no ports: turn remote.tunnel off, and set rcon.host to the game's public address")
-	} else if err != nil && ctx.Err() != nil {
-		return nil, ctx.Err()
-	} else if err != nil {
-		return nil, plain(err)
+	case err != nil:
+		return nil, cmp.Or(ctx.Err(), plain(err))
 	}
 	// An SSH channel has no deadlines, and a pipe has.
 	ours, theirs := net.Pipe()

@@ -11,11 +11,16 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
 // coreInclude is the one that every plugin has.
 const coreInclude = "sourcemod"
+
+const readsAtOnce = 64
 
 // Index holds the symbols of one server. Each use looks at the folders, and
 // parses only the files that changed.
@@ -83,15 +88,29 @@ type file struct {
 func (s *shelf) refresh(sources []source) {
 	var p parser
 	files := map[string]*file{}
+	var parsing sync.Mutex
+	var reading errgroup.Group // so that the round trips to a remote server overlap
+	reading.SetLimit(readsAtOnce)
 	for _, src := range sources {
 		f := &file{include: src.include, path: src.path, size: src.info.Size(), modified: src.info.ModTime(), read: time.Now()}
 		if known := s.files[f.path]; known != nil && known.stillDescribes(f) {
+			parsing.Lock()
 			files[f.path] = known
-		} else if text, err := src.read(); err == nil {
-			p.everything = f.include == ""
-			f.unit, files[f.path] = p.parse(string(text)), f
+			parsing.Unlock()
+			continue
 		}
+		reading.Go(func() error {
+			text, err := src.read()
+			parsing.Lock()
+			defer parsing.Unlock()
+			if err == nil {
+				p.everything = f.include == ""
+				f.unit, files[f.path] = p.parse(string(text)), f
+			}
+			return nil
+		})
 	}
+	_ = reading.Wait() // what cannot be read is passed over
 	if !maps.Equal(files, s.files) {
 		s.files = files
 		s.api, s.own = entriesOf(files)
@@ -101,7 +120,7 @@ func (s *shelf) refresh(sources []source) {
 // stillDescribes distrusts a file that was read just after a write, as a second
 // write within one tick of the file system's clock would not show.
 func (f *file) stillDescribes(now *file) bool {
-	const clockTick = 20 * time.Millisecond
+	clockTick := max(20*time.Millisecond, gamefs.Tick(f.modified))
 	return f.size == now.size && f.modified.Equal(now.modified) && f.read.Sub(f.modified).Abs() > clockTick
 }
 

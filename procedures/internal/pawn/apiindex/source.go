@@ -32,8 +32,11 @@ type Folder struct {
 // includesIn passes over what cannot be read, and over links that leave their
 // folder. Of two includes with one name it returns the first, as spcomp takes it.
 func includesIn(ctx context.Context, folders []Folder) (sources []source) {
-	seen := map[string]bool{}
+	seen, ctx := map[string]bool{}, gamefs.Remembering(ctx)
 	for _, folder := range slices.Compact(folders) {
+		if !gamefs.Exists(ctx, folder.FS, gamefs.At(filepath.ToSlash(folder.Dir))) { // the call then knows if its host is down
+			continue
+		}
 		folder.walk(ctx, gamefs.At(filepath.ToSlash(folder.Dir)), func(s source) {
 			if !seen[s.include] {
 				seen[s.include], sources = true, append(sources, s)
@@ -63,6 +66,7 @@ func (f Folder) walk(ctx context.Context, dir gamefs.Name, visit func(source)) {
 
 // sourcesIn returns the SourcePawn files under the roots, but for the server's own includes.
 func sourcesIn(ctx context.Context, files *workspace.Workspace, roots ...workspace.Root) (sources []source) {
+	ctx = gamefs.Remembering(ctx)
 	var tops []workspace.Path
 	for _, root := range roots {
 		if top, err := files.At(ctx, root, "."); err == nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -53,16 +54,16 @@ func (s *Scripts) release(file string) {
 
 func (s *Scripts) removeFiles(ctx context.Context, file string) error {
 	ctx, name := context.WithoutCancel(ctx), plugin.Name(file).Stem()
-	return errors.Join(
-		s.discard(ctx, workspace.Plugins, file),
-		s.discard(ctx, workspace.Scratch, name+".sp"),
-		s.discard(ctx, workspace.Cfg, path.Join(configFolder, configPrefix+name+".cfg")),
-	)
+	config := make(chan error, 1) // alongside, as each may take round trips
+	go func() { config <- s.discard(ctx, workspace.Cfg, path.Join(configFolder, configPrefix+name+".cfg")) }()
+	return errors.Join(s.discard(ctx, workspace.Plugins, file), s.discard(ctx, workspace.Scratch, name+".sp"), <-config)
 }
 
 func (s *Scripts) discard(ctx context.Context, root workspace.Root, name string) error {
 	folder, err := s.Files.At(ctx, root, path.Dir(name))
-	if err != nil {
+	if errors.Is(err, gamefs.ErrUnreachable) {
+		return err
+	} else if err != nil {
 		return nil // a folder that we cannot reach holds nothing of ours
 	}
 	return folder.Discard(ctx, path.Base(name))
@@ -97,7 +98,9 @@ func (s *Scripts) Reap(ctx context.Context) (done bool) {
 			return false
 		}
 		// Again, because a load that was still under way may have made a config since.
-		if stuck := s.removeFiles(ctx, file); stuck != nil {
+		if stuck := s.removeFiles(ctx, file); errors.Is(stuck, gamefs.ErrUnreachable) {
+			return false
+		} else if stuck != nil {
 			s.Log.Warn("a scratch file cannot be removed", "error", stuck)
 		}
 		err = errors.Join(err, s.ledger.Forget(file))

@@ -42,6 +42,9 @@ func (s *Scripts) Sweep(ctx context.Context) {
 }
 
 func (s *Scripts) sweepFolder(ctx context.Context, root workspace.Root, folder string) error {
+	if s.Files.IsRemote(s.Files.Dir(root)) {
+		return nil // we must not wait for its host, and the ledger names all that we put there
+	}
 	dir, err := s.Files.At(ctx, root, folder)
 	if err != nil {
 		return nil // a folder that we cannot reach holds nothing of ours

@@ -48,6 +48,8 @@ type Compiler struct {
 	Readable func(ctx context.Context, path string) bool
 	// Suggest, if set, returns the nearest known names to each undefined one, given the plugin's own source.
 	Suggest func(ctx context.Context, ownSource string, undefined ...string) map[string][]string
+	// Mirror is set for a remote server. ScriptingDir and a job's paths may then be that machine's.
+	Mirror Mirror
 }
 
 // Job is one plugin to compile.
@@ -71,7 +73,9 @@ type Job struct {
 // to the caller. Faults of the source are part of the build, not an error.
 func (c *Compiler) Compile(ctx context.Context, job Job) (Build, error) {
 	bin, err := c.Find()
-	if err != nil {
+	if err != nil && c.Mirror != nil {
+		return Build{}, c.noLocalCompiler(ctx)
+	} else if err != nil {
 		return Build{}, err
 	}
 	work, err := c.makeWorkDir()
@@ -90,8 +94,8 @@ func (c *Compiler) Compile(ctx context.Context, job Job) (Build, error) {
 	if err != nil {
 		return Build{}, err
 	}
-	if fault := unusable(job.Source); fault != "" {
-		return refused(Diagnostic{File: job.Source, Message: fault}), nil
+	if c.Mirror != nil {
+		return c.buildFromMirror(ctx, bin, work, job)
 	}
 	return c.build(ctx, bin, work, job)
 }
@@ -116,7 +120,7 @@ func (c *Compiler) Find() (string, error) {
 func (c *Compiler) IncludeDirs() []string {
 	var dirs []string
 	if c.ScriptingDir != "" {
-		dirs = append(dirs, filepath.Join(c.ScriptingDir, "include"))
+		dirs = append(dirs, filepath.Join(c.local(c.ScriptingDir), "include"))
 	}
 	if bin, err := c.Find(); err == nil {
 		dirs = append(dirs, filepath.Join(filepath.Dir(bin), "include"))
@@ -133,12 +137,16 @@ func (c *Compiler) makeWorkDir() (string, error) {
 }
 
 func (c *Compiler) build(ctx context.Context, bin, work string, job Job) (Build, error) {
+	if fault := unusable(job.Source); fault != "" {
+		return refused(Diagnostic{File: job.Source, Message: fault}), nil
+	}
 	base := filepath.Base(job.Source)
 	smx := filepath.Join(work, strings.TrimSuffix(base, filepath.Ext(base))+".smx")
 	search := c.searchFor(ctx, job, work)
 
 	router.ReportProgress(ctx, router.Progress{Message: "compiling " + base})
-	printed, succeeded, err := run(ctx, timeLimit, bin, search.workingDir, arguments(job, search.dirs, smx))
+	given, dirs := c.fromSource(job, search.dirs)
+	printed, succeeded, err := run(ctx, timeLimit, bin, search.workingDir, arguments(given, dirs, smx))
 	if err != nil {
 		return Build{}, err
 	}
@@ -193,6 +201,8 @@ func arguments(job Job, includeDirs []string, smx string) []string {
 	return append(args, job.Defines...)
 }
 
+var notSource = "the file is not SourcePawn source, whose name ends in " + strings.Join(sourceExtensions, ", ")
+
 // unusable names the faults for which spcomp's own message would mislead.
 func unusable(source string) string {
 	if info, err := os.Stat(source); err == nil && !info.Mode().IsRegular() { // reading a pipe would block
@@ -207,7 +217,7 @@ func unusable(source string) string {
 	case len(text) == 0:
 		return "the source file is empty"
 	case !isSourceName(source):
-		return "the file is not SourcePawn source, whose name ends in " + strings.Join(sourceExtensions, ", ")
+		return notSource
 	case strings.Contains(filepath.Base(source), "="):
 		return `spcomp cannot compile a file whose name holds "="; rename it`
 	case bytes.HasPrefix(text, []byte("\xff\xfe")), bytes.HasPrefix(text, []byte("\xfe\xff")):

@@ -37,11 +37,14 @@ func (c *Compiler) searchFor(ctx context.Context, job Job, work string) search {
 		s.readable = func(path string) bool { return c.Readable(ctx, path) }
 	}
 	if c.ScriptingDir != "" {
-		s.dirs = append(s.dirs, c.ScriptingDir)
+		s.dirs = append(s.dirs, c.local(c.ScriptingDir))
 	}
 	if job.Prelude != "" {
 		// Last, because each folder that is searched in vain costs half a compile.
 		s.dirs = append(s.dirs, work)
+	}
+	if c.Mirror != nil {
+		own = append(own, c.Mirror.Dir()) // it holds only what may be read
 	}
 	for _, dir := range append(own, work) {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
@@ -127,8 +130,21 @@ func includeName(rest string) (name string, nearby bool) {
 	return strings.TrimRight(strings.TrimLeft(rest, " \t\v\f"), " "), nearby
 }
 
-// locate tries the same paths as spcomp, in its order.
 func (s search) locate(name, includer string, nearby bool) (string, bool) {
+	paths := s.candidates(name, includer, nearby)
+	if i := slices.IndexFunc(paths, isUsable); i >= 0 {
+		return paths[i], true
+	}
+	return "", false
+}
+
+func isUsable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && info.Size() > 0
+}
+
+// candidates are the paths that spcomp tries, in its order.
+func (s search) candidates(name, includer string, nearby bool) (paths []string) {
 	dirs := s.dirs
 	if nearby {
 		beside, _ := filepath.Split(includer)
@@ -136,13 +152,10 @@ func (s search) locate(name, includer string, nearby bool) (string, bool) {
 	}
 	for _, dir := range dirs {
 		for _, extension := range []string{"", ".inc", ".p", ".pawn"} {
-			path := from(dir, name+extension)
-			if info, err := os.Stat(path); err == nil && !info.IsDir() && info.Size() > 0 {
-				return path, true
-			}
+			paths = append(paths, from(dir, name+extension))
 		}
 	}
-	return "", false
+	return paths
 }
 
 func (s search) isForeign(path string) bool {

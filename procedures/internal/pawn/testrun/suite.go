@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/smx"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
@@ -120,7 +121,7 @@ func (r *Runner) compile(ctx context.Context, file *testFile, selection Selectio
 	if err != nil {
 		return err
 	}
-	file.compiledAs = job.Source
+	file.compiledAs = r.Compiler.NameInTraces(job.Source)
 	var guessed []string
 	text, _ := file.source.Read(ctx) // the compiler reports a file that cannot be read
 	for _, match := range declaredTest.FindAllSubmatch(text, -1) {
@@ -200,6 +201,9 @@ func (f *testFile) failure(name string, at place, message string) Test {
 func (f *testFile) shown(file string) string {
 	if file == "" || sameFile(file, f.compiledAs) {
 		return f.source.Abs
+	}
+	if !f.source.IsLocal() && !gamefs.IsAbs(file) { // a remote build names its files from the source's folder
+		return gamefs.Join(f.source.Abs, "..", file)
 	}
 	return file
 }

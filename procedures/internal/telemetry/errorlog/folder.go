@@ -44,16 +44,8 @@ func (l logInfo) mayHold(since time.Time) bool {
 	return l.name >= NameFor(since) || l.name >= NameFor(since.AddDate(0, 0, -1)) && !l.modified.Before(since)
 }
 
-// imprecision is how much later than modified the last change may have been. SFTP tells whole seconds, and FTP may tell minutes.
-func (l logInfo) imprecision() time.Duration {
-	switch {
-	case l.modified.Nanosecond() != 0:
-		return 0
-	case l.modified.Second() != 0:
-		return time.Second
-	}
-	return time.Minute
-}
+// imprecision is how much later than modified the last change may have been.
+func (l logInfo) imprecision() time.Duration { return gamefs.Tick(l.modified) }
 
 // folder finds the error logs. Years of other logs can lie beside them.
 type folder struct {

@@ -22,6 +22,9 @@ const (
 
 // A Collector fills a feed from one server's link and error logs.
 type Collector struct {
+	// IdleLogInterval is how often the logs are read while nobody waits. It may be changed before Run.
+	IdleLogInterval time.Duration
+
 	feed   *Feed
 	errors *errorlog.Tracker
 	link   *plugin.Link
@@ -39,7 +42,8 @@ type Collector struct {
 // NewCollector returns a collector that has not started.
 func NewCollector(feed *Feed, tracker *errorlog.Tracker, link *plugin.Link, screen Screen, log *slog.Logger) *Collector {
 	return &Collector{
-		feed: feed, errors: tracker, link: link, screen: screen, log: log,
+		IdleLogInterval: idleLogInterval,
+		feed:            feed, errors: tracker, link: link, screen: screen, log: log,
 		announcing: semaphore.NewWeighted(1), backfill: newSignal(), watchers: watchers{wake: newSignal()},
 	}
 }

@@ -31,7 +31,7 @@ func (c *Collector) followLogs(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-c.watchers.wake:
-		case <-time.After(c.watchers.interval(watchedLogInterval, idleLogInterval)):
+		case <-time.After(c.watchers.interval(watchedLogInterval, c.IdleLogInterval)):
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -140,6 +141,9 @@ func (s *search) starts(ctx context.Context, files *workspace.Workspace) (starts
 		p, err := files.At(ctx, folder.Root, ".")
 		if err == nil {
 			_, err = p.Stat(ctx)
+		}
+		if errors.Is(err, gamefs.ErrUnreachable) {
+			return nil, err
 		}
 		// Where one of these is missing, the config is wrong. Any other missing folder just holds nothing.
 		needed := folder.Checkout || folder.Root == workspace.Scripting || folder.Root == workspace.Cfg

@@ -22,7 +22,7 @@ type Summary struct {
 	Name      string         `json:"name"`
 	Connected bool           `json:"connected" jsonschema_description:"It answered within a second. If not, ask bridge_status."`
 	Carrier   plugin.Carrier `json:"carrier"`
-	HasFiles  bool           `json:"hasFiles" jsonschema_description:"Its folders are on this machine. Without them, the tools for files, compiling, scripts and error logs are not available."`
+	HasFiles  bool           `json:"hasFiles" jsonschema_description:"Its folders are configured. Without them, the tools for files, compiling, scripts and error logs are not available."`
 }
 
 // Fleet has the handler that is about all servers.

@@ -27,7 +27,7 @@ const (
 
 type doctorInput struct {
 	Server        string `json:"server,omitempty" validate:"max=32" jsonschema_description:"The server to check. The default is all of them."`
-	RetryPassword bool   `json:"retryPassword,omitempty" jsonschema_description:"Try a refused RCON password once more."`
+	RetryPassword bool   `json:"retryPassword,omitempty" jsonschema_description:"Try a refused password once more."`
 }
 
 type Diagnosis struct {
@@ -78,6 +78,9 @@ func (d Doctor) Check(ctx context.Context, in doctorInput) (Diagnosis, error) {
 	var checking sync.WaitGroup
 	for i, s := range servers {
 		checking.Go(func() {
+			if in.RetryPassword && s.Remote != nil {
+				s.Remote.RetrySignIn()
+			}
 			if in.RetryPassword {
 				retryPassword(ctx, s.Link)
 			}

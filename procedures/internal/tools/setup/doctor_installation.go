@@ -20,7 +20,7 @@ func (i *inspection) checkInstallation(ctx context.Context) []Check {
 	if !i.Paths.Local() {
 		return []Check{warned("folders",
 			"No game folder is configured, so there are no tools for files, compiling, scripts or error logs.",
-			"If the game is on this machine, set paths.gameRoot. "+runInit+" to write a config that has it.")}
+			"Set paths.gameRoot if the game is on this machine, or else remote.url. "+runInit+" to write a config that has it.")}
 	}
 	checks := []Check{
 		i.checkFolder(ctx, "scripting folder", "paths.scriptingDir", i.Paths.Scripting),
@@ -89,12 +89,24 @@ func (i *inspection) checkCompiler(ctx context.Context) Check {
 	const fix = "Put SourceMod's whole scripting folder in place, or set compiler.spcompBin."
 	build, err := i.Compiler.Compile(ctx, spcomp.Job{Source: "doctor.sp", Text: "#include <sourcemod>\npublic void OnPluginStart() {}\n"})
 	switch {
+	case err != nil && i.Remote != nil:
+		return failed("compiler", err.Error(), "")
 	case err != nil:
 		return failed("compiler", err.Error(), fix)
 	case !build.OK:
 		return failed("compiler", "An empty plugin does not compile: "+strings.TrimSpace(build.Raw), fix)
 	}
+	if warning, found := tooNew(build); found {
+		return warned("compiler", warning, "")
+	}
 	return passed("compiler", i.Paths.Spcomp)
+}
+
+func tooNew(build spcomp.Build) (warning string, found bool) {
+	if len(build.Warnings) == 0 || !strings.HasPrefix(build.Warnings[0].Message, spcomp.TooNew) {
+		return "", false
+	}
+	return "T" + build.Warnings[0].Message[1:] + ".", true
 }
 
 func (i *inspection) checkBridge(ctx context.Context) Check {

@@ -64,7 +64,10 @@ func (i *inspection) checkOneGame(ctx context.Context) Check {
 
 // whereRCONIs looks on this machine's other addresses, if the config has one of them.
 func (i *inspection) whereRCONIs(ctx context.Context, otherwise string) string {
-	if i.RCONHost != "localhost" && !slices.Contains(ownAddresses(), i.RCONHost) {
+	if i.Login != nil && i.Login.Tunnel {
+		return "Check that the game runs, and that rcon.host and rcon.port are its address as the SSH host sees it. Linux often binds it to 127.0.1.1."
+	}
+	if i.Login != nil || i.RCONHost != "localhost" && !slices.Contains(ownAddresses(), i.RCONHost) {
 		return otherwise
 	}
 	if host := findListener(ctx, i.RCONPort); host != "" && host != i.RCONHost {

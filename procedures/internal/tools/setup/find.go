@@ -9,6 +9,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remote"
 )
 
 const usualSourceMod = "addons/sourcemod"
@@ -20,6 +21,9 @@ type Hints struct {
 	RCONHost     string
 
 	RCONPort, SocketPort int
+
+	// Login is nil for a game on this machine.
+	Login *game.Login
 }
 
 // A Game is a game's folder, and the instances that run from it.
@@ -123,8 +127,19 @@ func (g *Game) isSourceMod(ctx context.Context, dir string) bool {
 	return slices.Contains(inside, "plugins") && (slices.Contains(inside, "scripting") || slices.Contains(inside, "translations"))
 }
 
-// IsAt reports whether a config's paths lead to this game.
-func (g *Game) IsAt(ctx context.Context, given game.Paths) bool {
-	root := game.FindPaths(ctx, g.FS, given).GameRoot
+// Disconnect ends the connection to a remote game's machine. A later call makes it again.
+func (g *Game) Disconnect() {
+	if files, isRemote := g.FS.(*remote.FS); isRemote {
+		files.Close()
+	}
+}
+
+// IsAt reports whether a config's server is this game.
+func (g *Game) IsAt(ctx context.Context, server game.Settings) bool {
+	ours, theirs := g.hints.Login, server.Login
+	if (ours == nil) != (theirs == nil) || ours != nil && ours.Login() != theirs.Login() {
+		return false
+	}
+	root := game.FindPaths(ctx, g.FS, server.Paths).GameRoot
 	return root != "" && g.isSame(ctx, root, g.Root)
 }

@@ -50,9 +50,17 @@ func (i *inspection) liveValue(ctx context.Context, name string) string {
 	return info.Value
 }
 
-func checkServer(ctx context.Context, s *game.Server) []Check {
+func checkGame(ctx context.Context, s *game.Server) []Check {
 	i := inspect(ctx, s, s.Link.Status(ctx))
-	checks := slices.Concat(i.checkInstallation(ctx), i.checkLink(ctx), i.checkGameFolder(ctx), i.checkStartup(ctx))
+	return slices.Concat(i.checkInstallation(ctx), i.checkLink(ctx), i.checkGameFolder(ctx), i.checkStartup(ctx))
+}
+
+func checkServer(ctx context.Context, s *game.Server) []Check {
+	check := checkGame
+	if s.Remote != nil {
+		check = checkRemoteServer
+	}
+	checks := check(ctx, s)
 	for n := range checks {
 		checks[n].Server = s.Name
 	}

@@ -38,6 +38,14 @@ type installer struct {
 
 // Install puts the bridge plugin into the game, for each of a config's servers that runs from its folder.
 func (g *Game) Install(ctx context.Context, servers []*game.Server) (Installation, error) {
+	if files := servers[0].Remote; files != nil {
+		g.Disconnect() // a host may allow only one connection
+		g.FS = files
+		files.RetrySignIn()
+		if _, err := files.Home(ctx); err != nil {
+			return Installation{}, err
+		}
+	}
 	in := installer{game: g, servers: servers}
 	for _, s := range servers {
 		err := in.install(ctx, s)
@@ -57,14 +65,14 @@ func (in *installer) install(ctx context.Context, s *game.Server) error {
 		return fmt.Errorf("the config leads to %s, but SourceMod is in %s: set paths.scriptingDir and paths.pluginsDir, or replace the config with --force",
 			s.Paths.SourceMod, strings.Join(in.game.sourceMods, ", "))
 	}
-	if carriers := inspect(ctx, s, plugin.Status{}).checkCarriers(ctx); carriers.Status != checkOK {
+	if carriers := inspect(gamefs.Remembering(ctx), s, plugin.Status{}).checkCarriers(ctx); carriers.Status != checkOK {
 		in.Advice = append(in.Advice, carriers.Detail+" "+carriers.Fix)
 	}
 	binary := gamefs.Join(s.Paths.Plugins, plugin.BridgeFile)
 	if binary == in.Plugin {
 		return in.installSettings(ctx, s)
 	}
-	build, err := buildBridge(ctx, s)
+	build, err := in.buildBridge(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -81,10 +89,13 @@ func (in *installer) install(ctx context.Context, s *game.Server) error {
 }
 
 // buildBridge compiles a copy on this machine, so a failure leaves the game's files as they were.
-func buildBridge(ctx context.Context, s *game.Server) ([]byte, error) {
+func (in *installer) buildBridge(ctx context.Context, s *game.Server) ([]byte, error) {
 	build, err := s.Compiler.CompileTree(ctx, plugin.Sources(), bridgeSource)
 	if err == nil && !build.OK {
 		err = fmt.Errorf("the bridge plugin, which needs SourceMod 1.12 or later, did not compile:\n%s", build.Raw)
+	}
+	if warning, found := tooNew(build); found {
+		in.Advice = append(in.Advice, warning)
 	}
 	return build.Binary, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,6 +13,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remote"
 )
 
 // The ports of a config that names none.
@@ -54,7 +56,17 @@ func (g *Game) Propose(ctx context.Context, old *game.Settings) (Proposal, error
 	g.proposePassword(&p, in)
 	g.proposeAddress(ctx, &p, in)
 
-	replaces := old != nil && old.RCONPort == p.RCONPort && g.IsAt(ctx, old.Paths)
+	if g.hints.Login != nil { // its plugin could not dial us, and the login's URL names its folder
+		p.Paths.GameRoot = ""
+		if g.hints.SocketPort != 0 {
+			p.advise("--socket-port was not used, because a game on another machine is reached over RCON.")
+		}
+		if g.hints.Login.Scheme == remote.FTP {
+			p.advise(clearText)
+		}
+		return p, ctx.Err()
+	}
+	replaces := old != nil && old.RCONPort == p.RCONPort && g.IsAt(ctx, *old)
 	g.proposeSocket(ctx, &p, in, sourceMod, replaces)
 	return p, ctx.Err()
 }
@@ -118,6 +130,15 @@ func (g *Game) proposeAddress(ctx context.Context, p *Proposal, in instance) {
 	switch {
 	case g.hints.RCONHost != "":
 		p.RCONHost = g.hints.RCONHost
+	case g.hints.Login != nil && g.hints.Login.Tunnel:
+		p.RCONHost = Loopback
+		if address, err := netip.ParseAddr(ip.value); err == nil && !address.IsUnspecified() {
+			p.RCONHost = ip.value
+		}
+		p.found("RCON goes through the SSH connection, to %s on its host; --rcon-host sets another address", p.RCONHost)
+	case g.hints.Login != nil:
+		p.RCONHost = g.hints.Login.Host
+		p.found("The game's address is taken to be that of its files, %s; --rcon-host sets another", p.RCONHost)
 	case slices.Contains(ownAddresses(), ip.value):
 		p.RCONHost = ip.value
 		p.found("The game's address is %s, going by %s", ip.value, ip.file)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -69,7 +70,7 @@ func (t *Tree) Trace(ctx context.Context, cvar string, boot Boot) (Trace, error)
 	if err != nil {
 		return Trace{}, err
 	}
-	if !root.Exists(ctx) {
+	if ctx = root.ReadAhead(ctx, textfile.MaxBytes, cfgfile.HasExtension); !root.Exists(ctx) {
 		return Trace{}, root.Missing(ctx)
 	}
 	tr := tracer{tree: t, cvar: cvar, seen: map[string]bool{}}

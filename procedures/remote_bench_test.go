@@ -1,0 +1,104 @@
+package procedures_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remotetest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+)
+
+const roundTrip = 50 * time.Millisecond
+
+var slowKinds = []string{"OpenSSH", "Pterodactyl", "FTP"}
+
+// inRoundTrips reports each call's whole time in round trips, so our own work counts too.
+func inRoundTrips(b *testing.B, call func(i int)) {
+	i := 0
+	for b.Loop() {
+		i++
+		call(i)
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(roundTrip)/float64(i), "trips/op")
+}
+
+func BenchmarkRemote(b *testing.B) {
+	for _, kind := range slowKinds {
+		b.Run(kind, func(b *testing.B) {
+			r := rent(b, remotetest.Kinds[kind], false, roundTrip)
+			longAgo := time.Now().AddDate(0, -1, 0)
+			includes, _ := os.ReadDir(r.game.GameDir + "/addons/sourcemod/scripting/include")
+			for _, include := range includes {
+				_ = os.Chtimes(r.game.GameDir+"/addons/sourcemod/scripting/include/"+include.Name(), longAgo, longAgo)
+			}
+			for i := range 100 {
+				apptest.PutFile(b, fmt.Sprintf("%s/cfg/%s/%d.cfg", r.game.GameDir, []string{".", "sourcemod"}[i%2], i), "sm_show_activity 1\n")
+			}
+			for _, call := range []struct {
+				tool  string
+				input apptest.Args
+				wants string
+			}{
+				{"eval", apptest.Args{"code": `PrintToServer("hi");`}, `{"ok":true`},
+				{"apply_plugin", apptest.Args{"source": "hats.sp"}, `{"ok":true`},
+				{"cvar.inspect", apptest.Args{"name": "sm_show_activity"}, "99.cfg"},
+			} {
+				b.Run(call.tool, func(b *testing.B) {
+					app := *r.App
+					app.T = b
+					once := func(i int) {
+						apptest.PutFile(b, r.game.GameDir+"/addons/sourcemod/scripting/hats.sp", apptest.Versioned(fmt.Sprint(i), ""))
+						says(&app, call.tool, call.input, call.wants)
+					}
+					once(0)
+					inRoundTrips(b, once)
+				})
+			}
+		})
+	}
+}
+
+func BenchmarkInstall300Files(b *testing.B) {
+	const files, text = 300, "a small file\n"
+	nameOf := func(i int) string { return fmt.Sprintf("%d/%d.txt", i%10, i) }
+	for _, kind := range slowKinds {
+		b.Run(kind, func(b *testing.B) {
+			host, _ := remotetest.Kinds[kind](b, remotetest.Folder(b)).Behind(b, roundTrip)
+			w := workspace.New(workspace.Options{Layout: workspace.Layout{FS: remotetest.Open(b, host.Options()), Cfg: host.Dir}, StateDir: b.TempDir()})
+			inRoundTrips(b, func(run int) {
+				var edits []workspace.Edit
+				for i := range files {
+					file, err := w.At(b.Context(), workspace.Cfg, path.Join(fmt.Sprint(run), nameOf(i)))
+					if err != nil {
+						b.Fatal(err)
+					}
+					edits = append(edits, workspace.Put(file, []byte(text)))
+				}
+				if _, err := w.Change(b.Context(), edits...); err != nil {
+					b.Fatal(err)
+				}
+			})
+		})
+	}
+	b.Run("sftp put -r", func(b *testing.B) {
+		host, _ := remotetest.OpenSSH(b, remotetest.Folder(b)).Behind(b, roundTrip)
+		from := b.TempDir()
+		for i := range files {
+			apptest.PutFile(b, from+"/"+nameOf(i), text)
+		}
+		inRoundTrips(b, func(run int) {
+			put := exec.Command("sftp", "-b", "-", "-F", "none", "-i", host.KeyFile, "-P", host.Port, "-o", "IdentityAgent=none",
+				"-o", "StrictHostKeyChecking=accept-new", "-o", "UserKnownHostsFile="+b.TempDir()+"/known", host.User+"@"+host.Host)
+			put.Stdin = strings.NewReader(fmt.Sprintf("put -r %s %s/%d\n", from, host.Dir, run))
+			if printed, err := put.CombinedOutput(); err != nil {
+				b.Fatalf("%v: %s", err, printed)
+			}
+		})
+	})
+}
