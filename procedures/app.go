@@ -105,7 +105,11 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 	a.jobs.Every(pruneInterval, a.log, "tend the audit log", a.audit.Tend)
 	a.jobs.Every(pruneInterval, a.log, "delete old events", a.pruneEvents)
 	a.jobs.Every(pruneInterval, a.log, "delete old versions of files", a.pruneHistory)
-	a.jobs.Every(boundInterval, a.log, "keep the store within maxStoreMB", a.storeBound().Keep)
+	bound, err := a.storeBound(ctx)
+	if err != nil {
+		return err
+	}
+	a.jobs.Every(boundInterval, a.log, "keep the store within maxStoreMB", bound.Keep)
 
 	var servers []game.Settings
 	for _, name := range a.config.serverNames() {

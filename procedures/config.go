@@ -107,7 +107,6 @@ func (c Config) complete() (Config, error) {
 	c.Workspaces = absoluteFolders(dir, c.Workspaces)
 	c.DataDir = dataDirAt(dir, cmp.Or(c.DataDir, defaultDataDir))
 	c.RetentionDays = cmp.Or(c.RetentionDays, defaultRetentionDays)
-	c.MaxStoreMB = cmp.Or(c.MaxStoreMB, defaultMaxStoreMB)
 	c.HTTP.Host = cmp.Or(c.HTTP.Host, defaultHost)
 	c.HTTP.Port = cmp.Or(c.HTTP.Port, defaultHTTPPort)
 	c.Limits.CallsPerMinute = cmp.Or(c.Limits.CallsPerMinute, defaultCallsPerMinute)

@@ -38,7 +38,7 @@ func (c Config) check() error {
 	if c.RetentionDays > maxRetentionDays {
 		faults = append(faults, fmt.Errorf("retentionDays: must be at most %d", maxRetentionDays))
 	}
-	if c.MaxStoreMB < minStoreMB || c.MaxStoreMB > maxStoreMB {
+	if c.MaxStoreMB != 0 && (c.MaxStoreMB < minStoreMB || c.MaxStoreMB > maxStoreMB) {
 		faults = append(faults, fmt.Errorf("maxStoreMB: must be from %d to %d", minStoreMB, maxStoreMB))
 	}
 	if c.Approval != "" && c.Approval != approvalByPerson {

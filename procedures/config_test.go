@@ -26,7 +26,7 @@ func TestConfigDefaults(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	want := Config{File: filepath.Join(dir, "config.json"), DataDir: filepath.Join(dir, "sourcemod-mcp-data"), RetentionDays: 30, MaxStoreMB: 1024}
+	want := Config{File: filepath.Join(dir, "config.json"), DataDir: filepath.Join(dir, "sourcemod-mcp-data"), RetentionDays: 30}
 	want.Socket.Host, want.Socket.Port = "127.0.0.1", 27100
 	want.RCON.Host, want.RCON.Port = "127.0.0.1", 27015
 	want.HTTP.Host, want.HTTP.Port = "127.0.0.1", 27180

@@ -15,8 +15,12 @@ const (
 	boundInterval = time.Second
 )
 
-func (a *App) storeBound() *store.Bound {
-	return store.NewBound(a.store, int64(a.config.MaxStoreMB)<<20, events.Holders, audit.Holders, history.Holders)
+func (a *App) storeBound(ctx context.Context) (_ *store.Bound, err error) {
+	maxBytes := int64(a.config.MaxStoreMB) << 20
+	if maxBytes == 0 {
+		maxBytes, err = a.store.DefaultBound(ctx, defaultMaxStoreMB<<20)
+	}
+	return store.NewBound(a.store, maxBytes, events.Holders, audit.Holders, history.Holders), err
 }
 
 func (a *App) pruneEvents(ctx context.Context) error {

@@ -15,6 +15,8 @@ const (
 	stopDeletingAt  = 80
 	// noisyShare is what noisy holders keep between them, however full the store.
 	noisyShare = 10
+	// inheritedShare is the most of a default bound that an upgraded store starts with.
+	inheritedShare = 66
 )
 
 // A Holder is the rows of one kind, whose oldest can be deleted to make room.
@@ -42,6 +44,14 @@ type Bound struct {
 // NewBound returns a bound that takes effect while [Bound.Keep] is called often.
 func NewBound(db *DB, maxBytes int64, censuses ...Census) *Bound {
 	return &Bound{db: db, maxBytes: maxBytes, censuses: censuses}
+}
+
+// DefaultBound is the bound of a store whose owner has set none. It is usual,
+// unless the store was so large before it had a bound that the upgrade would cost it rows.
+func (db *DB) DefaultBound(ctx context.Context, usual int64) (maxBytes int64, err error) {
+	var inherited int64
+	err = db.Read.QueryRowContext(ctx, `SELECT bytes FROM inherited`).Scan(&inherited)
+	return max(usual, inherited*100/inheritedShare), err
 }
 
 // Keep deletes old rows if the store is nearly full. Otherwise it reads only

@@ -58,3 +58,31 @@ func TestAPendingLinkLearnsItsMakerFromTheAuditLog(t *testing.T) {
 		t.Errorf("the pending links are: %s", got)
 	}
 }
+
+func TestTheDefaultBoundHasRoomForAStoreFromBeforeIt(t *testing.T) {
+	t.Parallel()
+	const usual, fill = 1 << 20, `CREATE TABLE IF NOT EXISTS bulk (data); INSERT INTO bulk VALUES (zeroblob(3 << 20))`
+	boundOf := func(db *DB) int64 {
+		t.Helper()
+		bound, err := db.DefaultBound(t.Context(), usual)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return bound
+	}
+	if got := boundOf(open(t, t.TempDir())); got != usual {
+		t.Errorf("a new store's bound is %d, want %d", got, usual)
+	}
+
+	dir := t.TempDir()
+	writeOlder(t, dir, 3, fill)
+	db := open(t, dir)
+	bound := boundOf(db)
+	if err := NewBound(db, bound).Keep(t.Context()); err != nil { // with no holders, it fails if it has to delete
+		t.Errorf("under a bound of %d: %v", bound, err)
+	}
+	execute(t, db, fill)
+	if later := boundOf(open(t, dir)); later != bound {
+		t.Errorf("the bound grew with the store, from %d to %d", bound, later)
+	}
+}

@@ -12,3 +12,7 @@ CREATE TABLE dropped (
     last_at  INTEGER NOT NULL,
     PRIMARY KEY (server, kind, cause)
 ) STRICT, WITHOUT ROWID;
+
+-- One row: the bytes that the store held before its size had a bound.
+CREATE TABLE inherited (bytes INTEGER NOT NULL) STRICT;
+INSERT INTO inherited SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size;
