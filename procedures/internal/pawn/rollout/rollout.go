@@ -51,8 +51,9 @@ func New(opts Options) *Rollouts {
 type Candidate struct {
 	Name  plugin.Name // one with no folder also finds a plugin in a subfolder
 	Build []byte
-	// Files are further edits, which are kept or taken back with the build.
-	Files []workspace.Edit
+	// Files returns further edits, which are kept or taken back with the build. It is
+	// called in the rollout's turn, when no file is one that a rollback is about to take away.
+	Files func(context.Context) ([]workspace.Edit, error)
 	// Watch is how long after its start the build must still run.
 	Watch time.Duration
 	// Check, if set, is called after that. A build for which it gives a reason is taken back.
@@ -61,9 +62,9 @@ type Candidate struct {
 
 // usesPhrases reports whether SourceMod must read its phrase files again. It
 // remembers each one, a missing one too, however often a plugin is reloaded.
-func (c Candidate) usesPhrases() bool {
+func (c Candidate) usesPhrases(edits []workspace.Edit) bool {
 	return needs.Calls(c.Build, "LoadTranslations") ||
-		slices.ContainsFunc(c.Files, func(edit workspace.Edit) bool { return edit.Path.Root == workspace.Translations })
+		slices.ContainsFunc(edits, func(edit workspace.Edit) bool { return edit.Path.Root == workspace.Translations })
 }
 
 // Outcome is what became of a new build.
@@ -105,10 +106,14 @@ func (r *Rollouts) Apply(ctx context.Context, candidate Candidate) (Outcome, err
 		if err != nil {
 			return Outcome{}, err
 		}
-		current, phrases := Find(before, outcome.Slot.File), candidate.usesPhrases()
+		files, err := candidate.Files(ctx)
+		if err != nil {
+			return Outcome{}, err
+		}
+		current, phrases := Find(before, outcome.Slot.File), candidate.usesPhrases(files)
 
 		ctx = context.WithoutCancel(ctx) // a client that hangs up must not leave the change half made
-		trial, err := r.deploy(ctx, earlierState{File: current.File, WasRunning: IsRunning(current), Phrases: phrases}, append(edits, candidate.Files...))
+		trial, err := r.deploy(ctx, earlierState{File: current.File, WasRunning: IsRunning(current), Phrases: phrases}, append(edits, files...))
 		if err != nil {
 			return Outcome{}, err
 		}

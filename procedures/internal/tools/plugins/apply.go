@@ -76,11 +76,12 @@ func (t Tools) Apply(ctx context.Context, in applyPluginInput) (Applied, error) 
 	if err != nil || !build.OK {
 		return Applied{Compile: build, Error: spcomp.Failed}, err
 	}
-	files, err := project.FilesOf(ctx, t.files, source)
-	if err != nil {
-		return Applied{}, err
+	candidate := rollout.Candidate{Name: name, Build: build.Binary, Watch: time.Duration(in.WatchMs) * time.Millisecond}
+	var files project.Files
+	candidate.Files = func(ctx context.Context) (_ []workspace.Edit, err error) {
+		files, err = project.FilesOf(ctx, t.files, source)
+		return files.Edits, err
 	}
-	candidate := rollout.Candidate{Name: name, Build: build.Binary, Files: files.Edits, Watch: time.Duration(in.WatchMs) * time.Millisecond}
 	var tests *testrun.Report
 	if in.Tests != "" {
 		suite, err := t.compileTests(ctx, in.Tests, nil, sourceFile{IncludeDirs: job.IncludeDirs, Defines: in.Defines})

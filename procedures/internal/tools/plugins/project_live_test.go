@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -108,6 +109,26 @@ func TestLiveAProjectInACheckoutIsEditedAppliedAndUndone(t *testing.T) {
 				t.Errorf("the checkout holds %q", builds)
 			}
 		})
+	}
+}
+
+func TestLiveARollbackTakesNoFileFromASiblingPlugin(t *testing.T) {
+	t.Parallel()
+	app, game := apptest.Live(t, plugin.ViaRCON)
+	app, _ = withCheckout(app, map[string]string{
+		"scripting/bank.sp": apptest.OnStart(""), "gamedata/shared.txt": `"Games" {}`,
+		"scripting/shop.sp": apptest.Versioned("doomed", ""),
+	})
+	var doomed sync.WaitGroup
+	doomed.Go(func() {
+		_, _ = app.Try("apply_plugin", args{"source": "shop/scripting/shop.sp", "watchMs": 3000})
+	})
+	apptest.Eventually(t, "the build runs", func() bool { return strings.Contains(game.Console("sm plugins info shop.smx"), "doomed") })
+	game.Console("sm plugins unload shop.smx")
+	got := apptest.Call[plugins.Applied](app, "apply_plugin", args{"source": "shop/scripting/bank.sp"})
+	doomed.Wait()
+	if !got.OK || !apptest.Exists(filepath.Join(app.Paths.SourceMod, "gamedata", "shared.txt")) {
+		t.Errorf("the sibling lacks its gamedata: %+v", got)
 	}
 }
 
