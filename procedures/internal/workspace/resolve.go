@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,6 +31,13 @@ func (w *Workspace) Resolve(ctx context.Context, base Root, name string) (Path, 
 		if !exists {
 			return plain, nil
 		}
+	case otherErr == nil && other.InCheckout() && w.folder(base).has(ctx, first):
+		// A plugin's parts in scripting often have the name of its checkout.
+		if here, there := plain.folderExists(ctx), other.folderExists(ctx); exists || there && !here {
+			return other.Path, nil
+		} else if here && !there {
+			return plain, nil
+		}
 	case w.folder(base).has(ctx, first):
 		// A folder such as cfg/cfg was itself made by mistake, so it is no evidence.
 		if !exists && other.Root != base && !strings.EqualFold(first, "addons") {
@@ -47,6 +55,8 @@ func (w *Workspace) Resolve(ctx context.Context, base Root, name string) (Path, 
 func (f *Folder) has(ctx context.Context, name string) bool {
 	return gamefs.Exists(ctx, f.fsys, gamefs.At(gamefs.Join(f.dir, name)))
 }
+
+func (p Path) folderExists(ctx context.Context) bool { return p.folder.has(ctx, path.Dir(p.Rel())) }
 
 // A reading is a way to take a relative path other than from its base.
 type reading struct {

@@ -67,6 +67,26 @@ func TestATypedPathFindsWhatWasMeant(t *testing.T) {
 	}
 }
 
+func TestACheckoutWithTheNameOfAFolderInScripting(t *testing.T) {
+	checkout := filepath.Join(t.TempDir(), "shop")
+	w := remoteGame(t, []string{checkout}, sm+"scripting/shop/cmds.sp", sm+"scripting/shop/menus/buy.sp")
+	if p, err := w.At(t.Context(), "shop", "scripting/shop.sp"); err != nil || p.Write(t.Context(), nil) != nil {
+		t.Fatal("cannot write to the checkout", err)
+	}
+	for name, want := range map[string]string{
+		"shop/scripting/shop.sp": filepath.Join(checkout, "scripting", "shop.sp"),
+		"shop/scripting/new.sp":  filepath.Join(checkout, "scripting", "new.sp"),
+		"shop/cmds.sp":           sm + "scripting/shop/cmds.sp",
+		"shop/menus/new.sp":      sm + "scripting/shop/menus/new.sp",
+		"shop/new.sp":            "",
+		"shop/tests/new.sp":      "",
+	} {
+		if p, err := w.Resolve(t.Context(), Scripting, name); p.Abs != want || want == "" && !strings.Contains(err.Error(), "could mean") {
+			t.Errorf("%s is %q, %v; want %q", name, p.Abs, err, want)
+		}
+	}
+}
+
 func TestTheGamesOwnFolderOffersFewFiles(t *testing.T) {
 	w := remoteGame(t, nil, "/srv/tf/motd.txt", "/srv/tf/console.log", "/srv/tf/steam.inf", "/srv/tf/bin/server.so", "/srv/tf/maps/a.bsp", "/srv/tf/logs/a.log")
 	top, err := w.At(t.Context(), Game, ".")
