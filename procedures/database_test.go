@@ -80,6 +80,15 @@ func checkReleasedDatabase(t *testing.T, path string) {
 		}
 	}
 
+	// The stored change was made in another folder, so it is moved to this game's.
+	changed := app.Plant("cfg/server.cfg", "sv_gravity 400\n")
+	if _, err := app.Store().Write.Exec(`UPDATE file_history SET path = ?`, changed); err != nil {
+		t.Fatal(err)
+	}
+	if undone := apptest.Call[args](app, "history.undo", args{"id": 1}); undone["deleted"] != true || apptest.Exists(changed) {
+		t.Errorf("undoing the stored change gives %v", undone)
+	}
+
 	apptest.Call[args](app, "set_capture", args{"enabled": true})
 	app.LogException("a", "new")
 	entries := apptest.Call[observe.EventLog](app, "get_event_log", nil).Entries
