@@ -28,6 +28,9 @@ func (f *Fault) String() string {
 	return fmt.Sprintf("SourceMod cannot parse this file: line %d: %s", f.Line, f.Reason)
 }
 
+// filler matches what may come between two words.
+const filler = `(?:\s|(?://|;|#base|#include).*\n|/\*(?s:.*?)\*/)*`
+
 var (
 	// stockConfigs are those in SourceMod's configs folder that SMC reads.
 	stockConfigs = []string{
@@ -37,7 +40,7 @@ var (
 	extensions = []string{".cfg", ".txt", ".ini", ".conf", ".kv", ".vdf"}
 
 	// sectionFirst matches a text whose first word, after comments and #base lines, names a section.
-	sectionFirst = regexp.MustCompile(`^(?:\s|(?://|;|#base|#include).*|/\*(?s:.*?)\*/)*(?:"[^"\n]*"?|[\w.-]+)[ \t\r]*(?:\{|//|\n)`)
+	sectionFirst = regexp.MustCompile(`^` + filler + `(?:"[^"\n]*"?|[\w.-]+)(?:` + filler + `\{|[ \t\r]*\n` + filler + `")`)
 	braceLine    = regexp.MustCompile(`(?m)^[ \t]*(?:"[^"\n]*"[ \t]*\{.*|(?:[\w.-]*[ \t]*\{|\})[ \t\r]*(?://.*)?)$`)
 )
 

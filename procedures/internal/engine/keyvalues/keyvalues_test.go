@@ -18,6 +18,7 @@ func TestCheck(t *testing.T) {
 		{own, "'a'\n{\n'b' { 'k' 'v' }\n}\n}\n", "line 5: this } closes no section"},
 		{own, "'a'\n'k' 'v'\n}\n", "line 2:"},
 		{own, "hostname {EU} Pub\nsv_x 'a\n", ""},
+		{"/sm/configs/notes.txt", "Notes\nWrite it so:\n{\n", ""},
 		{own, "cp_well\ncp_badlands\n", ""},
 		{own, "{\n'json': 1,\n}\n", ""},
 		{"/sm/scripting/a.sp", "enum\n{\n", ""},

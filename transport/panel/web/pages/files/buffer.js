@@ -92,7 +92,13 @@ export function buffer(server, file) {
   reconcile(file);
   // Each read and save must start from the version that the one before it left.
   const inTurn = queue();
-  return { pane, state, notices: [encodingBar, warning, caveat], save: () => inTurn(save), sync: paced(() => inTurn(sync), syncMilliseconds) };
+  return {
+    pane,
+    state,
+    notices: [encodingBar, warning, caveat],
+    save: () => inTurn(save),
+    sync: paced(() => inTurn(sync), syncMilliseconds),
+  };
 }
 
 /**
