@@ -148,18 +148,23 @@ func stopReading(t *testing.T, follows bool) {
 func TestEditingALargeFileTakesLittleMemory(t *testing.T) {
 	t.Parallel()
 	half := strings.Repeat("a\r\n", 5<<20)
-	for _, edit := range []object{
-		{"old": "middle", "new": "centre"},
-		{"old": "end", "new": "tip", "all": true},
-		{"old": "middle", "new": "centré", "encoding": "windows-1252"},
+	for _, c := range []struct {
+		tool    string
+		input   object
+		removed string
+	}{
+		{"edit_file", object{"old": "end", "new": "tip", "all": true}, "-end"},
+		{"edit_file", object{"old": "middle", "new": "centré", "encoding": "windows-1252"}, "-middle"},
+		{"cfg_set_cvar", object{"cvar": "middle", "value": "2"}, "-middle 1"},
 	} {
 		game := emptyGame(t)
-		edit["path"] = filepath.Join(game, "cfg/big.txt")
-		putFile(t, edit["path"].(string), "end\r\n"+half+"middle\r\n"+half+"end\r\n")
+		file := filepath.Join(game, "cfg/big.cfg")
+		putFile(t, file, "end\r\n"+half+"middle 1\r\n"+half+"end\r\n")
 		cmd := capped(t, 400, writeConfig(t, object{"paths": object{"gameRoot": game}}))
 		agent := connectTo(t, cmd)
-		callTool(t, agent, "edit_file", edit)
-		if listed := fmt.Sprint(callTool(t, agent, "history_list", nil)); !strings.Contains(listed, "-"+edit["old"].(string)) {
+		c.input["path"] = file
+		callTool(t, agent, c.tool, c.input)
+		if listed := fmt.Sprint(callTool(t, agent, "history_list", nil)); !strings.Contains(listed, c.removed) {
 			t.Errorf("the history is %s", listed)
 		}
 		wantPeakUnder(t, cmd, 200)

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"iter"
 	"strings"
@@ -22,12 +23,17 @@ type Listing struct {
 	Entries []Entry // by name
 	// Unreachable says of each link that cannot be followed why not.
 	Unreachable []error
+	// Withheld counts what is hidden, or is in the game's folder but under no root.
+	Withheld int
 }
 
 // Gaps says what Entries lacks, as [Gaps.Named] does.
 func (l Listing) Gaps() []string {
 	var gaps Gaps
 	gaps.Add(l.Unreachable...)
+	if l.Withheld > 0 {
+		gaps.Add(fmt.Errorf("entries that are hidden or under no root: %d", l.Withheld))
+	}
 	return gaps.Named()
 }
 
@@ -42,6 +48,9 @@ func (p Path) List(ctx context.Context) (listing Listing, err error) {
 		entry := Entry{Name: info.Name(), Info: info}
 		child := p.name.Child(entry.Name).String()
 		if entry.Path, err = p.view.place(entry.Name, child); err != nil || private.has(info) {
+			if !private.has(info) && !p.view.isPrivate(child) {
+				listing.Withheld++
+			}
 			continue
 		}
 		if info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // a junction on Windows is irregular

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"path"
 	"regexp"
 	"slices"
@@ -35,9 +36,8 @@ var (
 
 // A File is a parsed .cfg file. It keeps every byte that it was parsed from.
 type File struct {
-	bom      string
-	text     string
-	commands []plugin.Command
+	bom  string
+	text string
 }
 
 var execCommands = []string{"exec", "execifexists", "sm_execcfg"}
@@ -52,7 +52,29 @@ func HasExtension(name string) bool { return strings.EqualFold(path.Ext(name), "
 func (f *File) Text() string { return f.text }
 
 // Commands returns the file's commands, whose positions are in [File.Text].
-func (f *File) Commands() []plugin.Command { return f.commands }
+func (f *File) Commands() []plugin.Command { return plugin.Split(f.text) }
+
+// commandsOf yields the commands of the lines that it wants. It holds one line's
+// at a time, so that editing a large file takes little memory.
+func (f *File) commandsOf(wanted func(line string) bool) iter.Seq[plugin.Command] {
+	return func(yield func(plugin.Command) bool) {
+		number, start, end := 0, 0, 0
+		for line := range strings.Lines(f.text) {
+			if number, start, end = number+1, end, end+len(line); !wanted(line) {
+				continue
+			}
+			for _, c := range plugin.Split(line) {
+				for i := range c.Args {
+					c.Args[i].Start += start
+					c.Args[i].End += start
+				}
+				if c.Line = number; !yield(c) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // Parse refuses what is not a list of commands, naming the cause.
 func Parse(data []byte) (*File, error) {
@@ -64,8 +86,10 @@ func Parse(data []byte) (*File, error) {
 		line := 1 + strings.Count(f.text[:at[0]], "\n")
 		return nil, fmt.Errorf("line %d holds a CR with no LF, which ends no command; save the file with LF or CRLF line endings", line)
 	}
-	if at := slices.IndexFunc(f.commands, isSection); at >= 0 {
-		return nil, fmt.Errorf("it is a KeyValues file (see the brace on line %d), not a list of commands; use read_file and edit_file", f.commands[at].Line)
+	for c := range f.commandsOf(func(line string) bool { return strings.ContainsAny(line, "{}") }) {
+		if isSection(c) {
+			return nil, fmt.Errorf("it is a KeyValues file (see the brace on line %d), not a list of commands; use read_file and edit_file", c.Line)
+		}
 	}
 	return f, nil
 }
@@ -85,7 +109,6 @@ func Split(data []byte) *File {
 	if f.text, marked = strings.CutPrefix(string(data), textfile.BOM); marked {
 		f.bom = textfile.BOM
 	}
-	f.commands = plugin.Split(f.text)
 	return f
 }
 
@@ -134,13 +157,14 @@ func (f *File) Setting(c plugin.Command, cvar string) (Setting, bool) {
 }
 
 // Get returns the setting of cvar that wins, which is the last. Case is ignored.
-func (f *File) Get(cvar string) (Setting, bool) {
-	for _, c := range slices.Backward(f.commands) {
+func (f *File) Get(cvar string) (last Setting, found bool) {
+	lower := strings.ToLower(cvar)
+	for c := range f.commandsOf(func(line string) bool { return strings.Contains(strings.ToLower(line), lower) }) {
 		if s, ok := f.Setting(c, cvar); ok {
-			return s, true
+			last, found = s, true
 		}
 	}
-	return Setting{}, false
+	return last, found
 }
 
 // Set returns the file's bytes with value in the setting that [File.Get] finds,
@@ -155,20 +179,32 @@ func (f *File) Set(cvar, value string) ([]byte, error) {
 		return nil, fmt.Errorf("value: %w", err)
 	}
 	if found && s.Value == value {
-		return []byte(f.bom + f.text), nil
+		return join(f.bom, f.text), nil
 	}
-	head, tail := f.text[:s.start], f.text[s.end:]
+	head, name, tail := f.text[:s.start], "", f.text[s.end:]
 	if !found {
-		s.lead, tail = len(cvar)+1, textfile.Newline([]byte(f.text))
-		if head = f.text; head != "" && !strings.HasSuffix(head, "\n") {
-			head += tail
+		s.lead, head, name, tail = len(cvar)+1, f.text, cvar+" ", textfile.Newline([]byte(f.text))
+		if head != "" && !strings.HasSuffix(head, "\n") {
+			name = tail + name
 		}
-		head += cvar + " "
 	}
 	if length := s.lead + len(written); length > maxCommandBytes {
 		return nil, fmt.Errorf("value: the command would be %d bytes long, and the console's limit is %d bytes", length, maxCommandBytes)
 	}
-	return []byte(f.bom + head + written + tail), nil
+	return join(f.bom, head, name, written, tail), nil
+}
+
+// join copies each part once, where converting their sum would copy it twice.
+func join(parts ...string) []byte {
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	data := make([]byte, 0, size)
+	for _, part := range parts {
+		data = append(data, part...)
+	}
+	return data
 }
 
 // Command returns a console line of head and one argument, quoted unless it is a plain word.

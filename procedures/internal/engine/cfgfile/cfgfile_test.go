@@ -149,7 +149,7 @@ func checkSet(t rapid.TB, before, after, cvar, value string) {
 	}
 	others := func(f *File) (texts []string) {
 		s, found := f.Get(cvar)
-		for _, c := range f.commands {
+		for _, c := range f.Commands() {
 			if last := c.Args[len(c.Args)-1]; !found || last.End != s.end {
 				texts = append(texts, f.text[c.Args[0].Start:last.End])
 			}
@@ -181,7 +181,7 @@ func TestSetEveryCvarOfTheSamples(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		for _, c := range file.commands {
+		for _, c := range file.Commands() {
 			name := c.Args[slices.IndexFunc(c.Args, func(a plugin.Arg) bool { return a.Text != forceCommand })].Text
 			old, found := file.Get(name)
 			if !found {

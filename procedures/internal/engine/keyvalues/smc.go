@@ -118,7 +118,7 @@ func (p *smcParser) readQuoted(text string) (rest string) {
 func (p *smcParser) readBare(text string) (rest, fault string) {
 	end := 0
 	for ; end < len(text) && !endsBareWord(text[end:]); end++ {
-		if !strings.Contains(spaces, text[end:end+1]) {
+		if !strings.ContainsAny(text[end:end+1], spaces) {
 			continue
 		}
 		if len(p.waiting) == 0 {
@@ -136,7 +136,7 @@ func (p *smcParser) readBare(text string) (rest, fault string) {
 }
 
 func endsBareWord(rest string) bool {
-	return strings.Contains("\n\";{}", rest[:1]) || strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*")
+	return strings.ContainsAny(rest[:1], "\n\";{}") || strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*")
 }
 
 func (p *smcParser) endPair() (fault string) {

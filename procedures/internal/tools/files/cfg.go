@@ -32,7 +32,7 @@ type CfgListing struct {
 	Custom  []string       `json:"custom,omitempty" jsonschema_description:"Further cfg folders, whose files the game runs in place of these."`
 	Total   int            `json:"total"`
 	More    bool           `json:"more"`
-	Skipped []string       `json:"skipped,omitempty" jsonschema_description:"Links that cannot be followed, and why."`
+	Skipped []string       `json:"skipped,omitempty" jsonschema_description:"What is left out, and why."`
 	brief.Result
 }
 

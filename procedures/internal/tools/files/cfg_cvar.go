@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -106,7 +107,7 @@ func (t Tools) SetCvar(ctx context.Context, in setCfgCvarInput) (CfgCvarChange, 
 			return nil, err
 		}
 		if previous, found := file.Get(in.Cvar); found {
-			out.Mutation, out.PreviousValue = "updated", &previous.Value
+			out.Mutation, out.PreviousValue = "updated", new(strings.Clone(previous.Value)) // lets go of the whole file
 		}
 		return file.Set(in.Cvar, *in.Value)
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -50,7 +51,7 @@ type CfgRunReply struct {
 }
 
 func (t Tools) ExecCfg(ctx context.Context, in execCfgInput) (CfgRun, error) {
-	plan, err := planExec(ctx, t.files, in.Name)
+	plan, err := planExec(gamefs.Remembering(ctx), t.files, in.Name)
 	if err != nil {
 		return CfgRun{}, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -37,7 +38,7 @@ type DirListing struct {
 	Entries []DirEntry     `json:"entries"`
 	Total   int            `json:"total"`
 	More    bool           `json:"more"`
-	Skipped []string       `json:"skipped,omitempty" jsonschema_description:"Links that cannot be followed, and why."`
+	Skipped []string       `json:"skipped,omitempty" jsonschema_description:"What is left out, and why."`
 	Roots   []RootFolder   `json:"roots,omitempty"`
 	brief.Result
 }
@@ -87,10 +88,10 @@ func (t Tools) ListRoots(ctx context.Context, _ game.Target) (RootList, error) {
 }
 
 func rootFolders(ctx context.Context, files *workspace.Workspace) (folders []RootFolder) {
+	ctx = gamefs.Remembering(ctx)
 	for _, folder := range files.Folders() {
-		if p, err := files.At(ctx, folder.Root, "."); err == nil {
-			folders = append(folders, RootFolder{folder.Root, p.Abs, folder.ReadOnly, p.Exists(ctx)})
-		}
+		p, err := files.At(ctx, folder.Root, ".")
+		folders = append(folders, RootFolder{folder.Root, files.Dir(folder.Root), folder.ReadOnly, err == nil && p.Exists(ctx)})
 	}
 	return folders
 }

@@ -75,6 +75,7 @@ func (t Tools) Search(ctx context.Context, in searchFilesInput) (Matches, error)
 	if err := s.compile(); err != nil {
 		return Matches{}, err
 	}
+	ctx = gamefs.Remembering(ctx)
 	starts, err := s.starts(ctx, t.files)
 	if err != nil {
 		return Matches{}, err

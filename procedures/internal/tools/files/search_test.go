@@ -122,4 +122,7 @@ func TestListingsNameTheLinksThatTheyCannotFollow(t *testing.T) {
 			t.Errorf("%s skips %q", tool, got)
 		}
 	}
+	if got := apptest.Call[files.DirListing](a, "list_dir", args{"path": a.Paths.GameRoot}).Skipped; len(got) != 1 || !strings.HasSuffix(got[0], "under no root: 2") {
+		t.Errorf("beside addons and elsewhere, the game's folder skips %q", got)
+	}
 }

@@ -33,7 +33,7 @@ type Step struct {
 	Target string
 	Err    error
 
-	source  *cfgfile.File
+	source  *parsedFile
 	command plugin.Command
 }
 
@@ -57,16 +57,22 @@ type Tree struct {
 
 	custom *Custom // nil until it is read
 	files  *workspace.Workspace
-	parsed map[string]*cfgfile.File
+	parsed map[string]*parsedFile
+}
+
+// A parsedFile keeps its commands, since a file may be run many times.
+type parsedFile struct {
+	*cfgfile.File
+	commands []plugin.Command
 }
 
 // New returns the cfg tree of files.
 func New(files *workspace.Workspace) *Tree {
-	return &Tree{files: files, parsed: map[string]*cfgfile.File{}}
+	return &Tree{files: files, parsed: map[string]*parsedFile{}}
 }
 
 // read refuses a file in which the engine would not find its commands.
-func (t *Tree) read(ctx context.Context, p workspace.Path) (*cfgfile.File, error) {
+func (t *Tree) read(ctx context.Context, p workspace.Path) (*parsedFile, error) {
 	if t.parsed[p.Abs] == nil {
 		data, err := p.ReadAtMost(ctx, textfile.MaxBytes)
 		if err != nil {
@@ -76,7 +82,8 @@ func (t *Tree) read(ctx context.Context, p workspace.Path) (*cfgfile.File, error
 		if err := cmp.Or(textfile.Check(data), cfgfile.CheckLineEndings(text)); err != nil {
 			return nil, router.Errorf(router.BadRequest, "the game cannot run %s: %w", p.Abs, err)
 		}
-		t.parsed[p.Abs] = cfgfile.Split(text)
+		file := cfgfile.Split(text)
+		t.parsed[p.Abs] = &parsedFile{file, file.Commands()}
 	}
 	return t.parsed[p.Abs], nil
 }
@@ -101,10 +108,10 @@ type walk struct {
 	onExec func(target string) // may be nil
 }
 
-func (w *walk) visit(ctx context.Context, p workspace.Path, file *cfgfile.File, chain []string) bool {
+func (w *walk) visit(ctx context.Context, p workspace.Path, file *parsedFile, chain []string) bool {
 	w.open[p.Abs] = true
 	defer delete(w.open, p.Abs)
-	for _, c := range file.Commands() {
+	for _, c := range file.commands {
 		text := file.Text()[c.Args[0].Start:c.Args[len(c.Args)-1].End]
 		if !w.take(ctx, Step{File: p, Line: c.Line, Text: text, Chain: chain, source: file, command: c}) {
 			return false
@@ -129,7 +136,7 @@ func (w *walk) take(ctx context.Context, step Step) bool {
 	return w.visit(ctx, p, file, append(slices.Clip(step.Chain), step.Place()))
 }
 
-func (w *walk) enter(ctx context.Context, name string) (workspace.Path, *cfgfile.File, error) {
+func (w *walk) enter(ctx context.Context, name string) (workspace.Path, *parsedFile, error) {
 	if w.execs++; w.execs > maxExecs {
 		return workspace.Path{}, nil, fmt.Errorf("the limit is %d exec commands from one file", maxExecs)
 	}

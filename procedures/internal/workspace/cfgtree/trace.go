@@ -10,6 +10,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -66,6 +67,7 @@ func (t Trace) Winner(isLive func(value string) bool) *Source {
 
 // Trace finds every setting of cvar in the cfg folders, and in whatever their files exec.
 func (t *Tree) Trace(ctx context.Context, cvar string, boot Boot) (Trace, error) {
+	ctx = gamefs.Remembering(ctx)
 	root, err := t.files.At(ctx, workspace.Cfg, ".")
 	if err != nil {
 		return Trace{}, err

@@ -35,6 +35,7 @@ export async function applyConfig(view, path) {
     lines: [],
     report: [
       run.ok ? notice("good", "The game has run this file.") : notice("bad", run.error),
+      run.warning && notice("warn", run.warning),
       run.missing?.length ? notice("warn", `It execs files that are missing: ${run.missing.join(", ")}`) : undefined,
       output(run.output),
     ],

@@ -38,7 +38,8 @@ export function browser(view, folder, openPath) {
       const create = !root?.readOnly && button("New…", () => newFile(server, listing.path), { class: "small" });
       patch(heading, rootSwitch(roots, root), create);
       files.offer([...(listing.path === root?.path ? [] : [parentOf(listing)]), ...itemsOf(server, listing, openPath)]);
-      return [files.element, listing.more && h("footer", { class: "hint" }, "Only the first 5,000 are listed.")];
+      const gaps = [...(listing.more ? ["all but the first 5,000"] : []), ...(listing.skipped ?? [])];
+      return [files.element, gaps.length > 0 && h("footer", { class: "hint" }, `Not listed: ${gaps.join("; ")}`)];
     },
   });
   onWrite(view, ({ changes }) => changes.length > 0 && refresh());
