@@ -43,6 +43,8 @@ func (w *Workspace) Resolve(ctx context.Context, base Root, name string) (Path, 
 		if !exists && other.Root != base && !strings.EqualFold(first, "addons") {
 			return plain, nil
 		}
+	case !exists && w.folder(base).isUsual(name) && other.isCoincidence(name, otherErr):
+		return plain, nil
 	case otherErr != nil || exists || !other.weak || other.Root == base || !w.folder(base).isUsual(name):
 		return other.Path, otherErr
 	}
@@ -98,8 +100,20 @@ func (w *Workspace) readings(name string) (readings []reading) {
 // A candidate is where a reading leads.
 type candidate struct {
 	Path
-	weak bool
+	reading
 }
+
+// isCoincidence reports whether a new source or cfg file only happens to start
+// with a root's name, as maps/cp_well.cfg does, and has no use in that root.
+func (c candidate) isCoincidence(name string, refusal error) bool {
+	if c.from.Root == Game {
+		return refusal != nil && !strings.Contains("/"+strings.ToLower(withSlashes(name)), "/addons/")
+	}
+	return c.weak && !slices.Contains(homes[strings.ToLower(path.Ext(name))], c.from.Root)
+}
+
+// homes are the roots in which a file with each of those extensions has a use.
+var homes = map[string][]Root{".sp": {Scripting, Scratch}, ".inc": {Scripting, Scratch}, ".cfg": {Cfg, Configs, Data, Custom}}
 
 // likeliest returns the first reading that leads to something, or else the first of all.
 func (w *Workspace) likeliest(ctx context.Context, name string, readings []reading) (first candidate, exists bool, firstErr error) {
@@ -107,10 +121,10 @@ func (w *Workspace) likeliest(ctx context.Context, name string, readings []readi
 		p, err := w.locate(ctx, r.from.fsys, name, gamefs.Join(r.from.dir, r.rel))
 		p.asFolder = strings.HasSuffix(withSlashes(name), "/")
 		if err == nil && p.Exists(ctx) {
-			return candidate{p, r.weak}, true, nil
+			return candidate{p, r}, true, nil
 		}
 		if i == 0 {
-			first, firstErr = candidate{p, r.weak}, err
+			first, firstErr = candidate{p, r}, err
 		}
 	}
 	return first, false, firstErr
