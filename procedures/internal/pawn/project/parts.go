@@ -30,7 +30,7 @@ func MainFilesOf(ctx context.Context, file workspace.Path) (mains []workspace.Pa
 	var includers []workspace.Path
 	for _, source := range sourcesAround(ctx, file) {
 		reached := map[string]bool{}
-		follow(ctx, source, source, reached)
+		follow(ctx, source, source, IncludeDirs(ctx, source), reached)
 		for abs := range reached {
 			included[abs] = true
 		}
@@ -44,6 +44,12 @@ func MainFilesOf(ctx context.Context, file workspace.Path) (mains []workspace.Pa
 		}
 	}
 	return mains
+}
+
+// IsInclude reports whether a file is an include that does not describe a plugin.
+// It compiles alone, to an empty plugin with the name of the real one.
+func IsInclude(ctx context.Context, file workspace.Path) bool {
+	return strings.EqualFold(path.Ext(file.Base()), ".inc") && file.Exists(ctx) && !myinfo.MatchString(codeOf(ctx, file))
 }
 
 // sourcesAround leaves out tests, which may include a whole plugin.
@@ -63,19 +69,25 @@ func sourcesAround(ctx context.Context, file workspace.Path) (sources []workspac
 	return sources
 }
 
-// follow marks the .sp files that file includes, and theirs. Like spcomp, it
-// looks beside the main file and beside the including one.
-func follow(ctx context.Context, main, file workspace.Path, reached map[string]bool) {
+// follow marks the project's files that file includes, and theirs. Like spcomp, it
+// looks beside the main file, beside the including one, and in the include folders.
+func follow(ctx context.Context, main, file workspace.Path, includeDirs []workspace.Path, reached map[string]bool) {
+	visit := func(from workspace.Path, rel string) {
+		if part, err := from.Join(ctx, rel); err == nil && !reached[part.Abs] && part.Exists(ctx) {
+			reached[part.Abs] = true
+			follow(ctx, main, part, includeDirs, reached)
+		}
+	}
 	for _, match := range include.FindAllStringSubmatch(codeOf(ctx, file), -1) {
 		name := strings.ReplaceAll(strings.TrimSpace(match[1]), `\`, "/")
-		if !strings.EqualFold(path.Ext(name), ".sp") {
-			continue
+		if path.Ext(name) == "" { // nearly all are the server's, and not worth a look beside each source
+			name += ".inc"
+		} else {
+			visit(main, "../"+name)
+			visit(file, "../"+name)
 		}
-		for _, beside := range []workspace.Path{main, file} {
-			if part, err := beside.Join(ctx, "../"+name); err == nil && !reached[part.Abs] && part.Exists(ctx) {
-				reached[part.Abs] = true
-				follow(ctx, main, part, reached)
-			}
+		for _, dir := range includeDirs {
+			visit(dir, name)
 		}
 	}
 }

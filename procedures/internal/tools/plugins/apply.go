@@ -116,6 +116,9 @@ func refusePart(ctx context.Context, source workspace.Path) error {
 	for _, main := range project.MainFilesOf(ctx, source) {
 		mains = append(mains, main.Abs)
 	}
+	if len(mains) == 0 && project.IsInclude(ctx, source) {
+		mains = []string{"the .sp file"}
+	}
 	if len(mains) == 0 {
 		return nil
 	}

@@ -61,6 +61,19 @@ func TestLiveAPartOfAPluginIsNotInstalledAlone(t *testing.T) {
 	}
 }
 
+func TestLiveAnIncludeDoesNotReplaceItsPlugin(t *testing.T) {
+	t.Parallel()
+	app, _ := apptest.Live(t, plugin.ViaRCON)
+	main := app.PutSource("bank/bank.sp", "#include <bank>\n"+apptest.Versioned("1", ""))
+	app.PutSource("bank/include/bank.inc", "#include \"../parts/loans.sp\"\n")
+	app.PutSource("bank/parts/loans.sp", "stock void Lend() {}\n")
+	for _, part := range []string{"bank/include/bank.inc", "bank/parts/loans.sp"} {
+		app.Refuses("apply_plugin", args{"source": part}, router.BadRequest, "apply "+main+", which includes it")
+	}
+	app.PutSource("include/shop.inc", "#define PRICE 5\n")
+	app.Refuses("apply_plugin", args{"source": "include/shop.inc"}, router.BadRequest, "only a part of a plugin")
+}
+
 func TestLiveApplyTurnsADisabledPluginOnAgain(t *testing.T) {
 	t.Parallel()
 	app, _ := apptest.Live(t, plugin.ViaRCON)
