@@ -11,6 +11,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 // Files are what a project brings to a server besides its plugin.
@@ -84,7 +85,7 @@ func (c *comparison) folder(ctx context.Context, from workspace.Path, rel string
 	c.seen[from.Abs] = true
 	to, err := c.server.At(ctx, c.part.root, rel)
 	if err != nil {
-		return err
+		return c.keepIfOutOfReach(rel, err)
 	}
 	theirs, listErr := to.List(ctx)
 	if listErr != nil && !errors.Is(listErr, fs.ErrNotExist) {
@@ -96,7 +97,7 @@ func (c *comparison) folder(ctx context.Context, from workspace.Path, rel string
 		case entry.Info.IsDir():
 			err = c.folder(ctx, entry.Path, name)
 		default:
-			err = c.file(ctx, entry.Path, name, find(theirs, entry.Name))
+			err = c.file(ctx, entry, name, find(theirs, entry.Name))
 		}
 		if err != nil {
 			return err
@@ -114,21 +115,19 @@ func find(listing workspace.Listing, name string) *workspace.Entry {
 }
 
 // file compares one file with the server's, which is nil if the server has none.
-func (c *comparison) file(ctx context.Context, from workspace.Path, rel string, theirs *workspace.Entry) error {
-	data, err := from.Read(ctx)
-	if err != nil {
-		return err
-	}
-	if theirs != nil && theirs.Info.Size() == int64(len(data)) {
-		if same, err := theirs.Path.Read(ctx); err == nil && bytes.Equal(same, data) {
-			return nil
-		}
+func (c *comparison) file(ctx context.Context, from workspace.Entry, rel string, theirs *workspace.Entry) error {
+	if theirs != nil && isSame(ctx, from, *theirs) {
+		return nil
 	}
 	if theirs != nil && c.part.isOwners {
 		c.Kept = append(c.Kept, theirs.Path.Abs)
 		return nil
 	}
 	to, err := c.server.At(ctx, c.part.root, rel)
+	if err != nil {
+		return c.keepIfOutOfReach(rel, err)
+	}
+	data, err := from.Path.Read(ctx)
 	c.Edits = append(c.Edits, workspace.Edit{Path: to, Make: func(old *workspace.Content) (*workspace.Content, error) {
 		if old != nil && c.part.isOwners {
 			return old, nil
@@ -136,4 +135,23 @@ func (c *comparison) file(ctx context.Context, from workspace.Path, rel string, 
 		return &workspace.Content{Data: data}, nil
 	}})
 	return err
+}
+
+// isSame takes a file that cannot be read, as for its size, for one that differs.
+func isSame(ctx context.Context, ours, theirs workspace.Entry) bool {
+	if ours.Info.Size() != theirs.Info.Size() {
+		return false
+	}
+	a, ourErr := ours.Path.Read(ctx)
+	b, theirErr := theirs.Path.Read(ctx)
+	return ourErr == nil && theirErr == nil && bytes.Equal(a, b)
+}
+
+// keepIfOutOfReach passes over an owner's config that is a link out of the roots, as to one that servers share.
+func (c *comparison) keepIfOutOfReach(rel string, err error) error {
+	if !c.part.isOwners || router.AsError(err).Code != router.Forbidden {
+		return err
+	}
+	c.Kept = append(c.Kept, gamefs.Join(c.server.Dir(c.part.root), rel))
+	return nil
 }
