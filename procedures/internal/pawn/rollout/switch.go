@@ -33,7 +33,7 @@ func (r *Rollouts) Deploy(ctx context.Context, slot Slot, build []byte) error {
 // Load loads a plugin from where it is.
 func (r *Rollouts) Load(ctx context.Context, name string) (Switched, error) {
 	return r.switchPlugin(ctx, name, func(file string) (out Switched, err error) {
-		out.PluginChange, err = r.remember(r.Link.Load(ctx, file))
+		out.PluginChange, err = r.withFreshPhrases(ctx, file, r.Link.Load)
 		if err == nil && !out.OK && !r.exists(ctx, file) {
 			if off, _ := r.findDisabled(ctx, plugin.Name(file)); off != "" {
 				out.Reason += "; it is in plugins/disabled, so call again with enable: true"
@@ -46,9 +46,22 @@ func (r *Rollouts) Load(ctx context.Context, name string) (Switched, error) {
 // Reload reloads a plugin that is loaded.
 func (r *Rollouts) Reload(ctx context.Context, name string) (Switched, error) {
 	return r.switchPlugin(ctx, name, func(file string) (out Switched, err error) {
-		out.PluginChange, err = r.remember(r.Link.Reload(ctx, file))
+		out.PluginChange, err = r.withFreshPhrases(ctx, file, r.Link.Reload)
 		return out, err
 	})
+}
+
+// withFreshPhrases starts a plugin with its phrase files as they are now, as after an edit or an undo.
+func (r *Rollouts) withFreshPhrases(ctx context.Context, file string, start func(context.Context, string) (plugin.PluginChange, error)) (plugin.PluginChange, error) {
+	if p, err := r.Files.At(ctx, workspace.Plugins, file); err == nil {
+		build, _ := p.Read(ctx) // start says why a file cannot be loaded
+		if (Candidate{Build: build}).usesPhrases(nil) {
+			if err := r.reloadPhrases(ctx); err != nil {
+				return plugin.PluginChange{}, err
+			}
+		}
+	}
+	return r.remember(start(ctx, file))
 }
 
 // Unload unloads a plugin until the next map change.
@@ -82,7 +95,7 @@ func (r *Rollouts) Enable(ctx context.Context, text string) (Switched, error) {
 		}
 		// It may have been loaded from there by hand, and would then run twice.
 		if out.PluginChange, err = r.Link.Unload(ctx, disabledFolder+file); err == nil {
-			out.PluginChange, err = r.remember(r.Link.Load(ctx, file))
+			out.PluginChange, err = r.withFreshPhrases(ctx, file, r.Link.Load)
 		}
 		return out, err
 	})

@@ -1,6 +1,7 @@
 package plugins_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -105,10 +106,30 @@ func TestLiveAProjectInACheckoutIsEditedAppliedAndUndone(t *testing.T) {
 			if got := apptest.Call[plugins.Change](app, "reload_plugin", args{"name": "shop.sp"}); !got.OK || strings.Contains(got.Data.Output, "two") {
 				t.Errorf("after the undo: %+v", got)
 			}
+			greets("Hello 5")
 			if builds, _ := filepath.Glob(filepath.Join(checkout, layout, "*", "*.smx")); builds != nil {
 				t.Errorf("the checkout holds %q", builds)
 			}
 		})
+	}
+}
+
+func TestLiveAnOwnersConfigThatCannotBeReadStopsNoApply(t *testing.T) {
+	t.Parallel()
+	app, _ := apptest.Live(t, plugin.ViaRCON)
+	app, checkout := withCheckout(app, map[string]string{
+		"shop.sp": apptest.OnStart(""), "configs/City.mmdb": "", "configs/shared/items.cfg": "ours", "configs/shop.cfg": "ours",
+	})
+	configs, elsewhere := filepath.Join(app.Paths.SourceMod, "configs"), t.TempDir()
+	large, folder, file := app.Plant("addons/sourcemod/configs/City.mmdb", ""), filepath.Join(configs, "shared"), filepath.Join(configs, "shop.cfg")
+	apptest.PutFile(t, filepath.Join(elsewhere, "shop.cfg"), "theirs")
+	if err := errors.Join(os.Truncate(filepath.Join(checkout, "configs", "City.mmdb"), 60<<20),
+		os.Symlink(elsewhere, folder), os.Symlink(filepath.Join(elsewhere, "shop.cfg"), file)); err != nil {
+		t.Fatal(err)
+	}
+	got := apptest.Call[plugins.Applied](app, "apply_plugin", args{"source": "shop/shop.sp"})
+	if !got.OK || len(got.Files) != 1 || !slices.Equal(got.Kept, []string{large, folder, file}) {
+		t.Errorf("%+v", got)
 	}
 }
 
