@@ -122,8 +122,9 @@ func (t Tools) SetCvar(ctx context.Context, in setCfgCvarInput) (CfgCvarChange, 
 	return out, nil
 }
 
-// gamePatience bounds the wait for the game, since the file is already written.
-const gamePatience = 5 * time.Second
+// gamePatience bounds the wait for the game, since the file is already written. It
+// outlasts the 6 s for which a link that has just started waits for the plugin to dial.
+const gamePatience = 10 * time.Second
 
 func (c *caveats) warnOfUnknownCvar(ctx context.Context, link *plugin.Link, name string) {
 	ctx, cancel := context.WithTimeout(ctx, gamePatience)
