@@ -1,13 +1,14 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"slices"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -34,6 +35,12 @@ func (w *Workspace) change(ctx context.Context, change *Pending, edits []Edit) (
 
 // make writes the way back, then the history, and only then the files.
 func (c *Pending) make(ctx context.Context, edits []Edit) error {
+	c.token = rand.Text()
+	if c.Receipt != nil {
+		defer func() { _ = c.workspace.sweepSpool(context.WithoutCancel(ctx)) }() // Settle tries again
+		c.workspace.spooling.RLock()
+		defer c.workspace.spooling.RUnlock()
+	}
 	paths, err := checkEdits(ctx, edits)
 	if err != nil {
 		return err
@@ -43,7 +50,7 @@ func (c *Pending) make(ctx context.Context, edits []Edit) error {
 		return err
 	}
 	defer unlock()
-	steps, err := plan(ctx, edits)
+	steps, err := c.plan(ctx, edits)
 	if err != nil {
 		return err
 	}
@@ -81,10 +88,10 @@ func checkEdits(ctx context.Context, edits []Edit) (paths []Path, err error) {
 }
 
 // plan leaves out the edits that change nothing. Deletions come last, so that a file being moved is always somewhere.
-func plan(ctx context.Context, edits []Edit) ([]step, error) {
+func (c *Pending) plan(ctx context.Context, edits []Edit) ([]step, error) {
 	contents, reading := make([]*Content, len(edits)), gamefs.Afresh(ctx)
 	err := forEach(edits, func(edit Edit) Path { return edit.Path }, func(i int, edit Edit) (err error) {
-		contents[i], err = edit.Path.content(reading)
+		contents[i], err = c.earlier(reading, edit.Path)
 		return err
 	})
 	if err != nil {
@@ -96,7 +103,7 @@ func plan(ctx context.Context, edits []Edit) ([]step, error) {
 		switch after, err := edit.Make(before); {
 		case err != nil:
 			return nil, err
-		case before == after, before != nil && after != nil && bytes.Equal(before.Data, after.Data):
+		case before.equals(after):
 		case after == nil:
 			deletions = append(deletions, step{edit.Path, before, nil})
 		case len(after.Data) > maxFileBytes:
@@ -109,25 +116,48 @@ func plan(ctx context.Context, edits []Edit) ([]step, error) {
 }
 
 func (c *Pending) record(ctx context.Context, steps []step) (err error) {
-	change := history.Change{Token: c.token, Undoes: c.undoes}
+	change := history.Change{Token: c.token, Undoes: c.undoes, Receipt: c.Receipt}
+	diffRoom := textfile.MaxDiffBytes
 	for i, s := range steps {
 		if c.workspace.opts.History != nil && s.path.isKept() {
-			change.Files = append(change.Files, s.describe(c.Files[i].After))
+			file := s.describe(c.Files[i].After, diffRoom > 0)
+			change.Files, diffRoom = append(change.Files, file), diffRoom-len(file.Text)
+			if file.Spooled != "" {
+				change.Spooled += s.before.Size()
+			}
 		}
 	}
 	if len(change.Files) > 0 {
 		c.firstKept = change.Files[0].Path
 		c.id, err = c.workspace.opts.History.Record(ctx, change)
+	} else if c.Receipt != nil {
+		err = c.workspace.opts.History.Swap(ctx, c.Receipt)
 	}
 	return err
 }
 
-func (s step) describe(left string) history.File {
+// maxSpooledDiffBytes bounds a spooled file that is read into memory for its diff.
+const maxSpooledDiffBytes = 1 << 20
+
+// describe makes no diff once a change has more than the history would show.
+func (s step) describe(left string, withDiff bool) history.File {
 	file := history.File{Path: s.path.Abs, Action: action(s.before != nil, s.after != nil), Left: left}
 	if s.before != nil {
 		file.Before, file.Mode = s.before.Data, s.before.Mode
 	}
-	if file.Diff = history.DiffOf(s.path.Rel(), s.before.Bytes(), s.after.Bytes()); s.path.noDiff {
+	limit := int64(maxFileBytes)
+	if s.path.isForPackage() {
+		file.Spooled, limit = s.before.Version(), maxSpooledDiffBytes
+	}
+	if !withDiff {
+		file.Truncated = true
+		return file
+	}
+	before, hasBefore := s.before.Load(limit)
+	after, hasAfter := s.after.Load(limit)
+	if !hasBefore || !hasAfter {
+		file.Binary = true
+	} else if file.Diff = history.DiffOf(s.path.Rel(), before, after); s.path.noDiff {
 		file.Text, file.Truncated = "", false
 	}
 	return file
@@ -162,7 +192,10 @@ func (p Path) become(ctx context.Context, content *Content) error {
 		return explain("change", p.Abs, p.folder.fsys.Remove(ctx, p.name))
 	}
 	opts := gamefs.WriteOptions{Mode: content.Mode, Unsynced: p.fleeting, PrivateRoot: p.Root == Scratch}
-	err := gamefs.WriteFile(ctx, p.folder.fsys, p.name, content.Data, opts)
+	err := content.writeTo(ctx, p.folder.fsys, p.name, opts)
+	if name, ok := p.fromGameFolder(); ok && errors.Is(err, fs.ErrNotExist) {
+		err = content.writeTo(ctx, p.folder.fsys, name, opts)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return router.Errorf(router.PreconditionFailed, "the %s folder %s does not exist: check paths in the config", p.Root, p.folder.abs("."))
 	}

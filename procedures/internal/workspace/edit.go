@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io/fs"
 
@@ -14,6 +13,8 @@ import (
 type Content struct {
 	Data []byte
 	Mode fs.FileMode // of a new file, zero for the default; a file that exists keeps its own
+	// Spooled takes the place of Data in what [Spool] returns.
+	Spooled *spooled `json:",omitempty"`
 }
 
 // Bytes returns the data, or nil if there is no file.
@@ -29,8 +30,11 @@ func (c *Content) Version() string {
 	if c == nil {
 		return ""
 	}
+	if c.Spooled != nil {
+		return c.Spooled.Version
+	}
 	sum := sha256.Sum256(c.Data)
-	return hex.EncodeToString(sum[:16])
+	return stamp(sum[:])
 }
 
 // An Edit is what a change does to one file.

@@ -47,6 +47,9 @@ func (p Path) IsLocal() bool { return p.folder.isLocal() }
 // InCheckout reports whether the file's root is one of the config's workspaces.
 func (p Path) InCheckout() bool { return p.folder.Checkout }
 
+// IsLink reports whether the name that was asked for is a symbolic link to this one.
+func (p Path) IsLink() bool { return p.viaLink }
+
 // ReadOnly reports whether the file's root refuses changes to it.
 func (p Path) ReadOnly() bool { return p.folder.isReadOnly(p.Rel()) }
 

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,8 +17,9 @@ import (
 
 // A wayBack is the ledger's entry for a change: all that it takes to undo it.
 type wayBack struct {
-	Files []changedFile
-	Note  json.RawMessage `json:",omitempty"` // only a trial has one
+	Files   []changedFile
+	Note    json.RawMessage  `json:",omitempty"` // only a trial has one
+	Receipt *history.Receipt `json:",omitempty"` // only a package's change has one
 }
 
 type changedFile struct {
@@ -43,6 +43,8 @@ type Pending struct {
 	firstKept string
 	entered   bool     // it is in the ledger
 	overtaken []string // its files that someone else has changed since
+
+	receiptRestored bool
 }
 
 // Try is [Workspace.Change] for a change that must prove itself, and does not
@@ -71,8 +73,7 @@ func (c *Pending) isTrial() bool { return c.Note != nil }
 
 // enter puts the way back in the ledger.
 func (c *Pending) enter(steps []step) error {
-	c.token = rand.Text()
-	undoable := c.isTrial() || len(steps) > 1
+	undoable := c.isTrial() || len(steps) > 1 || c.Receipt != nil
 	for _, s := range steps {
 		file := changedFile{Path: s.path.Abs, Before: s.before.Version(), After: s.after.Version(), at: s.path}
 		if undoable {
@@ -104,7 +105,7 @@ func (c *Pending) makeSpares(ctx context.Context) error {
 			return nil
 		}
 		file.spare = gamefs.TempName()
-		err := gamefs.WriteFile(ctx, file.at.folder.fsys, file.spareName(), file.Earlier.Data, gamefs.WriteOptions{Mode: file.Earlier.Mode})
+		err := file.Earlier.writeTo(ctx, file.at.folder.fsys, file.spareName(), gamefs.WriteOptions{Mode: file.Earlier.Mode})
 		return explain("change", file.Path, err)
 	})
 }
@@ -145,12 +146,16 @@ func (c *Pending) forget(ctx context.Context) error {
 	if !c.entered {
 		return nil
 	}
-	return c.workspace.ledger.Forget(c.token)
+	err := c.workspace.ledger.Forget(c.token)
+	if c.Receipt != nil {
+		_ = c.workspace.sweepSpool(context.WithoutCancel(ctx)) // Settle tries again
+	}
+	return err
 }
 
 // Restore puts the earlier files back, and reports whether all are as they were
-// before. A file that someone else has changed since is left alone. It needs
-// neither the database nor free space, and may be called again after an error.
+// before. A file that someone else has changed since is left alone. Files need
+// neither the database nor free space. It may be called again after an error.
 func (c *Pending) Restore(ctx context.Context) (asBefore bool, err error) {
 	paths, err := c.locate(ctx)
 	if err != nil {
@@ -173,7 +178,7 @@ func (c *Pending) locate(ctx context.Context) (paths []Path, err error) {
 	for i := range c.Files {
 		file := &c.Files[i]
 		if file.at.folder == nil {
-			if file.at, err = c.workspace.locateAbsolute(ctx, file.Path); err != nil {
+			if file.at, err = c.workspace.reach(c.Receipt).locateAbsolute(ctx, file.Path); err != nil {
 				return nil, err
 			}
 		}
@@ -187,7 +192,7 @@ func (c *Pending) restore(ctx context.Context) error {
 		if file.restored { // whatever is there now is someone's later work
 			continue
 		}
-		now, err := file.at.version(ctx)
+		now, err := file.at.Version(ctx)
 		switch {
 		case err != nil:
 			return err
@@ -201,7 +206,7 @@ func (c *Pending) restore(ctx context.Context) error {
 		}
 		c.Files[i].restored = true
 	}
-	return nil
+	return c.restoreReceipt(ctx)
 }
 
 func (f *changedFile) putBack(ctx context.Context) error {
@@ -225,18 +230,4 @@ func (c *Pending) giveUp(ctx context.Context, cause error) error {
 		c.overtaken = nil
 	}
 	return errors.Join(cause, c.Drop(ctx))
-}
-
-// unreadable is the version of a file that no change can have left.
-const unreadable = "unreadable"
-
-func (p Path) version(ctx context.Context) (string, error) {
-	data, err := gamefs.ReadFile(ctx, p.folder.fsys, p.name, maxFileBytes)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", nil
-	case errors.Is(err, gamefs.ErrTooLarge), errors.Is(err, gamefs.ErrFolder), errors.Is(err, gamefs.ErrIrregular):
-		return unreadable, nil
-	}
-	return (&Content{Data: data}).Version(), explain("read", p.Abs, err)
 }

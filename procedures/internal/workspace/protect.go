@@ -49,15 +49,15 @@ func (p Path) checkWritable(ctx context.Context) error {
 		return router.Errorf(router.Forbidden, "cannot change %s: it is read-only", p.Abs)
 	case p.asFolder:
 		return router.Errorf(router.BadRequest, "%s/ names a folder: name a file, and the folders above it are made as needed", p.Abs)
-	case p.isProgram(ctx):
+	case p.IsProgram(ctx):
 		return router.Errorf(router.Forbidden, "cannot change %s: it is a program that sourcemod-mcp runs", p.Abs)
 	}
 	return nil
 }
 
-// isProgram reports whether starting one of our programs could run the file at
+// IsProgram reports whether starting one of our programs could run the file at
 // p. Windows ignores case, and tries further extensions where a program is missing.
-func (p Path) isProgram(ctx context.Context) bool {
+func (p Path) IsProgram(ctx context.Context) bool {
 	programs := p.view.workspace.opts.Programs
 	if programs == nil || !p.IsLocal() {
 		return false

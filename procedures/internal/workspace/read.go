@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 )
@@ -59,5 +60,31 @@ func (p Path) content(ctx context.Context) (*Content, error) {
 		return nil, err
 	}
 	data, err := p.read(ctx, maxFileBytes)
-	return &Content{data, info.Mode().Perm()}, err
+	return &Content{Data: data, Mode: info.Mode().Perm()}, err
+}
+
+// unreadable is the version of a file that no change can have left.
+const unreadable = "unreadable"
+
+// Version returns the [Content.Version] of the file, without holding it in memory.
+func (p Path) Version(ctx context.Context) (string, error) {
+	file, err := p.folder.fsys.Open(ctx, p.name, 0)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", nil
+	case errors.Is(err, gamefs.ErrFolder), errors.Is(err, gamefs.ErrIrregular):
+		return unreadable, nil
+	case err != nil:
+		return "", explain("read", p.Abs, err)
+	}
+	defer file.Close()
+	limit := int64(maxFileBytes)
+	if p.isForPackage() {
+		limit = math.MaxInt64 - 1
+	}
+	version, size, err := copyStamped(io.Discard, io.LimitReader(file, limit+1))
+	if size > limit {
+		return unreadable, nil
+	}
+	return version, explain("read", p.Abs, err)
 }

@@ -82,7 +82,7 @@ func (w *Workspace) Settle(ctx context.Context) error {
 	for _, change := range w.unfinished.list(false) {
 		err = errors.Join(err, change.settle(ctx))
 	}
-	return err
+	return errors.Join(err, w.sweepSpool(ctx))
 }
 
 // settle keeps a change that got to its end, and takes back any other. A trial
@@ -98,7 +98,7 @@ func (c *Pending) settle(ctx context.Context) error {
 		if !tidied[p.name.Root] {
 			tidied[p.name.Root], _ = true, p.folder.fsys.Tidy(ctx, p.name.Root)
 		}
-		now, err := p.version(ctx)
+		now, err := p.Version(ctx)
 		if err != nil {
 			return err
 		}

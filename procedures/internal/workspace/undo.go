@@ -22,9 +22,11 @@ func (w *Workspace) History(ctx context.Context, filter history.Filter) (entries
 }
 
 func (w *Workspace) versionAt(ctx context.Context, abs string) string {
-	if p, err := w.At(ctx, "", abs); err == nil {
-		if version, err := p.version(ctx); err == nil {
-			return version
+	for _, roots := range []*Workspace{w.wide, w} {
+		if p, err := roots.At(ctx, "", abs); err == nil {
+			if version, err := p.Version(ctx); err == nil {
+				return version
+			}
 		}
 	}
 	return unreadable
@@ -47,30 +49,39 @@ func (w *Workspace) Undo(ctx context.Context, id int64) (undone Undone, err erro
 	if err != nil {
 		return Undone{}, err
 	}
+	undo := &Pending{workspace: w, undoes: id}
+	receipt, token, err := w.opts.History.ReceiptOf(ctx, id)
+	if err != nil {
+		return Undone{}, err
+	} else if receipt != nil {
+		undo.Receipt = receipt.Reversed()
+	}
 	var edits []Edit
 	for i, file := range files {
-		p, err := w.At(ctx, "", file.Path)
+		p, err := w.reach(receipt).At(ctx, "", file.Path)
 		if err != nil {
 			return Undone{}, err
 		}
-		edits = append(edits, Edit{p, reverse(id, file)})
+		edits = append(edits, Edit{p, w.reverse(id, token, file)})
 		if i == 0 {
 			undone.Path, undone.Deleted = p.Abs, file.Action == history.Created
 		} else {
 			undone.Others = append(undone.Others, p.Abs)
 		}
 	}
-	undone.UndoID, err = w.change(ctx, &Pending{workspace: w, undoes: id}, edits)
+	undone.UndoID, err = w.change(ctx, undo, edits)
 	return undone, err
 }
 
-func reverse(id int64, file history.File) func(*Content) (*Content, error) {
+func (w *Workspace) reverse(id int64, token string, file history.File) func(*Content) (*Content, error) {
 	return func(now *Content) (*Content, error) {
 		switch {
 		case now.Version() != file.Left:
 			return nil, router.Errorf(router.Conflict, "%s has changed since entry %d, so undoing it would lose newer work; undo the later changes first", file.Path, id)
 		case file.Action == history.Created:
 			return nil, nil
+		case file.Spooled != "":
+			return w.spooledBy(token, file.Spooled, file.Mode)
 		}
 		return &Content{Data: file.Before, Mode: file.Mode}, nil
 	}

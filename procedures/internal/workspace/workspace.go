@@ -7,6 +7,7 @@ package workspace
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/ledger"
@@ -33,11 +34,15 @@ type Workspace struct {
 	folders    []Folder
 	ledger     ledger.Ledger[wayBack]
 	unfinished unfinished
+	wide       *Workspace   // the roots of packages; nil in that workspace itself
+	spooling   sync.RWMutex // read-locked while a change spools files that the ledger does not name yet
 }
 
 // New returns a workspace. It touches no file, and the folders need not exist yet.
 func New(opts Options) *Workspace {
-	return &Workspace{opts: opts, folders: opts.folders(), ledger: ledger.Ledger[wayBack](opts.StateDir)}
+	w := &Workspace{opts: opts, folders: opts.folders(), ledger: ledger.Ledger[wayBack](opts.StateDir)}
+	w.wide = w.forPackages()
+	return w
 }
 
 // Folders lists the roots that are configured.

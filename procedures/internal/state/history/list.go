@@ -18,6 +18,7 @@ type Entry struct {
 	Procedure string    `json:"procedure"`
 	Who       string    `json:"who"`
 	Device    string    `json:"device"`
+	Package   string    `json:"package,omitempty" jsonschema_description:"The package that this change installed, upgraded or removed."`
 	Undoes    int64     `json:"undoes,omitempty" jsonschema_description:"The entry that this change undid."`
 	CanUndo   bool      `json:"canUndo" jsonschema_description:"Each file is still as this change left it."`
 	Diff
@@ -45,7 +46,6 @@ func (l *Log) List(ctx context.Context, filter Filter, isAt func(path, version s
 		entries = entries[:filter.Limit]
 	}
 	for i, e := range entries {
-		entries[i].CanUndo = true
 		for path, version := range left[e.ID] {
 			entries[i].CanUndo = entries[i].CanUndo && isAt(path, version)
 		}
@@ -67,9 +67,10 @@ func (l *Log) read(ctx context.Context, filter Filter) (entries []Entry, left ma
 			SELECT id FROM file_history
 			WHERE server = ?1 AND ?2 IN (0, id) AND (?4 = 0 OR id < ?4) AND (?3 = 'null' OR id IN named) AND part_of IS NULL
 			ORDER BY id DESC LIMIT ?5)
-		SELECT coalesce(part_of, id) AS change, at, path, action, procedure, who, device, undoes, binary, diff, diff_cut, after_hash
-		FROM file_history WHERE id IN chosen OR part_of IN chosen
-		ORDER BY change DESC, id`, l.server, filter.ID, string(paths), filter.Before, filter.Limit+1)
+		SELECT coalesce(part_of, id) AS entry, at, path, action, procedure, who, device, undoes, binary, diff, diff_cut, after_hash,
+			coalesce(p.name, ''), p.name IS NULL OR p.after = coalesce((SELECT receipt FROM packages WHERE server = ?1 AND name = p.name), '')
+		FROM file_history LEFT JOIN package_changes p ON p.change = id WHERE id IN chosen OR part_of IN chosen
+		ORDER BY entry DESC, id`, l.server, filter.ID, string(paths), filter.Before, filter.Limit+1)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -79,7 +80,7 @@ func (l *Log) read(ctx context.Context, filter Filter) (entries []Entry, left ma
 		var e Entry
 		var at int64
 		var version string
-		if err := rows.Scan(&e.ID, &at, &e.Path, &e.Action, &e.Procedure, &e.Who, &e.Device, &e.Undoes, &e.Binary, &e.Text, &e.Truncated, &version); err != nil {
+		if err := rows.Scan(&e.ID, &at, &e.Path, &e.Action, &e.Procedure, &e.Who, &e.Device, &e.Undoes, &e.Binary, &e.Text, &e.Truncated, &version, &e.Package, &e.CanUndo); err != nil {
 			return nil, nil, err
 		}
 		if left[e.ID] == nil {
@@ -98,7 +99,7 @@ func (l *Log) read(ctx context.Context, filter Filter) (entries []Entry, left ma
 // Files returns the files of a change, with their earlier versions and without their diffs.
 func (l *Log) Files(ctx context.Context, id int64) (files []File, err error) {
 	rows, err := l.db.Read.QueryContext(ctx, `
-		SELECT path, action, after_hash, mode, before FROM file_history
+		SELECT path, action, after_hash, mode, before, before_hash FROM file_history
 		WHERE server = ?1 AND (id = ?2 AND part_of IS NULL OR part_of = ?2) ORDER BY id`, l.server, id)
 	if err != nil {
 		return nil, err
@@ -106,7 +107,7 @@ func (l *Log) Files(ctx context.Context, id int64) (files []File, err error) {
 	defer rows.Close()
 	for rows.Next() {
 		var file File
-		if err := rows.Scan(&file.Path, &file.Action, &file.Left, &file.Mode, &file.Before); err != nil {
+		if err := rows.Scan(&file.Path, &file.Action, &file.Left, &file.Mode, &file.Before, &file.Spooled); err != nil {
 			return nil, err
 		}
 		files = append(files, file)

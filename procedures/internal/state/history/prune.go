@@ -8,10 +8,12 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 )
 
-// Past either bound, which all servers share, the oldest entries go.
+// Past any bound, which all servers share, the oldest entries go.
 const (
 	maxEntries    = 10_000
 	maxTotalBytes = 256 << 20
+	// maxSpooledBytes bounds the earlier files of packages, which are not in the database.
+	maxSpooledBytes = 2 << 30
 )
 
 // Prune forgets every server's changes from before cutoff.

@@ -31,11 +31,12 @@ type Log struct {
 	logger *slog.Logger
 
 	maxEntries, maxBytes int
+	maxSpooled           int64
 }
 
 // New returns the history of the named server.
 func New(db *store.DB, server string, logger *slog.Logger) *Log {
-	return &Log{db, server, logger, maxEntries, maxTotalBytes}
+	return &Log{db, server, logger, maxEntries, maxTotalBytes, maxSpooledBytes}
 }
 
 // A Change is a set of files that are changed together.
@@ -43,6 +44,10 @@ type Change struct {
 	Token  string // unique; [Log.Retract] takes it
 	Undoes int64
 	Files  []File
+
+	// Only a package's change has these. Spooled is the size of its earlier files, which its caller keeps.
+	Receipt *Receipt
+	Spooled int64
 }
 
 // A File is what is stored of one file of a change.
@@ -50,8 +55,10 @@ type File struct {
 	Path   string
 	Action string
 	Before []byte
-	Mode   fs.FileMode // of the earlier version
-	Left   string      // the version that the change leaves; empty for no file
+	// Spooled is the earlier version's stamp, in place of Before, in a package's change.
+	Spooled string
+	Mode    fs.FileMode // of the earlier version
+	Left    string      // the version that the change leaves; empty for no file
 	Diff
 }
 
@@ -61,13 +68,18 @@ func (l *Log) Record(ctx context.Context, change Change) (id int64, err error) {
 		if id, err = l.insert(ctx, tx, change); err != nil {
 			return err
 		}
+		if err := l.insertReceipt(ctx, tx, id, change); err != nil {
+			return err
+		}
 		if err := l.trim(ctx, tx); err != nil {
 			return err
 		}
 		return tx.QueryRowContext(ctx, `SELECT id FROM file_history WHERE id = ?`, id).Scan(&id)
 	})
 	first := change.Files[0].Path
-	if errors.Is(err, sql.ErrNoRows) {
+	if errors.Is(err, ErrReceiptChanged) {
+		return 0, err
+	} else if errors.Is(err, sql.ErrNoRows) {
 		return 0, router.Errorf(router.PayloadTooLarge, "nothing was changed, because the change could not be undone: the history holds at most %d files and %d MiB",
 			l.maxEntries, l.maxBytes>>20)
 	} else if err != nil {
@@ -92,10 +104,10 @@ func (l *Log) insert(ctx context.Context, tx *sql.Tx, change Change) (id int64, 
 		var row int64
 		err := tx.QueryRowContext(ctx, `
 			INSERT INTO file_history (part_of, token, server, at, path, action, procedure, who, device, undoes,
-				after_hash, size, binary, diff_cut, diff, mode, before)
-			VALUES (nullif(?1, 0), iif(?1 = 0, ?2, NULL), ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17) RETURNING id`,
+				after_hash, size, binary, diff_cut, diff, mode, before, before_hash)
+			VALUES (nullif(?1, 0), iif(?1 = 0, ?2, NULL), ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18) RETURNING id`,
 			id, change.Token, l.server, at, file.Path, file.Action, procedure, caller.Name, caller.Device, change.Undoes,
-			file.Left, len(file.Text)+len(file.Before), file.Binary, file.Truncated, file.Text, file.Mode, file.Before,
+			file.Left, len(file.Text)+len(file.Before), file.Binary, file.Truncated, file.Text, file.Mode, file.Before, file.Spooled,
 		).Scan(&row)
 		if err != nil {
 			return 0, err

@@ -45,6 +45,12 @@ func (l Ledger[T]) put(key string, entry *T, synced bool) error {
 // Forget removes an entry, if there is one.
 func (l Ledger[T]) Forget(key string) error { return unlessMissing(os.Remove(l.path(key))) }
 
+// Has reports whether there may be an entry.
+func (l Ledger[T]) Has(key string) bool {
+	_, err := os.Stat(l.path(key))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // Read returns the entries by key. One that a crash left half written is nil.
 func (l Ledger[T]) Read() (map[string]*T, error) {
 	files, err := os.ReadDir(string(l))
