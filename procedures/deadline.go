@@ -20,6 +20,8 @@ var (
 	slow = router.Meta(timeLimit(3 * time.Minute))
 	// waits is for one whose caller chooses a wait of up to five minutes.
 	waits = router.Meta(timeLimit(5*time.Minute + 45*time.Second))
+	// transfers is for one that may move a gigabyte over a network.
+	transfers = router.Meta(timeLimit(20 * time.Minute))
 )
 
 func timeLimitOf(p *router.Procedure) time.Duration {

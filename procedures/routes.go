@@ -63,6 +63,10 @@ func (a *App) routes() router.Routes {
 		"reload_plugin": router.Mutation(game.On(pluginsOf, plugins.Tools.Reload), admin, slow, classic, router.MCP(plugins.ReloadDoc)),
 		"get_handles":   router.Query(game.On(observeOf, observe.Tools.Handles), admin, develop, router.MCP(observe.HandlesDoc)),
 
+		"install_package": router.Mutation(game.On(pluginsOf, plugins.Tools.InstallPackage), admin, transfers, operate, router.MCP(plugins.InstallPackageDoc)),
+		"remove_package":  router.Mutation(game.On(pluginsOf, plugins.Tools.RemovePackage), admin, transfers, operate, router.MCP(plugins.RemovePackageDoc)),
+		"list_packages":   router.Query(game.On(pluginsOf, plugins.Tools.ListPackages), admin, slow, operate, router.MCP(plugins.ListPackagesDoc)),
+
 		"eval":             router.Mutation(game.On(scriptsOf, scripts.Tools.Eval), admin, slow, develop, router.MCP(scripts.EvalDoc)),
 		"run_scratch":      router.Mutation(game.On(scriptsOf, scripts.Tools.Run), admin, slow, develop, classic, router.MCP(scripts.RunDoc)),
 		"list_scratch":     router.Query(game.On(scriptsOf, scripts.Tools.List), admin, develop, classic, router.MCP(scripts.ListDoc)),

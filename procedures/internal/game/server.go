@@ -16,6 +16,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remote"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/apiindex"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/mirror"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/packages"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
@@ -88,6 +89,7 @@ type Server struct {
 	API      *apiindex.Index
 	Scripts  *scratch.Scripts
 	Rollouts *rollout.Rollouts
+	Packages *packages.Packages
 }
 
 func (f *Fleet) open(ctx context.Context, settings Settings) (*Server, error) {
@@ -194,4 +196,7 @@ func (s *Server) addToolchain(opts Options) {
 	s.Rollouts = rollout.New(rollout.Options{Link: s.Link, Files: s.Files, Errors: s.Errors, OlderStateDir: s.stateDir(opts, "rollouts"), Log: s.Log})
 	opts.Jobs.add(s.Rollouts.Tend)
 	opts.Jobs.onStop(func(ctx context.Context) { s.Rollouts.Recover(ctx) })
+
+	s.Packages = packages.New(packages.Options{Link: s.Link, Files: s.Files, Rollouts: s.Rollouts, WorkDir: s.stateDir(opts, "unpacked")})
+	opts.Jobs.add(s.Packages.Tidy)
 }

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,6 +25,10 @@ type earlierState struct {
 	HadFile    bool
 	WasRunning bool
 	Phrases    bool `json:",omitempty"` // the rollout had SourceMod read its phrase files again
+
+	// A package's rollout has these in place of one plugin.
+	Package string         `json:",omitempty"`
+	Plugins []earlierState `json:",omitempty"`
 }
 
 func stateBefore(trial *workspace.Pending) (state earlierState) {
@@ -56,7 +61,11 @@ func (r *Rollouts) rollBack(ctx context.Context, trial *workspace.Pending) (repo
 		return "", false, err
 	}
 	earlier, leftAlone := stateBefore(trial), trial.LeftAlone()
-	if !slices.ContainsFunc(leftAlone, func(file string) bool { return path.Ext(file) == ".smx" }) {
+	if earlier.Package != "" {
+		if report, asBefore, err = r.restorePackage(ctx, earlier); err != nil {
+			return "", false, err
+		}
+	} else if !slices.ContainsFunc(leftAlone, func(file string) bool { return path.Ext(file) == ".smx" }) {
 		if report, asBefore, err = r.restorePlugin(ctx, earlier); err != nil {
 			return "", false, err
 		}
@@ -101,7 +110,8 @@ func (r *Rollouts) Recover(ctx context.Context) (done bool) {
 		for _, trial := range trials {
 			report, _, err := r.rollBack(ctx, trial)
 			if failure = errors.Join(failure, err); err == nil {
-				r.Log.Info("took back an unfinished apply_plugin", "plugin", stateBefore(trial).File, "outcome", report)
+				earlier := stateBefore(trial)
+				r.Log.Info("took back an unfinished change", "plugin", cmp.Or(earlier.File, earlier.Package), "outcome", report)
 			}
 		}
 		return struct{}{}, failure

@@ -5,6 +5,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/apiindex"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/packages"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
@@ -22,6 +23,7 @@ type Tools struct {
 	api      *apiindex.Index
 	scripts  *scratch.Scripts
 	rollouts *rollout.Rollouts
+	packages *packages.Packages
 	// builds keeps an older text that compiles slowly from replacing the build of a newer one.
 	builds  *rollout.Turns
 	tests   *testrun.Runner
@@ -38,6 +40,7 @@ func New(s *game.Server) Tools {
 		api:      s.API,
 		scripts:  s.Scripts,
 		rollouts: s.Rollouts,
+		packages: s.Packages,
 		builds:   new(rollout.Turns),
 		tests:    &testrun.Runner{Link: s.Link, Compiler: s.Compiler, Scripts: s.Scripts, Errors: s.Errors},
 		hasRCON:  s.RCONPassword != "",
