@@ -143,7 +143,9 @@ func (r *Rollouts) planPackage(pkg Package, listed []plugin.PluginInfo) (earlier
 	for _, file := range pkg.Dropped {
 		earlier.Plugins = append(earlier.Plugins, earlierState{File: file, HadFile: true, WasRunning: IsRunning(Find(listed, file))})
 	}
-	earlier.Phrases = len(starting) > 0 || slices.ContainsFunc(pkg.Edits, func(edit workspace.Edit) bool { return edit.Path.Root == workspace.Translations })
+	// After a removal SourceMod would only log that it cannot open the phrase files.
+	earlier.Phrases = len(starting) > 0 ||
+		pkg.Receipt.After != "" && slices.ContainsFunc(pkg.Edits, func(edit workspace.Edit) bool { return edit.Path.Root == workspace.Translations })
 	return earlier, starting
 }
 
