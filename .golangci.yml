@@ -46,6 +46,8 @@ linters:
         path: ^procedures/internal/(apptest|gamefs/(local|remotetest)|pawn/(spcomp|mirror)|state/(ledger|store))/
       - linters: [forbidigo]
         path: ^procedures/internal/(gamefs/(remote/refusal|sftp/signin)|tools/server/power_command)\.go$
+      - linters: [forbidigo]
+        path: ^procedures/internal/(workspace/spool|pawn/packages/(packages|archive/formats))\.go$
   settings:
     forbidigo:
       analyze-types: true

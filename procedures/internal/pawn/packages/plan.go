@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -68,105 +67,6 @@ func (p *Packages) newPlan(ctx context.Context, name string) (*Plan, receipts, e
 	return &Plan{Name: name, old: all[name], owners: all.ownersBut(name), diffRoom: textfile.MaxDiffBytes}, all, err
 }
 
-func (p *Packages) planInstall(ctx context.Context, r release) (*Plan, error) {
-	plan, _, err := p.newPlan(ctx, r.name)
-	if err != nil {
-		return nil, err
-	}
-	plan.Origin, plan.Fates, plan.builds = r.origin, slices.Clone(r.skipped), map[string]*workspace.Content{}
-	plan.next = receipt{Origin: r.origin, Files: map[string]ownedFile{}}
-	for name, content := range r.files {
-		plan.next.Files[name] = ownedFile{Version: content.Version()}
-	}
-	earlier := map[string]string{}
-	for _, name := range plan.old.names() {
-		earlier[identity(name)] = name
-	}
-	if shares := slices.ContainsFunc(plan.next.names(), func(name string) bool { return earlier[identity(name)] != "" }); !shares && len(earlier) > 0 && !r.named {
-		return nil, router.Errorf(router.Conflict, "the installed package %s has no file in common with this one: give name, as %[1]s to replace it, or another to have both", r.name)
-	}
-	for _, name := range plan.next.names() {
-		was := earlier[identity(name)]
-		if was != "" && whenOn(was) != whenOn(name) {
-			return nil, router.Errorf(router.Conflict, "the installed version has %s and this one has %s, which may be one file: remove the package first", was, name)
-		}
-		at, err := p.locate(ctx, plan.next, name)
-		if err != nil {
-			return nil, err
-		}
-		if _, same := plan.old.Files[name]; same {
-			was = name
-		}
-		if err := p.planFile(ctx, plan, name, at, plan.old.Files[was], r.files[name]); err != nil {
-			return nil, err
-		}
-	}
-	return plan, p.finish(ctx, plan)
-}
-
-// planFile decides about one file of the new version. was is zero if the installed version lacks it.
-func (p *Packages) planFile(ctx context.Context, plan *Plan, name string, at spot, was ownedFile, content *workspace.Content) error {
-	fate, owned := Fate{Path: at.name, Fate: updated}, was.Version != ""
-	plan.next.Files[name] = ownedFile{Version: content.Version(), Found: was.Found || !owned && at.version != ""}
-	switch owner := plan.owners[identity(name)]; {
-	case at.path.IsProgram(ctx):
-		delete(plan.next.Files, name)
-		fate.Fate, fate.Why = skipped, whyCompiler
-	case owner != "":
-		fate.Fate, fate.Why = conflict, "it belongs to the package "+owner
-	case at.path.ReadOnly():
-		fate.Fate, fate.Why = conflict, "it is in a folder that a package may not change"
-	case at.version == "":
-		fate.Fate = created
-	case at.version == content.Version():
-		fate.Fate = unchanged
-	case at.version == was.Version:
-	case isFolder(ctx, at.path):
-		fate.Fate, fate.Why = conflict, "the server has a folder of that name"
-	case isConfig(name):
-		fate.Fate, fate.Why = kept, "the server's copy is its owner's, and differs from the package's"
-		if err := plan.addDiff(ctx, &fate, at.path, content); err != nil {
-			return err
-		}
-	case owned:
-		fate.Why = "it had been changed on the server; the history has that version"
-	default:
-		fate.Why = "it was there before, and belonged to no package; the history has that version"
-	}
-	if fate.Fate == created || fate.Fate == updated {
-		plan.edit(at, content)
-	}
-	if file := pluginOf(at.name); isPlugin(name) {
-		if _, err := p.Rollouts.Locate(ctx, file); err != nil {
-			return err
-		}
-		plan.builds[file] = content
-		plan.change.Plugins = append(plan.change.Plugins, rollout.Member{File: file, HadFile: at.version != "", Owned: owned})
-	}
-	plan.Fates = append(plan.Fates, fate)
-	return nil
-}
-
-func isFolder(ctx context.Context, at workspace.Path) bool {
-	info, err := at.Stat(ctx)
-	return err == nil && info.IsDir()
-}
-
-func (plan *Plan) addDiff(ctx context.Context, fate *Fate, at workspace.Path, content *workspace.Content) error {
-	ours, small := content.Load(textfile.MaxBytes)
-	theirs, err := at.ReadAtMost(ctx, textfile.MaxBytes)
-	if tooLarge, ok := errors.AsType[*router.Error](err); !small || plan.diffRoom <= 0 || ok && tooLarge.Code == router.PayloadTooLarge {
-		fate.Why += "; there is no room to show where"
-		return nil
-	}
-	diff := history.DiffOf(fate.Path, theirs, ours)
-	if diff.Clip(maxConfigDiffBytes); diff.Truncated {
-		fate.Why += "; the diff is cut"
-	}
-	fate.Diff, plan.diffRoom = diff.Text, plan.diffRoom-len(diff.Text)
-	return err
-}
-
 // edit replaces a file, or deletes it if content is nil, unless it has changed since it was looked at.
 func (plan *Plan) edit(at spot, content *workspace.Content) {
 	// A new extension is loaded by the plugin that needs it. No other library is.
@@ -177,60 +77,6 @@ func (plan *Plan) edit(at spot, content *workspace.Content) {
 		}
 		return content, nil
 	}})
-}
-
-func (p *Packages) planRemoval(ctx context.Context, name string) (*Plan, error) {
-	plan, all, err := p.newPlan(ctx, name)
-	if err == nil {
-		_, err = all.find(name)
-	}
-	if err != nil {
-		return nil, err
-	}
-	plan.Origin = plan.old.Origin
-	return plan, p.finish(ctx, plan)
-}
-
-// planDropped decides about each file that the package had and is no longer to have.
-func (p *Packages) planDropped(ctx context.Context, plan *Plan) error {
-	stays, core := map[string]bool{}, plan.old.isCore()
-	for name := range plan.next.Files {
-		stays[identity(name)] = true
-	}
-	for _, name := range plan.old.names() {
-		if stays[identity(name)] {
-			continue
-		}
-		at, err := p.locate(ctx, plan.old, name)
-		if err != nil {
-			return err
-		}
-		fate, was := Fate{Path: at.name, Fate: kept}, plan.old.Files[name]
-		switch owner := plan.owners[identity(name)]; {
-		case owner != "":
-			fate.Why = "it belongs to the package " + owner
-		case at.version == "":
-			fate.Fate, fate.Why = unchanged, "it was gone already"
-		case at.path.IsLink() || at.path.IsProgram(ctx):
-			fate.Why = "it is now a link, or a program that we run"
-		case isPlugin(name):
-			fate.Fate = deleted
-		case at.version != was.Version:
-			fate.Why = "it differs from the package's"
-		case was.Found && (!core || isConfig(name)):
-			fate.Why = "the server had it before the package did"
-		default:
-			fate.Fate = deleted
-		}
-		if fate.Fate == deleted {
-			plan.edit(at, nil)
-		}
-		if isPlugin(name) && fate.Fate != kept {
-			plan.change.Dropped = append(plan.change.Dropped, pluginOf(at.name))
-		}
-		plan.Fates = append(plan.Fates, fate)
-	}
-	return nil
 }
 
 // finish adds the dropped files, the notes and the receipt.

@@ -77,12 +77,13 @@ func (l *Log) Record(ctx context.Context, change Change) (id int64, err error) {
 		return tx.QueryRowContext(ctx, `SELECT id FROM file_history WHERE id = ?`, id).Scan(&id)
 	})
 	first := change.Files[0].Path
-	if errors.Is(err, ErrReceiptChanged) {
+	switch {
+	case errors.Is(err, ErrReceiptChanged):
 		return 0, err
-	} else if errors.Is(err, sql.ErrNoRows) {
+	case errors.Is(err, sql.ErrNoRows):
 		return 0, router.Errorf(router.PayloadTooLarge, "nothing was changed, because the change could not be undone: the history holds at most %d files and %d MiB",
 			l.maxEntries, l.maxBytes>>20)
-	} else if err != nil {
+	case err != nil:
 		l.logger.Error("recording a file change", "path", first, "error", err)
 		return 0, &router.Error{Code: router.ServiceUnavailable, Cause: err,
 			Message: first + " was not changed, because its history cannot be written: check that dataDir is writable and has space"}

@@ -28,13 +28,8 @@ func Download(ctx context.Context, transport http.RoundTripper, dir, address, wa
 	}
 	request.Header.Set("Accept-Encoding", "identity") // else a .tar.gz may arrive inflated, with another checksum
 	response, err := (&http.Client{Transport: transport, CheckRedirect: checkRedirect}).Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		if err = failure.Err; !isExplained(ctx, err) {
-			err = router.Errorf(router.PreconditionFailed, "url: the download failed: %v", err)
-		}
-	}
 	if err != nil {
-		return Archive{}, err
+		return Archive{}, explainRequest(ctx, err)
 	}
 	defer response.Body.Close()
 	switch {
@@ -49,6 +44,17 @@ func Download(ctx context.Context, transport http.RoundTripper, dir, address, wa
 		router.ReportProgress(ctx, router.Progress{Done: float64(done), Total: float64(max(response.ContentLength, 0)), Message: "downloading"})
 	}
 	return Unpack(ctx, dir, name, &counted{Reader: response.Body, report: report}, wantSHA256)
+}
+
+// explainRequest leaves out the address, whose query may hold a token.
+func explainRequest(ctx context.Context, err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err
+	}
+	if isExplained(ctx, err) {
+		return err
+	}
+	return router.Errorf(router.PreconditionFailed, "url: the download failed: %v", err)
 }
 
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
