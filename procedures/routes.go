@@ -104,6 +104,7 @@ func (a *App) routes() router.Routes {
 		},
 
 		"get_errors":        router.Query(game.On(observeOf, observe.Tools.Errors), viewer, develop, operate, classic, router.MCP(observe.ErrorsDoc)),
+		"get_incidents":     router.Query(game.On(observeOf, observe.Tools.Incidents), viewer, operate, router.MCP(observe.IncidentsDoc)),
 		"set_capture":       router.Mutation(game.On(observeOf, observe.Tools.SetCapture), admin, safe, repeatable, classic, router.MCP(observe.SetCaptureDoc)),
 		"get_recent_events": router.Query(game.On(observeOf, observe.Tools.RecentEvents), viewer, classic, router.MCP(observe.RecentEventsDoc)),
 		"get_event_log":     router.Query(game.On(observeOf, observe.Tools.EventLog), viewer, operate, classic, router.MCP(observe.EventLogDoc)),
@@ -118,8 +119,9 @@ func (a *App) routes() router.Routes {
 
 		"get_rest": router.Query(a.rests.Rest, viewer, develop, operate, router.MCP(brief.RestDoc)),
 
-		"fix_error":    router.Query(prompts.FixError, admin, develop, router.Meta(prompts.FixErrorSteps), router.Prompt(prompts.FixErrorDoc)),
-		"write_plugin": router.Query(prompts.WritePlugin, admin, develop, router.Meta(prompts.WritePluginSteps), router.Prompt(prompts.WritePluginDoc)),
+		"fix_error":       router.Query(prompts.FixError, admin, develop, router.Meta(prompts.FixErrorSteps), router.Prompt(prompts.FixErrorDoc)),
+		"look_into_crash": router.Query(prompts.LookIntoCrash, admin, operate, router.Meta(prompts.LookIntoCrashSteps), router.Prompt(prompts.LookIntoCrashDoc)),
+		"write_plugin":    router.Query(prompts.WritePlugin, admin, develop, router.Meta(prompts.WritePluginSteps), router.Prompt(prompts.WritePluginDoc)),
 
 		// None of the rest is a tool: a key must not be able to make a key or read the audit log.
 		"auth": router.Routes{

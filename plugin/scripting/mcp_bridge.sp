@@ -14,7 +14,7 @@
 #define PROTOCOL 1
 
 // A digest of the files that this one includes, by which doctor tells a build that is out of date.
-#define BRIDGE_DIGEST "d03e4a59098ccf84"
+#define BRIDGE_DIGEST "2c777dd3a2f6a387"
 
 public Plugin myinfo =
 {
@@ -47,6 +47,7 @@ public Plugin myinfo =
 #include "mcp_bridge/events.sp"
 #include "mcp_bridge/hooks.sp"
 #include "mcp_bridge/status.sp"
+#include "mcp_bridge/runs.sp"
 #include "mcp_bridge/console.sp"
 #include "mcp_bridge/plugins.sp"
 #include "mcp_bridge/plugins_list.sp"
@@ -79,6 +80,7 @@ public void OnPluginStart()
 	Hooks_Init();
 	Events_Init();
 	Status_Init();
+	Runs_Init();
 	Rcon_Init();
 	Socket_Init();
 	Socket_ChooseConfig();
@@ -87,8 +89,19 @@ public void OnPluginStart()
 public void OnGameFrame()
 {
 	Status_CountFrame();
+	Runs_CountFrame();
 	Socket_RunFrame();
 	Budget_EndTurn();
+}
+
+public void OnMapEnd()
+{
+	Runs_MapEnded();
+}
+
+public void OnPluginEnd()
+{
+	Runs_End();
 }
 
 public void OnNotifyPluginUnloaded(Handle plugin)

@@ -11,6 +11,7 @@ void Actions_Init()
 {
 	s_actions = new StringMap();
 	Add("ping", Status_Ping);
+	Add("runs", Runs_Describe);
 	Add("withdraw", Inbox_Withdraw);
 	Add("console", Console_Run);
 	Add("plugins", Plugins_Change);

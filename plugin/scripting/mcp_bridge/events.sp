@@ -10,7 +10,7 @@ int g_roundsStarted;
 
 static const char s_builtIn[][] =
 {
-	"player_connect", "player_disconnect", "player_death", "player_say", "player_chat",
+	"player_connect", "player_disconnect", "player_death", "player_say", "player_chat", "server_down", "server_up",
 	"round_start", "round_active", "round_end", "map_start", "sm_error", "plugin_print", "gap"
 };
 
@@ -187,6 +187,7 @@ public void OnMapInit(const char[] map)
 // SourceMod also calls this when the plugin loads in the middle of a map.
 public void OnMapStart()
 {
+	Runs_MapStarted();
 	if (s_mapLoading)
 	{
 		s_mapLoading = false;

@@ -46,11 +46,13 @@ bool Status_FramesRun()
 public void OnServerEnterHibernation()
 {
 	s_hibernating = true;
+	Runs_Hibernate(true);
 }
 
 public void OnServerExitHibernation()
 {
 	s_hibernating = false;
+	Runs_Hibernate(false);
 }
 
 Progress Status_Ping(JsonValue payload)

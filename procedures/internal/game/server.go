@@ -24,6 +24,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/incidents"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -84,6 +85,7 @@ type Server struct {
 	Hooks     *events.Hooks
 	Screen    events.Screen
 	Snapshots handles.Snapshots
+	Incidents *incidents.Watch
 
 	Compiler *spcomp.Compiler
 	API      *apiindex.Index
@@ -125,6 +127,7 @@ func (f *Fleet) open(ctx context.Context, settings Settings) (*Server, error) {
 
 	s.addFiles(f.opts, f.programs)
 	s.addTelemetry(f.opts)
+	s.addIncidents(f.opts)
 	s.addToolchain(f.opts)
 	return s, nil
 }
@@ -164,6 +167,15 @@ func (s *Server) addTelemetry(opts Options) {
 	opts.Jobs.add(s.Collector.Run)
 	opts.Jobs.add(s.Hooks.Run)
 	opts.Jobs.Every(time.Minute, s.Log, "note the player count", s.Collector.CountPlayers)
+}
+
+func (s *Server) addIncidents(opts Options) {
+	s.Incidents = incidents.NewWatch(incidents.Options{
+		Link: s.Link, History: s.History, Emit: s.Collector.Emit,
+		Folders: incidents.Folders{FS: s.FS, Game: s.Paths.GameRoot, SourceMod: s.Paths.SourceMod, Plugins: s.Paths.Plugins},
+		Record:  gamefs.Name{Root: filepath.ToSlash(s.stateDir(opts, "incidents")), Rel: "record.json"},
+	})
+	opts.Jobs.Every(incidents.Interval, s.Log, "watch for crashes", s.Incidents.Check)
 }
 
 // IncludeFolders are the server's own, and then the one beside the compiler.

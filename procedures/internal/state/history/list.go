@@ -36,6 +36,8 @@ type Filter struct {
 	Paths  []string // absolute; an entry must have changed one of them, or a file below one
 	Before int64    // an id
 	Limit  int
+	// Since and Until are inclusive, and apply unless Until is zero.
+	Since, Until time.Time
 }
 
 // List returns entries, newest first, and whether there are older ones. isAt
@@ -66,11 +68,13 @@ func (l *Log) read(ctx context.Context, filter Filter) (entries []Entry, left ma
 		chosen AS (
 			SELECT id FROM file_history
 			WHERE server = ?1 AND ?2 IN (0, id) AND (?4 = 0 OR id < ?4) AND (?3 = 'null' OR id IN named) AND part_of IS NULL
+				AND (?6 OR at BETWEEN ?7 AND ?8)
 			ORDER BY id DESC LIMIT ?5)
 		SELECT coalesce(part_of, id) AS entry, at, path, action, procedure, who, device, undoes, binary, diff, diff_cut, after_hash,
 			coalesce(p.name, ''), p.name IS NULL OR p.after = coalesce((SELECT receipt FROM packages WHERE server = ?1 AND name = p.name), '')
 		FROM file_history LEFT JOIN package_changes p ON p.change = id WHERE id IN chosen OR part_of IN chosen
-		ORDER BY entry DESC, id`, l.server, filter.ID, string(paths), filter.Before, filter.Limit+1)
+		ORDER BY entry DESC, id`, l.server, filter.ID, string(paths), filter.Before, filter.Limit+1,
+		filter.Until.IsZero(), filter.Since.UnixMilli(), filter.Until.UnixMilli())
 	if err != nil {
 		return nil, nil, err
 	}

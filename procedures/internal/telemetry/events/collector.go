@@ -96,6 +96,14 @@ func (c *Collector) watchLogsUntil(stopLink func()) (stop func()) {
 	}
 }
 
+// Emit adds an event of our own to the feed.
+func (c *Collector) Emit(ctx context.Context, at time.Time, action string, payload any) error {
+	if err := c.load(ctx); err != nil {
+		return err
+	}
+	return c.feed.commit(ctx, []Event{c.screen.admit(Event{At: at, Action: action, Payload: encode(payload)})}, func(*State) {})
+}
+
 // SetRecording decides whether events are stored from now on.
 func (c *Collector) SetRecording(ctx context.Context, on bool) error {
 	if err := c.CatchUp(ctx); err != nil {

@@ -15,6 +15,12 @@ import (
 // Gap is the action that stands where events were lost. Its payload is {lost}.
 const Gap = "gap"
 
+// The actions of a game that stopped answering or ended, and of its return.
+const (
+	ServerDown = "server_down"
+	ServerUp   = "server_up"
+)
+
 // Event is one entry of a feed.
 type Event struct {
 	// ID counts from 1 on each server, without holes and across restarts.

@@ -10,6 +10,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/incidents"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -27,6 +28,7 @@ type Tools struct {
 	hooks     *events.Hooks
 	screen    events.Screen
 	snapshots handles.Snapshots
+	incidents *incidents.Watch
 }
 
 // New returns the tools of one server.
@@ -44,5 +46,6 @@ func New(s *game.Server) Tools {
 		hooks:     s.Hooks,
 		screen:    s.Screen,
 		snapshots: s.Snapshots,
+		incidents: s.Incidents,
 	}
 }
