@@ -122,6 +122,9 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 	if err != nil {
 		return err
 	}
+	if a.config.Notify.URL != "" {
+		a.servers.Notify(a.config.Notify.URL, a.config.Notify.On)
+	}
 
 	inner := []router.Middleware{secret.MaskErrors, a.rests.Middleware, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), withinInputLimit, a.audit.WriteAhead, withinTimeLimit, unlessUnreached}
 	if a.config.Approval == approvalByPerson {

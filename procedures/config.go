@@ -58,6 +58,11 @@ type Config struct {
 	Limits struct {
 		CallsPerMinute int `json:"callsPerMinute,omitzero"`
 	} `json:"limits,omitzero"`
+	// Notify is a Discord or Slack webhook, and which of down, up, lag and error to post there. None means all.
+	Notify struct {
+		URL string   `json:"url,omitzero"`
+		On  []string `json:"on,omitzero"`
+	} `json:"notify,omitzero"`
 }
 
 // ServerConfig says where one game server is and how to reach it.
@@ -192,5 +197,5 @@ func (c Config) secrets() (secrets []string) {
 		server, _ := c.server(name)
 		secrets = append(secrets, server.RCON.Password, server.Remote.Password, server.Socket.PluginToken, server.Socket.ServerToken)
 	}
-	return secrets
+	return append(secrets, c.Notify.URL)
 }

@@ -31,6 +31,7 @@ func (c Config) check() error {
 		checkPath("dataDir", c.DataDir),
 		checkEndpoint("http", c.HTTP.Host, c.HTTP.Port),
 		checkPublicURL(c.HTTP.PublicURL),
+		c.checkNotify(),
 	}
 	for _, folder := range c.Workspaces {
 		faults = append(faults, checkPath("workspaces", folder))
