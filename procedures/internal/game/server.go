@@ -85,6 +85,7 @@ type Server struct {
 	Hooks     *events.Hooks
 	Screen    events.Screen
 	Snapshots handles.Snapshots
+	Handles   *handles.Sampler
 	Incidents *incidents.Watch
 
 	Compiler *spcomp.Compiler
@@ -128,6 +129,7 @@ func (f *Fleet) open(ctx context.Context, settings Settings) (*Server, error) {
 	s.addFiles(f.opts, f.programs)
 	s.addTelemetry(f.opts)
 	s.addIncidents(f.opts)
+	s.addHandleSampler(f.opts)
 	s.addToolchain(f.opts)
 	return s, nil
 }
@@ -176,6 +178,20 @@ func (s *Server) addIncidents(opts Options) {
 		Record:  gamefs.Name{Root: filepath.ToSlash(s.stateDir(opts, "incidents")), Rel: "record.json"},
 	})
 	opts.Jobs.Every(incidents.Interval, s.Log, "watch for crashes", s.Incidents.Check)
+}
+
+func (s *Server) addHandleSampler(opts Options) {
+	s.Handles = &handles.Sampler{Counter: handles.Counter{
+		Link: s.Link, FS: s.FS, GameRoot: s.Paths.GameRoot, Plugins: s.Paths.Plugins, Extension: scratch.DumpExtension,
+	}}
+	var started time.Time
+	opts.Jobs.onStart(func() { started = time.Now() })
+	opts.Jobs.Every(handles.SampleInterval, s.Log, "count handles", func(ctx context.Context) error {
+		if time.Since(started) < time.Minute { // a process that serves one call has no use for a sample
+			return nil
+		}
+		return s.Handles.Sample(ctx)
+	})
 }
 
 // IncludeFolders are the server's own, and then the one beside the compiler.

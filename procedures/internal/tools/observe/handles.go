@@ -43,7 +43,7 @@ func (t Tools) Handles(ctx context.Context, in getHandlesInput) (out HandleRepor
 			return out, err
 		}
 	}
-	rows, err := t.dumpHandles(ctx)
+	rows, err := t.sampler.Count(ctx)
 	if err != nil {
 		return out, err
 	}

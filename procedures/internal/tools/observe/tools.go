@@ -28,6 +28,7 @@ type Tools struct {
 	hooks     *events.Hooks
 	screen    events.Screen
 	snapshots handles.Snapshots
+	sampler   *handles.Sampler
 	incidents *incidents.Watch
 }
 
@@ -46,6 +47,7 @@ func New(s *game.Server) Tools {
 		hooks:     s.Hooks,
 		screen:    s.Screen,
 		snapshots: s.Snapshots,
+		sampler:   s.Handles,
 		incidents: s.Incidents,
 	}
 }

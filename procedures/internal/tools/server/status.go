@@ -59,6 +59,9 @@ func (t Tools) Status(ctx context.Context, in bridgeStatusInput) (BridgeStatus, 
 		Ping:        router.JSON(link.Ping),
 		Problems:    link.Problems,
 	}
+	if status.Connected {
+		status.Problems = append(status.Problems, t.handles.Problems(ctx)...)
+	}
 	switch {
 	case notRetried != nil && slices.ContainsFunc(link.Problems, isRefusedPassword):
 		status.Error = notRetried.Error()

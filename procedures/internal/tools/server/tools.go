@@ -9,6 +9,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remote"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -17,6 +18,7 @@ type Tools struct {
 	link      *plugin.Link
 	files     *workspace.Workspace
 	collector *events.Collector
+	handles   *handles.Sampler
 	version   string
 	// cvarTurn lets one cvar_set run at a time, so that each reads back its own value.
 	cvarTurn *semaphore.Weighted
@@ -38,6 +40,7 @@ func New(s *game.Server, version string) Tools {
 		link:      s.Link,
 		files:     s.Files,
 		collector: s.Collector,
+		handles:   s.Handles,
 		version:   version,
 		cvarTurn:  semaphore.NewWeighted(1),
 
