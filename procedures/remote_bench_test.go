@@ -18,14 +18,20 @@ const roundTrip = 50 * time.Millisecond
 
 var slowKinds = []string{"OpenSSH", "Pterodactyl", "FTP"}
 
-// inRoundTrips reports each call's whole time in round trips, so our own work counts too.
-func inRoundTrips(b *testing.B, call func(i int)) {
-	i := 0
+// inRoundTrips also reports how long each call waited on the proxies, which does not depend on this machine's speed.
+func inRoundTrips(b *testing.B, proxies []*remotetest.Proxy, call func(i int)) {
+	soFar := func() (trips float64) {
+		for _, proxy := range proxies {
+			trips += proxy.RoundTrips()
+		}
+		return trips
+	}
+	i, before := 0, soFar()
 	for b.Loop() {
 		i++
 		call(i)
 	}
-	b.ReportMetric(float64(b.Elapsed())/float64(roundTrip)/float64(i), "trips/op")
+	b.ReportMetric((soFar()-before)/float64(i), "trips/op")
 }
 
 func BenchmarkRemote(b *testing.B) {
@@ -57,7 +63,7 @@ func BenchmarkRemote(b *testing.B) {
 						says(&app, call.tool, call.input, call.wants)
 					}
 					once(0)
-					inRoundTrips(b, once)
+					inRoundTrips(b, r.proxies, once)
 				})
 			}
 		})
@@ -69,9 +75,9 @@ func BenchmarkInstall300Files(b *testing.B) {
 	nameOf := func(i int) string { return fmt.Sprintf("%d/%d.txt", i%10, i) }
 	for _, kind := range slowKinds {
 		b.Run(kind, func(b *testing.B) {
-			host, _ := remotetest.Kinds[kind](b, remotetest.Folder(b)).Behind(b, roundTrip)
+			host, proxy := remotetest.Kinds[kind](b, remotetest.Folder(b)).Behind(b, roundTrip)
 			w := workspace.New(workspace.Options{Layout: workspace.Layout{FS: remotetest.Open(b, host.Options()), Cfg: host.Dir}, StateDir: b.TempDir()})
-			inRoundTrips(b, func(run int) {
+			inRoundTrips(b, []*remotetest.Proxy{proxy}, func(run int) {
 				var edits []workspace.Edit
 				for i := range files {
 					file, err := w.At(b.Context(), workspace.Cfg, path.Join(fmt.Sprint(run), nameOf(i)))
@@ -87,12 +93,12 @@ func BenchmarkInstall300Files(b *testing.B) {
 		})
 	}
 	b.Run("sftp put -r", func(b *testing.B) {
-		host, _ := remotetest.OpenSSH(b, remotetest.Folder(b)).Behind(b, roundTrip)
+		host, proxy := remotetest.OpenSSH(b, remotetest.Folder(b)).Behind(b, roundTrip)
 		from := b.TempDir()
 		for i := range files {
 			apptest.PutFile(b, from+"/"+nameOf(i), text)
 		}
-		inRoundTrips(b, func(run int) {
+		inRoundTrips(b, []*remotetest.Proxy{proxy}, func(run int) {
 			put := exec.Command("sftp", "-b", "-", "-F", "none", "-i", host.KeyFile, "-P", host.Port, "-o", "IdentityAgent=none",
 				"-o", "StrictHostKeyChecking=accept-new", "-o", "UserKnownHostsFile="+b.TempDir()+"/known", host.User+"@"+host.Host)
 			put.Stdin = strings.NewReader(fmt.Sprintf("put -r %s %s/%d\n", from, host.Dir, run))

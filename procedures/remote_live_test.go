@@ -24,6 +24,7 @@ type rented struct {
 	game *plugintest.Live
 	// sourceMod is that folder as the login sees it.
 	sourceMod string
+	proxies   []*remotetest.Proxy
 }
 
 // rent runs init. A round trip to the host or the game takes at least delay.
@@ -48,13 +49,16 @@ func rent(t testing.TB, start remotetest.Starter, tunnel bool, delay time.Durati
 	if err != nil {
 		t.Fatal(err)
 	}
+	var proxies []*remotetest.Proxy
 	if delay > 0 {
-		slow, _ := host.Behind(t, delay)
+		slow, toHost := host.Behind(t, delay)
+		toGame := remotetest.NewProxy(t, rconPort, delay)
+		proxies = append(proxies, toHost, toGame)
 		config.Remote.URL = strings.Replace(config.Remote.URL, host.HostPort(), slow.HostPort(), 1)
-		config.RCON.Port, _ = strconv.Atoi(remotetest.NewProxy(t, rconPort, delay).Port)
+		config.RCON.Port, _ = strconv.Atoi(toGame.Port)
 	}
 	game.Console("sm plugins load mcp_bridge")
-	return rented{apptest.Start(t, config), game, path.Join(host.Dir, filepath.Base(game.GameDir), "addons/sourcemod")}
+	return rented{apptest.Start(t, config), game, path.Join(host.Dir, filepath.Base(game.GameDir), "addons/sourcemod"), proxies}
 }
 
 // says calls a tool whose result must hold each text, and nothing of the mirror or the password.

@@ -22,6 +22,8 @@ type Proxy struct {
 	staysDown   bool
 	cut         bool
 	stalled     bool
+	delayed     time.Duration
+	delaysUntil time.Time
 }
 
 // NewProxy adds a delay to each round trip to the port.
@@ -53,6 +55,21 @@ func (p *Proxy) set(change func()) {
 func (p *Proxy) Connections() (n int) {
 	p.set(func() { n = p.connections })
 	return n
+}
+
+// RoundTrips is the time so far in which anything was being delayed, in round trips. Those that overlap count once.
+func (p *Proxy) RoundTrips() (n float64) {
+	p.set(func() { n = float64(p.delayed) / float64(p.roundTrip) })
+	return n
+}
+
+func (p *Proxy) delay(by time.Duration) (due time.Time) {
+	p.set(func() {
+		if due = time.Now().Add(by); due.After(p.delaysUntil) {
+			p.delayed, p.delaysUntil = p.delayed+min(by, due.Sub(p.delaysUntil)), due
+		}
+	})
+	return due
 }
 
 // Drop closes every connection.
@@ -106,7 +123,7 @@ func (p *Proxy) pass(to, from net.Conn) {
 		defer close(pieces)
 		for buffer := make([]byte, 64<<10); ; {
 			n, err := from.Read(buffer)
-			due := time.Now().Add(p.roundTrip / 2)
+			due := p.delay(p.roundTrip / 2)
 			if err != nil {
 				pieces <- piece{nil, due}
 				return
@@ -152,6 +169,6 @@ func (p *Proxy) redirect(reply []byte) []byte {
 		_ = listener.Close()
 		p.join(client, string(offer[1]))
 	})
-	time.Sleep(p.roundTrip) // what connecting would cost
+	time.Sleep(time.Until(p.delay(p.roundTrip))) // what connecting would cost
 	return fmt.Appendf(nil, "229 Entering Extended Passive Mode (|||%s|)\r\n", portOf(listener))
 }
