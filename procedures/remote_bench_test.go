@@ -63,6 +63,11 @@ func BenchmarkRemote(b *testing.B) {
 						says(&app, call.tool, call.input, call.wants)
 					}
 					once(0)
+					apptest.Eventually(b, "the tidying at start-up has ended", func() bool {
+						before := r.proxies[0].RoundTrips()
+						time.Sleep(4 * roundTrip)
+						return r.proxies[0].RoundTrips() == before
+					})
 					inRoundTrips(b, r.proxies, once)
 				})
 			}

@@ -8,7 +8,8 @@ import (
 type memoryKey struct{}
 
 // Remembering returns a context under which a remote FS asks each question once,
-// and repeats the answer after that. It is for one piece of work that only reads.
+// and repeats the answer after that. It is for one piece of work that only reads,
+// or that then writes each file once and reads nothing back.
 func Remembering(ctx context.Context) context.Context {
 	if ctx.Value(memoryKey{}) != nil {
 		return ctx

@@ -50,7 +50,8 @@ func (c *Pending) make(ctx context.Context, edits []Edit) error {
 		return err
 	}
 	defer unlock()
-	steps, err := c.plan(ctx, edits)
+	planned := gamefs.Afresh(ctx) // the writes need not ask again what the plan found
+	steps, err := c.plan(planned, edits)
 	if err != nil {
 		return err
 	}
@@ -62,8 +63,9 @@ func (c *Pending) make(ctx context.Context, edits []Edit) error {
 	if err = c.record(ctx, steps); err != nil {
 		return errors.Join(err, c.forget(ctx))
 	}
-	if err = c.makeSpares(ctx); err == nil {
-		err = take(ctx, steps)
+	planned = context.WithoutCancel(planned)
+	if err = c.makeSpares(planned); err == nil {
+		err = take(planned, steps)
 	}
 	if err != nil {
 		return c.giveUp(ctx, err)
@@ -89,9 +91,9 @@ func checkEdits(ctx context.Context, edits []Edit) (paths []Path, err error) {
 
 // plan leaves out the edits that change nothing. Deletions come last, so that a file being moved is always somewhere.
 func (c *Pending) plan(ctx context.Context, edits []Edit) ([]step, error) {
-	contents, reading := make([]*Content, len(edits)), gamefs.Afresh(ctx)
+	contents := make([]*Content, len(edits))
 	err := forEach(edits, func(edit Edit) Path { return edit.Path }, func(i int, edit Edit) (err error) {
-		contents[i], err = c.earlier(reading, edit.Path)
+		contents[i], err = c.earlier(ctx, edit.Path)
 		return err
 	})
 	if err != nil {

@@ -60,6 +60,5 @@ var (
 	ErrPassword  = errors.New("the user name or password was refused")
 	ErrSignIn    = errors.New("the sign-in was refused")
 	ErrUntrusted = errors.New("the host is not trusted")
-	ErrBadName   = errors.New("it has a name with a slash, or one that no file can have")
 	ErrEndless   = errors.New("it is too long to be a folder's")
 )

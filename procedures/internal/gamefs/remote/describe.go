@@ -7,11 +7,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
+
+var errBadName = errors.New("it has a name with a slash, or one that no file can have")
 
 // A question is what [gamefs.Recall] keeps an answer under.
 type question struct {
@@ -49,36 +52,54 @@ func (f *FS) find(ctx context.Context, name gamefs.Name) (abs string, info fs.Fi
 // List implements [gamefs.FS].
 func (f *FS) List(ctx context.Context, name gamefs.Name) ([]fs.FileInfo, error) {
 	ctx = gamefs.Remembering(ctx)
-	abs, info, err := f.find(ctx, name)
-	if err == nil && !info.IsDir() {
-		err = gamefs.ErrNotFolder
-	}
-	if err != nil {
-		return nil, about("list", name, err)
-	}
-	entries, err := f.list(ctx, abs)
+	entries, err := f.listAt(ctx, name)
 	return slices.DeleteFunc(slices.Clone(entries), func(entry fs.FileInfo) bool { return gamefs.IsTemp(entry.Name()) }), about("list", name, err)
+}
+
+// listAt asks for the listing at once, since with no link on the way that is the one that is needed.
+func (f *FS) listAt(ctx context.Context, name gamefs.Name) ([]fs.FileInfo, error) {
+	asWritten := path.Join(name.Root, name.Rel)
+	if name.IsRoot() { // its links may lead anywhere
+		if entries, err := f.list(ctx, asWritten); err == nil || !isAnswer(err) {
+			return entries, err
+		}
+	}
+	var alongside sync.WaitGroup
+	alongside.Go(func() { _, _ = f.list(ctx, asWritten) })
+	abs, info, err := f.find(ctx, name)
+	if alongside.Wait(); err != nil {
+		return nil, err
+	} else if !info.IsDir() {
+		return nil, gamefs.ErrNotFolder
+	}
+	return f.list(ctx, abs)
 }
 
 // list returns all that a folder holds, sorted by name.
 func (f *FS) list(ctx context.Context, abs string) ([]fs.FileInfo, error) {
 	return look(ctx, f, "list", abs, func(c Conn) ([]fs.FileInfo, error) {
 		entries, err := c.List(abs)
-		if slices.ContainsFunc(entries, func(entry fs.FileInfo) bool { return !IsName(entry.Name()) }) {
-			err = ErrBadName
+		if slices.ContainsFunc(entries, func(entry fs.FileInfo) bool { return !isName(entry.Name()) }) {
+			err = errBadName
 		} else if len(entries) > MaxEntries {
 			err = ErrEndless
 		}
-		if errors.Is(err, ErrBadName) || errors.Is(err, ErrEndless) {
+		if errors.Is(err, errBadName) || errors.Is(err, ErrEndless) {
 			return nil, router.Errorf(router.Forbidden, "the host's listing of %s is refused: %w", abs, err)
+		}
+		f.plain.setAllIn(abs, err == nil && !slices.ContainsFunc(entries, isLink))
+		for _, entry := range entries {
+			if isLink(entry) {
+				f.plain.set(path.Join(abs, entry.Name()), false)
+			}
 		}
 		slices.SortFunc(entries, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
 		return entries, err
 	})
 }
 
-// IsName reports whether a name in a listing stays in its folder, on Windows too.
-func IsName(name string) bool {
+// isName reports whether a name in a listing stays in its folder, on Windows too.
+func isName(name string) bool {
 	parts := strings.Split(name, `\`)
 	return name != "" && name != "." && !slices.Contains(parts, "..") && !strings.ContainsAny(name, "/\x00")
 }
@@ -87,7 +108,10 @@ func IsName(name string) bool {
 func (f *FS) lstat(ctx context.Context, abs string) (fs.FileInfo, error) {
 	info, err := look(ctx, f, "lstat", abs, func(c Conn) (fs.FileInfo, error) { return c.Lstat(abs) })
 	if errors.Is(err, errors.ErrUnsupported) {
-		return f.findInListing(ctx, abs)
+		info, err = f.findInListing(ctx, abs)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		f.plain.setAllIn(abs, true)
 	}
 	return info, err
 }

@@ -36,7 +36,8 @@ type plainPaths struct {
 func (p *plainPaths) has(abs string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.paths[abs] && time.Now().Before(p.until)
+	plain, seen := p.paths[abs]
+	return (plain || !seen && p.paths[path.Dir(abs)+"/"]) && time.Now().Before(p.until)
 }
 
 func (p *plainPaths) set(abs string, plain bool) {
@@ -47,6 +48,11 @@ func (p *plainPaths) set(abs string, plain bool) {
 	}
 	p.paths[abs] = plain
 }
+
+// setAllIn stands for every name in a folder that has not been looked at by itself.
+func (p *plainPaths) setAllIn(dir string, plain bool) { p.set(dir+"/", plain) }
+
+func isLink(info fs.FileInfo) bool { return info.Mode()&fs.ModeSymlink != 0 }
 
 // Follow implements [gamefs.FS].
 func (f *FS) Follow(ctx context.Context, paths ...string) ([]gamefs.Target, error) {
@@ -147,8 +153,8 @@ func (t *trail) firstLink(ctx context.Context, abs string) (step string, link fs
 		if !isAnswer(errs[i]) {
 			return "", nil, errs[i]
 		}
-		isLink := errs[i] == nil && infos[i].Mode()&fs.ModeSymlink != 0
-		if t.fs.plain.set(step, !isLink); isLink {
+		found := errs[i] == nil && isLink(infos[i])
+		if t.fs.plain.set(step, !found); found {
 			return step, infos[i], nil
 		}
 	}

@@ -105,7 +105,7 @@ func (f *FS) Tidy(ctx context.Context, root string) error {
 
 func (f *FS) clearAway(c Conn, dir string, leftover fs.FileInfo) error {
 	base, isAside := strings.CutPrefix(leftover.Name(), asidePrefix)
-	if !isAside || !IsName(base) {
+	if !isAside || !isName(base) {
 		return c.Remove(path.Join(dir, leftover.Name()))
 	}
 	f.swapping.Lock()

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"sync"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 )
@@ -27,14 +26,12 @@ func (f *FS) Write(ctx context.Context, name gamefs.Name, content io.Reader, opt
 		return err
 	}
 	file := Upload{Data: data, Mode: cmp.Or(opts.Mode, fileMode), Synced: !opts.Unsynced}
-	return about("write", name, f.write(gamefs.Afresh(ctx), name, file))
+	return about("write", name, f.write(gamefs.Remembering(ctx), name, file))
 }
 
 func (f *FS) write(ctx context.Context, name gamefs.Name, file Upload) error {
-	var alongside sync.WaitGroup // a new file needs this answer too
-	alongside.Go(func() { _, _ = f.lstat(ctx, path.Dir(path.Join(name.Root, name.Rel))) })
 	abs, err := f.locate(ctx, name)
-	if alongside.Wait(); err != nil {
+	if err != nil {
 		return err
 	}
 	switch old, err := f.lstat(ctx, abs); {
@@ -63,6 +60,9 @@ func (f *FS) write(ctx context.Context, name gamefs.Name, file Upload) error {
 
 // makeFolders makes dir and the folders above it, but none above the root of name.
 func (f *FS) makeFolders(ctx context.Context, name gamefs.Name, dir string) error {
+	if info, err := f.lstat(ctx, dir); err == nil && info.IsDir() {
+		return nil
+	}
 	root, err := f.locate(ctx, gamefs.At(name.Root))
 	if err != nil {
 		return err
@@ -85,7 +85,10 @@ func (f *FS) makeFolder(ctx context.Context, root, dir string) error {
 	if err := f.makeFolder(ctx, root, path.Dir(dir)); err != nil {
 		return err
 	}
-	if err = f.do(ctx, func(c Conn) error { return c.MakeFolder(dir) }); err != nil {
+	_, err = gamefs.Recall(ctx, question{f, "make", dir}, func() (any, error) { // once for all the files of a change
+		return nil, f.do(ctx, func(c Conn) error { return c.MakeFolder(dir) })
+	})
+	if err != nil {
 		// Another write may have made it, or our own request before the connection was lost.
 		if info, statErr := f.lstat(gamefs.Afresh(ctx), dir); statErr == nil && info.IsDir() {
 			return nil

@@ -24,7 +24,7 @@ const capacity = 256
 type conn struct {
 	ssh        *ssh.Client
 	files      *sftp.Client
-	guard      *guard
+	channel    *channel
 	hidesLinks bool
 }
 
@@ -41,14 +41,6 @@ func (c *conn) ReadLink(path string, _ fs.FileInfo) (string, error) {
 	return text, plain(err)
 }
 
-func (c *conn) List(path string) ([]fs.FileInfo, error) {
-	entries, err := c.files.ReadDir(path)
-	if err != nil {
-		return nil, plain(err)
-	}
-	return entries, nil
-}
-
 // Read asks for the bytes that the file is known to have, and alongside for its
 // size now. That spares the round trip that would only find its end.
 func (c *conn) Read(path string, offset int64, length int, size int64) ([]byte, error) {
@@ -62,7 +54,7 @@ func (c *conn) Read(path string, offset int64, length int, size int64) ([]byte, 
 	var statErr error
 	var alongside sync.WaitGroup
 	alongside.Go(func() { now, statErr = file.Stat() })
-	data, ended, err := readMore(file, nil, offset, int(min(int64(length), max(0, size-offset))))
+	data, ended, err := readMore(file, nil, offset, int(min(int64(length), max(0, max(0, size)-offset))))
 	alongside.Wait()
 	if err != nil || statErr == nil && now.Size() == size {
 		return data, err
@@ -109,11 +101,15 @@ func keepOwner(file *sftp.File, upload remote.Upload) {
 	if upload.Replaces == nil {
 		return
 	}
+	was, known := upload.Replaces.Sys().(*sftp.FileStat)
+	if !known {
+		return
+	}
 	info, err := file.Stat()
 	if err != nil {
 		return
 	}
-	was, is := upload.Replaces.Sys().(*sftp.FileStat), info.Sys().(*sftp.FileStat)
+	is := info.Sys().(*sftp.FileStat)
 	if was.UID != is.UID || was.GID != is.GID {
 		if file.Chown(int(was.UID), int(was.GID)) != nil {
 			_ = file.Chown(int(is.UID), int(was.GID)) // any member may set the group
@@ -141,7 +137,7 @@ func (c *conn) Home() (string, error) {
 	return dir, plain(err)
 }
 
-func (c *conn) Traffic() int64 { return c.guard.traffic.Load() }
+func (c *conn) Traffic() int64 { return c.channel.traffic.Load() }
 func (c *conn) Capacity() int  { return capacity }
 func (c *conn) Close() error   { return c.ssh.Close() }
 
@@ -157,10 +153,6 @@ func plain(err error) error {
 		return fs.ErrPermission
 	case !answered:
 		return fmt.Errorf("%w (%s)", remote.ErrLost, strings.TrimPrefix(err.Error(), "sftp: "))
-	case status.Code == codeBadName:
-		return remote.ErrBadName
-	case status.Code == codeEndless:
-		return remote.ErrEndless
 	}
 	return fmt.Errorf("the host refused, as it does when the disk is full or the login is read-only: %s", strings.TrimPrefix(status.Error(), "sftp: "))
 }

@@ -48,17 +48,17 @@ func Dial(ctx context.Context, address remote.Address, credentials remote.Creden
 }
 
 func (c *conn) start() error {
-	channel, requests, err := c.ssh.OpenChannel("session", nil)
+	session, requests, err := c.ssh.OpenChannel("session", nil)
 	if err != nil {
 		return err
 	}
 	go ssh.DiscardRequests(requests)
-	go func() { _, _ = io.Copy(io.Discard, channel.Stderr()) }()
-	if ok, err := channel.SendRequest("subsystem", true, ssh.Marshal(struct{ Name string }{"sftp"})); !ok {
+	go func() { _, _ = io.Copy(io.Discard, session.Stderr()) }()
+	if ok, err := session.SendRequest("subsystem", true, ssh.Marshal(struct{ Name string }{"sftp"})); !ok {
 		return errors.Join(errors.New("the host does not offer it"), err)
 	}
-	c.guard = newGuard(channel)
-	if c.files, err = sftp.NewClientPipe(c.guard, c.guard, sftp.UseConcurrentWrites(true)); err != nil {
+	c.channel = newChannel(session)
+	if c.files, err = sftp.NewClientPipe(c.channel, c.channel, sftp.UseConcurrentWrites(true)); err != nil {
 		return err
 	}
 	// Pterodactyl reads no link, and describes one as the file that it leads to.
