@@ -79,6 +79,7 @@ func (p Path) ReadAhead(ctx context.Context, limit int, wanted func(name string)
 			}
 		}
 	}
+	fetching.Go(func() { _, _ = p.Stat(ctx) })
 	fetch(p.name)
 	fetching.Wait()
 	return ctx

@@ -30,6 +30,9 @@ func (f *FS) Write(ctx context.Context, name gamefs.Name, content io.Reader, opt
 }
 
 func (f *FS) write(ctx context.Context, name gamefs.Name, file Upload) error {
+	if f.doOnOwnTemp(ctx, name, func(c Conn, abs string) error { return c.Upload(abs, file) }) {
+		return nil
+	}
 	abs, err := f.locate(ctx, name)
 	if err != nil {
 		return err
@@ -56,6 +59,15 @@ func (f *FS) write(ctx context.Context, name gamefs.Name, file Upload) error {
 		_ = f.do(ctx, func(c Conn) error { return c.Remove(temp) }) // else a later start tidies it away
 	}
 	return err
+}
+
+// doOnOwnTemp reports whether a request worked on a file that [gamefs.TempName] named, right in its root.
+// Nobody else knows such a name, so it is no link and has no reader, and the round trips that allow for those are spared.
+func (f *FS) doOnOwnTemp(ctx context.Context, name gamefs.Name, request func(c Conn, abs string) error) bool {
+	if !gamefs.IsTemp(name.Rel) || gamefs.IsLeftover(name.Rel) || !isName(name.Rel) {
+		return false
+	}
+	return f.do(ctx, func(c Conn) error { return request(c, path.Join(name.Root, name.Rel)) }) == nil
 }
 
 // makeFolders makes dir and the folders above it, but none above the root of name.
@@ -133,6 +145,9 @@ func (f *FS) move(ctx context.Context, from, to string) error {
 
 // Remove implements [gamefs.FS].
 func (f *FS) Remove(ctx context.Context, name gamefs.Name) error {
+	if f.doOnOwnTemp(ctx, name, Conn.Remove) {
+		return nil
+	}
 	ctx = gamefs.Afresh(ctx)
 	abs, info, err := f.locateItself(ctx, name)
 	if err != nil {
