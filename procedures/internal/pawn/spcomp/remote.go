@@ -184,7 +184,7 @@ func (c *Compiler) whichPackage() string {
 		sourceMod = fmt.Sprintf("SourceMod 1.%d", branch)
 	}
 	return fmt.Sprintf("download the package of %s for this machine's system from https://www.sourcemod.net/downloads.php, unpack it, "+
-		"and give its addons/sourcemod/scripting/spcomp64 (or spcomp) as compiler.spcompBin in the config, or to `init --spcomp`", sourceMod)
+		"and give its addons/sourcemod/scripting/spcomp64 (or spcomp) as compiler.spcompBin in the config, or repeat `init` with --force --spcomp PATH", sourceMod)
 }
 
 func (c *Compiler) noLocalCompiler(ctx context.Context) error {

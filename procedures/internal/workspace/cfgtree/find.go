@@ -17,6 +17,15 @@ import (
 // Find returns the file that `exec name` runs. The .cfg is optional. Like the
 // engine it looks in the custom folders first, and also tries the name in lower case.
 func (t *Tree) Find(ctx context.Context, name string) (workspace.Path, error) {
+	p, found, err := t.lookFor(ctx, name)
+	if err == nil && !found {
+		err = p.Missing(ctx)
+	}
+	return p, err
+}
+
+// lookFor is [Tree.Find] without the search for what else a missing name could mean.
+func (t *Tree) lookFor(ctx context.Context, name string) (_ workspace.Path, found bool, _ error) {
 	name = strings.ReplaceAll(name, `\`, "/")
 	full := name
 	if !cfgfile.HasExtension(name) {
@@ -28,17 +37,14 @@ func (t *Tree) Find(ctx context.Context, name string) (workspace.Path, error) {
 	}
 	for _, name := range slices.Compact(names) {
 		if p, found, err := t.findCustom(ctx, name); err != nil || found {
-			return p, err
+			return p, found, err
 		}
 		if p, err := t.files.At(ctx, workspace.Cfg, name); err != nil || p.Exists(ctx) {
-			return p, err
+			return p, err == nil, err
 		}
 	}
 	p, err := t.files.At(ctx, workspace.Cfg, full)
-	if err != nil {
-		return p, err
-	}
-	return p, p.Missing(ctx)
+	return p, false, err
 }
 
 func (t *Tree) findCustom(ctx context.Context, name string) (p workspace.Path, found bool, err error) {

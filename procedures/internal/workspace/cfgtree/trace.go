@@ -100,9 +100,9 @@ func (t *Tree) Trace(ctx context.Context, cvar string, boot Boot) (Trace, error)
 // findAll passes over the names that are empty or name no file.
 func (t *Tree) findAll(ctx context.Context, names ...string) (paths []workspace.Path, unreachable []error) {
 	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
-		if p, err := t.Find(ctx, name); err == nil {
+		if p, found, err := t.lookFor(ctx, name); found {
 			paths = append(paths, p)
-		} else if !errors.Is(err, fs.ErrNotExist) {
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			unreachable = append(unreachable, err)
 		}
 	}
