@@ -1,7 +1,6 @@
 package ftp
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -83,13 +82,13 @@ func (c *conn) Read(path string, offset int64, length int, size int64) ([]byte, 
 func (c *conn) Upload(path string, upload remote.Upload) error {
 	c.sockets.uploading = true
 	defer func() { c.sockets.uploading = false }()
-	if err := c.begin(0).Stor(path, bytes.NewReader(upload.Data)); err != nil {
+	if err := c.begin(0).Stor(path, upload.Reader()); err != nil {
 		return plain(err)
 	}
 	// A host takes a transfer that was cut on the way for a whole one.
 	size, err := c.server.FileSize(path)
-	if err == nil && size != int64(len(upload.Data)) {
-		return fmt.Errorf("%w after %d of %d bytes", remote.ErrLost, size, len(upload.Data))
+	if err == nil && size != upload.Data.Size() {
+		return fmt.Errorf("%w after %d of %d bytes", remote.ErrLost, size, upload.Data.Size())
 	}
 	if err = plain(err); errors.Is(err, remote.ErrLost) {
 		return err

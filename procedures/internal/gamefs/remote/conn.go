@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"net"
 )
@@ -45,11 +46,14 @@ type Forwarder interface {
 
 // An Upload is a file to be made.
 type Upload struct {
-	Data     []byte
+	Data     *io.SectionReader // read it through [Upload.Reader]
 	Mode     fs.FileMode
 	Replaces fs.FileInfo // whose owner it gets; may be nil
 	Synced   bool
 }
+
+// Reader starts at the first byte, for each attempt anew.
+func (u Upload) Reader() *io.SectionReader { return io.NewSectionReader(u.Data, 0, u.Data.Size()) }
 
 // MaxEntries bounds a listing. It is decades of daily logs.
 const MaxEntries = 100_000

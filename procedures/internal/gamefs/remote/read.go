@@ -14,8 +14,8 @@ import (
 const (
 	// A file that is opened is fetched in pieces, each twice as large as the last.
 	firstPiece, largestPiece = 256 << 10, 8 << 20
-	// maxStreamBytes ends the reading of a file that has no end.
-	maxStreamBytes = 256 << 20
+	// MaxStreamBytes ends the reading of a file that has no end.
+	MaxStreamBytes = 256 << 20
 )
 
 // ReadRange is [gamefs.ReadRange] in one request.
@@ -52,8 +52,8 @@ func (f *FS) Open(ctx context.Context, name gamefs.Name, offset int64) (io.ReadC
 		return nil, err
 	}
 	s := &stream{offset: offset, piece: firstPiece, fetch: func(from int64, length int) ([]byte, error) {
-		if from-offset >= maxStreamBytes {
-			return nil, router.Errorf(router.PayloadTooLarge, "%s is too large: at most %d MiB of a remote file are read at a time", name, maxStreamBytes>>20)
+		if from-offset >= MaxStreamBytes {
+			return nil, router.Errorf(router.PayloadTooLarge, "%s is too large: at most %d MiB of a remote file are read at a time", name, MaxStreamBytes>>20)
 		}
 		data, err := f.read(gamefs.Afresh(ctx), abs, from, length, info.Size())
 		return data, about("read", name, err)

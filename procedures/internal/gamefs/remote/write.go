@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -21,12 +22,27 @@ var errNotEmpty = errors.New("the folder is not empty")
 
 // Write implements [gamefs.FS].
 func (f *FS) Write(ctx context.Context, name gamefs.Name, content io.Reader, opts gamefs.WriteOptions) error {
-	data, err := io.ReadAll(content) // it may have to be sent twice
+	data, err := rereadable(content)
 	if err != nil {
 		return err
 	}
 	file := Upload{Data: data, Mode: cmp.Or(opts.Mode, fileMode), Synced: !opts.Unsynced}
 	return about("write", name, f.write(gamefs.Remembering(ctx), name, file))
+}
+
+// rereadable lets content be sent twice. It stays out of memory if it is a file.
+func rereadable(content io.Reader) (*io.SectionReader, error) {
+	file, ok := content.(interface {
+		io.ReaderAt
+		io.Seeker
+	})
+	if !ok {
+		data, err := io.ReadAll(content)
+		return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
+	}
+	start, startErr := file.Seek(0, io.SeekCurrent)
+	end, err := file.Seek(0, io.SeekEnd)
+	return io.NewSectionReader(file, start, end-start), cmp.Or(startErr, err)
 }
 
 func (f *FS) write(ctx context.Context, name gamefs.Name, file Upload) error {

@@ -89,12 +89,19 @@ func (c *conn) Upload(path string, upload remote.Upload) error {
 		alongside.Go(func() { _ = file.Chmod(upload.Mode) })
 	}
 	alongside.Go(func() { keepOwner(file, upload) })
-	_, err = file.WriteAt(upload.Data, 0)
+	_, err = writeAll(file, upload.Reader())
 	alongside.Wait()
 	if _, canSync := c.files.HasExtension("fsync@openssh.com"); err == nil && canSync && upload.Synced {
 		err = file.Sync()
 	}
 	return plain(cmp.Or(err, file.Close()))
+}
+
+// pieceBytes is how much of an upload is in memory, and under way, at a time.
+const pieceBytes = 2 << 20
+
+func writeAll(file *sftp.File, data *io.SectionReader) (int64, error) {
+	return io.CopyBuffer(io.NewOffsetWriter(file, 0), data, make([]byte, min(data.Size()+1, pieceBytes)))
 }
 
 func keepOwner(file *sftp.File, upload remote.Upload) {

@@ -3,9 +3,11 @@ package packages
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remote"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
@@ -60,6 +62,8 @@ func (p *Packages) planFile(ctx context.Context, plan *Plan, name string, at spo
 		fate.Fate, fate.Why = conflict, "it belongs to the package "+owner
 	case at.path.ReadOnly():
 		fate.Fate, fate.Why = conflict, "it is in a folder that a package may not change"
+	case !at.path.IsLocal() && content.Size() >= remote.MaxStreamBytes: // it could never be read back, to be replaced or removed
+		fate.Fate, fate.Why = conflict, fmt.Sprintf("a remote server's files must be under %d MiB", remote.MaxStreamBytes>>20)
 	case at.version == "":
 		fate.Fate = created
 	case at.version == content.Version():
