@@ -20,38 +20,88 @@ func (w *Workspace) Resolve(ctx context.Context, base Root, name string) (Path, 
 	if len(readings) == 0 || strings.Contains(name, "\x00") {
 		return plain, plainErr
 	}
-	other, exists, otherErr := w.likeliest(ctx, name, readings)
-	if plainErr != nil || plain.name == other.name {
-		return other.Path, otherErr
+	other := w.likeliest(ctx, name, readings)
+	meant := otherMeant
+	if plainErr == nil && plain.name != other.name {
+		meant = choice{withSlashes(name), w.folder(base), plain, other}.decide(ctx)
 	}
-
-	first, _, _ := strings.Cut(withSlashes(name), "/")
 	switch {
-	case plain.Exists(ctx):
-		if !exists {
-			return plain, nil
-		}
-	case otherErr == nil && other.InCheckout() && w.folder(base).has(ctx, first):
-		// A plugin's parts in scripting often have the name of its checkout.
-		if here, there := plain.folderExists(ctx), other.folderExists(ctx); exists || there && !here {
-			return other.Path, nil
-		} else if here && !there {
-			return plain, nil
-		}
-	case w.folder(base).has(ctx, first):
-		// A folder such as cfg/cfg was itself made by mistake, so it is no evidence.
-		if !exists && other.Root != base && !strings.EqualFold(first, "addons") {
-			return plain, nil
-		}
-	case !exists && w.folder(base).isUsual(name) && other.isCoincidence(name, otherErr):
+	case meant == plainMeant:
 		return plain, nil
-	case otherErr != nil || exists || !other.weak || other.Root == base || !w.folder(base).isUsual(name):
-		return other.Path, otherErr
-	}
-	if otherErr != nil {
-		return Path{}, otherErr
+	case meant == otherMeant || other.refusal != nil:
+		return other.Path, other.refusal
 	}
 	return Path{}, router.Errorf(router.BadRequest, "%s could mean %s or %s: give the whole path of the one that you mean", name, other.Abs, plain.Abs)
+}
+
+// A choice is a typed path with two meanings.
+type choice struct {
+	name  string
+	base  *Folder
+	plain Path      // from base
+	other candidate // from the game's folder or another root
+}
+
+type meaning int
+
+const (
+	eitherMeant meaning = iota
+	plainMeant
+	otherMeant
+)
+
+// decide goes by the strongest evidence that base has: the file, its first folder, or neither.
+func (c choice) decide(ctx context.Context) meaning {
+	first, _, _ := strings.Cut(c.name, "/")
+	switch {
+	case c.plain.Exists(ctx):
+		if c.other.exists {
+			return eitherMeant
+		}
+		return plainMeant
+	case c.base.has(ctx, first):
+		return c.byFolders(ctx, first)
+	}
+	return c.byKindOfFile()
+}
+
+func (c choice) byFolders(ctx context.Context, first string) meaning {
+	// A plugin's parts in scripting often have the name of its checkout.
+	if c.other.refusal == nil && c.other.InCheckout() {
+		switch here, there := c.plain.folderExists(ctx), c.other.folderExists(ctx); {
+		case c.other.exists, there && !here:
+			return otherMeant
+		case here && !there:
+			return plainMeant
+		}
+		return eitherMeant
+	}
+	// A folder such as cfg/cfg or scripting/addons was itself made by mistake, so it is no evidence.
+	if c.other.exists || c.other.Root == c.base.Root || strings.EqualFold(first, "addons") {
+		return eitherMeant
+	}
+	return plainMeant
+}
+
+// homes are the roots in which a file with each of these extensions has a use.
+var homes = map[string][]Root{".sp": {Scripting, Scratch}, ".inc": {Scripting, Scratch}, ".cfg": {Cfg, Configs}}
+
+// byKindOfFile keeps a new source or cfg file in base if it only happens to start with a root's name, as maps/cp_well.cfg does.
+func (c choice) byKindOfFile() meaning {
+	name, other := strings.ToLower(c.name), c.other
+	switch {
+	case other.exists || !c.base.isUsual(name):
+	case other.from.Root == Game:
+		if other.refusal != nil && !strings.Contains("/"+name, "/addons/") {
+			return plainMeant
+		}
+	case !other.weak, strings.Contains(name, "/cfg/"): // as in custom/mine/cfg/server.cfg
+	case !slices.Contains(homes[path.Ext(name)], other.from.Root):
+		return plainMeant
+	case other.Root != c.base.Root:
+		return eitherMeant
+	}
+	return otherMeant
 }
 
 func (f *Folder) has(ctx context.Context, name string) bool {
@@ -59,73 +109,3 @@ func (f *Folder) has(ctx context.Context, name string) bool {
 }
 
 func (p Path) folderExists(ctx context.Context) bool { return p.folder.has(ctx, path.Dir(p.Rel())) }
-
-// A reading is a way to take a relative path other than from its base.
-type reading struct {
-	from *Folder
-	rel  string
-	// weak says that one common word, such as data or maps, is all that points to this root.
-	weak bool
-}
-
-// readings takes the start of name for the end of a root's folder, or for the
-// root's name. Those that start at the game's folder come first.
-func (w *Workspace) readings(name string) (readings []reading) {
-	parts := strings.Split(name, "/")
-	if gamefs.IsAbs(name) || parts[0] == "." || parts[0] == ".." || name == "" {
-		return nil
-	}
-	game := w.folder(Game)
-	for i := range w.folders {
-		f := &w.folders[i]
-		for n := 1; n <= len(parts); n++ {
-			start := strings.ToLower(strings.Join(parts[:n], "/"))
-			if start != strings.ToLower(string(f.Root)) && !strings.HasSuffix(strings.ToLower(f.dir), "/"+start) {
-				continue
-			}
-			r := reading{from: f, rel: strings.Join(parts[n:], "/"), weak: n == 1 && !f.Checkout && f != game}
-			if game != nil && strings.EqualFold(f.dir, game.dir+"/"+start) {
-				readings = slices.Insert(readings, 0, r)
-			} else {
-				readings = append(readings, r)
-			}
-		}
-	}
-	if game != nil && (game.offers(name) || strings.EqualFold(parts[0], "addons")) {
-		readings = append(readings, reading{from: game, rel: name})
-	}
-	return readings
-}
-
-// A candidate is where a reading leads.
-type candidate struct {
-	Path
-	reading
-}
-
-// isCoincidence reports whether a new source or cfg file only happens to start
-// with a root's name, as maps/cp_well.cfg does, and has no use in that root.
-func (c candidate) isCoincidence(name string, refusal error) bool {
-	if c.from.Root == Game {
-		return refusal != nil && !strings.Contains("/"+strings.ToLower(withSlashes(name)), "/addons/")
-	}
-	return c.weak && !slices.Contains(homes[strings.ToLower(path.Ext(name))], c.from.Root)
-}
-
-// homes are the roots in which a file with each of those extensions has a use.
-var homes = map[string][]Root{".sp": {Scripting, Scratch}, ".inc": {Scripting, Scratch}, ".cfg": {Cfg, Configs, Data, Custom}}
-
-// likeliest returns the first reading that leads to something, or else the first of all.
-func (w *Workspace) likeliest(ctx context.Context, name string, readings []reading) (first candidate, exists bool, firstErr error) {
-	for i, r := range readings {
-		p, err := w.locate(ctx, r.from.fsys, name, gamefs.Join(r.from.dir, r.rel))
-		p.asFolder = strings.HasSuffix(withSlashes(name), "/")
-		if err == nil && p.Exists(ctx) {
-			return candidate{p, r}, true, nil
-		}
-		if i == 0 {
-			first, firstErr = candidate{p, r}, err
-		}
-	}
-	return first, false, firstErr
-}

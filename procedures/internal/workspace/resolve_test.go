@@ -49,6 +49,8 @@ func TestATypedPathFindsWhatWasMeant(t *testing.T) {
 		{Scripting, "cfg-2/a.sp", filepath.Join(checkouts[1], "a.sp")},
 		{Scripting, checkouts[0], checkouts[0]},
 		{Cfg, "configs/core.cfg", sm + "configs/core.cfg"},
+		{Cfg, "custom/new.cfg", "/srv/tf/cfg/custom/new.cfg"},
+		{Cfg, "custom/mine/cfg/new.cfg", "/srv/tf/custom/mine/cfg/new.cfg"},
 		{Cfg, "sourcemod/new.cfg", "/srv/tf/cfg/sourcemod/new.cfg"},
 		{Cfg, "cfg/stray.cfg", "/srv/tf/cfg/cfg/stray.cfg"},
 		{Cfg, "maps/cp_well.cfg", "/srv/tf/cfg/maps/cp_well.cfg"},
