@@ -27,6 +27,7 @@ type job[T any] struct {
 func carry[T any](ctx context.Context, l *Link, j job[T]) (result T, err error) {
 	ctx, cancel := withDefaultTimeout(ctx)
 	defer cancel()
+	defer func() { l.noteHeard(err == nil) }()
 
 	var rconErr error
 	if l.remote != nil {

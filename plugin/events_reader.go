@@ -23,6 +23,7 @@ func (r *eventReader) fetch(ctx context.Context) error {
 	// The ping counts even without RCON: its absence keeps calls from queuing in a halted game.
 	if p := r.socket.connected(); p != nil {
 		if answer := p.pingAnew(ctx); answer.reply.OK {
+			r.noteHeard(true)
 			return r.catchUp(ctx, p, answer.pong)
 		}
 	}
@@ -67,6 +68,7 @@ func (r *eventReader) poll(ctx context.Context) (more bool) {
 	if err != nil {
 		r.log.Debug("cannot poll for events", "error", err)
 	}
+	r.noteHeard(err == nil)
 	for _, message := range messages {
 		r.inbox.add(message)
 	}

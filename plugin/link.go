@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/rcon"
@@ -43,6 +44,7 @@ type Link struct {
 	remote *remote // nil when RCON is off
 	inbox  *inbox
 	log    *slog.Logger
+	heard  atomic.Pointer[time.Time]
 }
 
 // NewLink checks the config. It opens nothing: RCON connects on demand, and the

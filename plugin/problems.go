@@ -13,7 +13,7 @@ import (
 type Problem struct {
 	// Code is one of no_carrier, port_busy, not_loopback, wrong_token, no_greeting,
 	// protocol, no_frames, no_plugin, no_socket, older_plugin, rcon_password,
-	// rcon_refused, rcon_silent and rcon_hung_up.
+	// rcon_refused, rcon_silent and rcon_hung_up. The bridge_status tool adds hitches.
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	Remedy  string `json:"remedy"`

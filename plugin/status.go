@@ -56,6 +56,7 @@ func (l *Link) Status(ctx context.Context) Status {
 			overSocket = p.ping(ctx)
 		}
 	}
+	l.noteHeard(overSocket.reply.OK || overRCON.reached)
 	return l.describe(overSocket, overRCON)
 }
 

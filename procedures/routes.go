@@ -110,6 +110,7 @@ func (a *App) routes() router.Routes {
 		"get_event_log":     router.Query(game.On(observeOf, observe.Tools.EventLog), viewer, operate, classic, router.MCP(observe.EventLogDoc)),
 		"set_recording":     router.Mutation(game.On(observeOf, observe.Tools.SetRecording), admin, safe, repeatable, classic, router.MCP(observe.SetRecordingDoc)),
 		"wait_for_event":    router.Query(game.On(observeOf, observe.Tools.Wait), viewer, waits, develop, router.MCP(observe.WaitDoc)),
+		"profile":           router.Mutation(game.On(observeOf, observe.Tools.Profile), admin, slow, safe, repeatable, operate, router.MCP(observe.ProfileDoc)),
 		"dump_state":        router.Query(game.On(serverOf, server.Tools.DumpState), admin, classic, router.MCP(server.DumpStateDoc)),
 		"reproduce":         router.Mutation(game.On(serverOf, server.Tools.Reproduce), admin, smallInput, develop, classic, router.MCP(server.ReproduceDoc)),
 		"events": router.Routes{
@@ -122,6 +123,7 @@ func (a *App) routes() router.Routes {
 		"fix_error":       router.Query(prompts.FixError, admin, develop, router.Meta(prompts.FixErrorSteps), router.Prompt(prompts.FixErrorDoc)),
 		"look_into_crash": router.Query(prompts.LookIntoCrash, admin, operate, router.Meta(prompts.LookIntoCrashSteps), router.Prompt(prompts.LookIntoCrashDoc)),
 		"write_plugin":    router.Query(prompts.WritePlugin, admin, develop, router.Meta(prompts.WritePluginSteps), router.Prompt(prompts.WritePluginDoc)),
+		"find_lag":        router.Query(prompts.FindLag, admin, operate, router.Meta(prompts.FindLagSteps), router.Prompt(prompts.FindLagDoc)),
 
 		// None of the rest is a tool: a key must not be able to make a key or read the audit log.
 		"auth": router.Routes{

@@ -155,7 +155,7 @@ func TestTheConfigTheFlagAndTheURLEachNarrowTheTools(t *testing.T) {
 func TestPromptsNameOnlyToolsThatTheClientHas(t *testing.T) {
 	t.Parallel()
 	arguments := map[string]map[string]string{"fix_error": {"plugin": "shop"}, "write_plugin": {"goal": "Greet [everyone] at the shop."}}
-	for toolsets, want := range map[string][]string{"": {"fix_error", "look_into_crash", "write_plugin"}, "develop": {"fix_error", "write_plugin"}, "classic": nil} {
+	for toolsets, want := range map[string][]string{"": {"find_lag", "fix_error", "look_into_crash", "write_plugin"}, "develop": {"fix_error", "write_plugin"}, "operate": {"find_lag", "look_into_crash"}, "classic": nil} {
 		session := connectOver(t, &mcp.CommandTransport{Command: command(t, "--toolsets="+toolsets, writeConfig(t, nil))})
 		tools, prompts := offered(t, session)
 		if !slices.Equal(prompts, want) {

@@ -27,6 +27,7 @@ func (l *Live) Restart() {
 	l.t.Helper()
 	l.Kill()
 	l.start()
+	l.muteHitches()
 }
 
 // Freeze halts the server until thaw is called. Its connections stay open.

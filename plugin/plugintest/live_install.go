@@ -68,6 +68,14 @@ func (l *Live) InstallBridge(sources fs.FS, settings map[string][]byte) {
 		l.writeFile(filepath.Join(l.GameDir, path), content)
 	}
 	l.Load(bridgeName)
+	l.muteHitches()
+}
+
+// muteHitches keeps a busy machine from adding hitch events to a test. One that wants them sets the cvar again.
+func (l *Live) muteHitches() {
+	if !usesOutsideServer() {
+		l.Console("mcp_bridge_hitch_ms 0")
+	}
 }
 
 func (l *Live) writeSources(sources fs.FS) (digest string) {

@@ -14,7 +14,7 @@
 #define PROTOCOL 1
 
 // A digest of the files that this one includes, by which doctor tells a build that is out of date.
-#define BRIDGE_DIGEST "2c777dd3a2f6a387"
+#define BRIDGE_DIGEST "1f8e0c934350e777"
 
 public Plugin myinfo =
 {
@@ -48,6 +48,10 @@ public Plugin myinfo =
 #include "mcp_bridge/hooks.sp"
 #include "mcp_bridge/status.sp"
 #include "mcp_bridge/runs.sp"
+#include "mcp_bridge/frame_tally.sp"
+#include "mcp_bridge/hitches.sp"
+#include "mcp_bridge/profile.sp"
+#include "mcp_bridge/frames.sp"
 #include "mcp_bridge/console.sp"
 #include "mcp_bridge/plugins.sp"
 #include "mcp_bridge/plugins_list.sp"
@@ -81,6 +85,8 @@ public void OnPluginStart()
 	Events_Init();
 	Status_Init();
 	Runs_Init();
+	Frames_Init();
+	Hitches_Init();
 	Rcon_Init();
 	Socket_Init();
 	Socket_ChooseConfig();
@@ -88,6 +94,7 @@ public void OnPluginStart()
 
 public void OnGameFrame()
 {
+	Frames_RunFrame();
 	Status_CountFrame();
 	Runs_CountFrame();
 	Socket_RunFrame();
@@ -97,11 +104,14 @@ public void OnGameFrame()
 public void OnMapEnd()
 {
 	Runs_MapEnded();
+	Hitches_Emit();
+	Frames_SkipMapChange();
 }
 
 public void OnPluginEnd()
 {
 	Runs_End();
+	Profile_End();
 }
 
 public void OnNotifyPluginUnloaded(Handle plugin)

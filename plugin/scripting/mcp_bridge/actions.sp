@@ -22,6 +22,9 @@ void Actions_Init()
 	Add("hook_event", Hooks_Add);
 	Add("reproduce", Scenarios_Run);
 	Add("dump_plugin_state", State_Dump);
+	Add("frame_times", Frames_Report);
+	Add("start_profile", Profile_Start);
+	Add("stop_profile", Profile_Stop);
 	Add("capture_errors", EchoCapturing);
 	Add("record_events", EchoRecording);
 }

@@ -182,6 +182,7 @@ static void OnRoundEnd(Event event, const char[] name, bool dontBroadcast)
 public void OnMapInit(const char[] map)
 {
 	s_mapLoading = true;
+	Frames_SkipMapChange();
 }
 
 // SourceMod also calls this when the plugin loads in the middle of a map.

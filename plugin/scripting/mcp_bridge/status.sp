@@ -7,7 +7,7 @@ static const char s_socketStates[][] = {"unavailable", "disconnected", "connecti
 // The members of a ping's data that never change.
 static char s_constants[384];
 
-static bool s_hibernating;
+bool g_hibernating;
 static int s_frames;
 static float s_lastFrameAt;
 
@@ -45,20 +45,23 @@ bool Status_FramesRun()
 
 public void OnServerEnterHibernation()
 {
-	s_hibernating = true;
+	g_hibernating = true;
 	Runs_Hibernate(true);
+	Hitches_Emit();
+	Frames_Skip();
 }
 
 public void OnServerExitHibernation()
 {
-	s_hibernating = false;
+	g_hibernating = false;
 	Runs_Hibernate(false);
+	Frames_Skip();
 }
 
 Progress Status_Ping(JsonValue payload)
 {
 	g_reply.Members("%s,\"hibernating\":%s,\"frames\":%u,\"sinceFrameMs\":%.0f,\"socket\":\"%s\",\"backlog\":%d,\"seq\":%d",
-		s_constants, s_hibernating ? "true" : "false", s_frames, (GetEngineTime() - s_lastFrameAt) * 1000.0,
+		s_constants, g_hibernating ? "true" : "false", s_frames, (GetEngineTime() - s_lastFrameAt) * 1000.0,
 		s_socketStates[g_socketState], Backlog_Unacknowledged(), g_lastSeq);
 	if (g_socketError[0])
 	{

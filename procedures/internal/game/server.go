@@ -25,6 +25,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/incidents"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/profile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -87,6 +88,7 @@ type Server struct {
 	Snapshots handles.Snapshots
 	Handles   *handles.Sampler
 	Incidents *incidents.Watch
+	Profiler  *profile.Profiler
 
 	Compiler *spcomp.Compiler
 	API      *apiindex.Index
@@ -169,6 +171,10 @@ func (s *Server) addTelemetry(opts Options) {
 	opts.Jobs.add(s.Collector.Run)
 	opts.Jobs.add(s.Hooks.Run)
 	opts.Jobs.Every(time.Minute, s.Log, "note the player count", s.Collector.CountPlayers)
+	opts.Jobs.Every(time.Minute, s.Log, "note the frame times", s.Collector.NoteFrames)
+
+	s.Profiler = profile.New(s.Link, s.stateDir(opts, "profile"))
+	opts.Jobs.Every(settleInterval, s.Log, "stop a profiler that was left running", s.Profiler.Recover)
 }
 
 func (s *Server) addIncidents(opts Options) {

@@ -40,11 +40,7 @@ func PublicFunctions(build []byte) (functions []Function, _ error) {
 	for _, row := range sections[".publics"].rows(pairSize) {
 		public[names.Text(row.Cell(4))] = true
 	}
-	fileNames, separate := sections[".dbg.strings"]
-	if !separate {
-		fileNames = names
-	}
-	files, lines := sections[".dbg.files"].rows(pairSize), sections[".dbg.lines"].rows(pairSize)
+	places := placesIn(sections)
 
 	methods := table.From(table.Cell(0)).rows(rowSize)
 	slices.SortFunc(methods, func(a, b Span) int { return cmp.Compare(a.Cell(4), b.Cell(4)) })
@@ -54,17 +50,36 @@ func PublicFunctions(build []byte) (functions []Function, _ error) {
 			continue
 		}
 		function := Function{Name: name, Parameters: int(signature[0]), IsVoid: signature[1] == voidType}
-		for _, file := range files {
-			if file.Cell(0) <= start {
-				function.File = fileNames.Text(file.Cell(4))
-			}
-		}
-		if i := slices.IndexFunc(lines, func(line Span) bool { return line.Cell(0) >= start }); i >= 0 {
-			function.Line = int(lines[i].Cell(4)) + 1 // the build counts from 0
-		}
+		function.File, function.Line = places.of(start)
 		functions = append(functions, function)
 	}
 	return functions, nil
+}
+
+// places tell which source each code address came from.
+type places struct {
+	fileNames    Span
+	files, lines []Span
+}
+
+func placesIn(sections map[string]Span) places {
+	fileNames, separate := sections[".dbg.strings"]
+	if !separate {
+		fileNames = sections[".names"]
+	}
+	return places{fileNames, sections[".dbg.files"].rows(pairSize), sections[".dbg.lines"].rows(pairSize)}
+}
+
+func (p places) of(address uint32) (file string, line int) {
+	for _, row := range p.files {
+		if row.Cell(0) <= address {
+			file = p.fileNames.Text(row.Cell(4))
+		}
+	}
+	if i := slices.IndexFunc(p.lines, func(row Span) bool { return row.Cell(0) >= address }); i >= 0 {
+		line = int(p.lines[i].Cell(4)) + 1 // the build counts from 0
+	}
+	return file, line
 }
 
 func (s Span) rows(size uint32) (rows []Span) {

@@ -66,6 +66,17 @@ func (s *Sources) Around(ctx context.Context, e Entry) *Source {
 	return source
 }
 
+// Declaring returns the path of the file that has a plugin's function, or "" if
+// it is not under the roots. file and line are as the plugin's build gives them.
+func (s *Sources) Declaring(ctx context.Context, plugin, file string, line int, function string) string {
+	at, outer := Entry{Plugin: plugin, File: file, Line: line}.frames()
+	at.function = function
+	if found := s.find(ctx, at, outer); found != nil {
+		return found.path.Abs
+	}
+	return ""
+}
+
 type sourceFile struct {
 	path  workspace.Path
 	text  string

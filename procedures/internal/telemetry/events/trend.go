@@ -14,6 +14,13 @@ type Point struct {
 	At      time.Time `json:"at" jsonschema_description:"When the step starts."`
 	Players *int      `json:"players,omitempty" jsonschema_description:"The most humans seen. Absent where the game was not reached."`
 	Errors  int       `json:"errors"`
+
+	// Each is that of the step's worst minute, and absent where no frame was timed.
+	FrameP50Ms *float64 `json:"frameP50Ms,omitempty"`
+	FrameP99Ms *float64 `json:"frameP99Ms,omitempty"`
+	FrameMaxMs *float64 `json:"frameMaxMs,omitempty"`
+
+	Hitches *int `json:"hitches,omitempty"`
 }
 
 func minuteOf(at time.Time) int64 { return at.Unix() / 60 }
@@ -28,7 +35,7 @@ func (f *Feed) Trend(ctx context.Context, period time.Duration) (points []Point,
 		points = append(points, Point{At: time.Unix(n*width*60, 0).UTC()})
 	}
 	rows, err := f.db.Read.QueryContext(ctx, `
-		SELECT minute / ?1, max(players), sum(errors) FROM trends
+		SELECT minute / ?1, max(players), sum(errors), max(frame_p50_ms), max(frame_p99_ms), max(frame_max_ms), sum(hitches) FROM trends
 		WHERE server = ?2 AND minute >= ?3 AND minute < ?4 GROUP BY 1`, width, f.server, first*width, (last+1)*width)
 	if err != nil {
 		return nil, 0, err
@@ -39,7 +46,7 @@ func (f *Feed) Trend(ctx context.Context, period time.Duration) (points []Point,
 			n     int64
 			point Point
 		)
-		if err := rows.Scan(&n, &point.Players, &point.Errors); err != nil {
+		if err := rows.Scan(&n, &point.Players, &point.Errors, &point.FrameP50Ms, &point.FrameP99Ms, &point.FrameMaxMs, &point.Hitches); err != nil {
 			return nil, 0, err
 		}
 		point.At = points[n-first].At

@@ -1,5 +1,5 @@
 // Package observe has the tools that tell what the game has done: its events,
-// its errors and its handles.
+// its errors, its handles and where its time goes.
 package observe
 
 import (
@@ -11,6 +11,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/incidents"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/profile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -30,6 +31,7 @@ type Tools struct {
 	snapshots handles.Snapshots
 	sampler   *handles.Sampler
 	incidents *incidents.Watch
+	profiler  *profile.Profiler
 }
 
 // New returns the tools of one server.
@@ -49,5 +51,6 @@ func New(s *game.Server) Tools {
 		snapshots: s.Snapshots,
 		sampler:   s.Handles,
 		incidents: s.Incidents,
+		profiler:  s.Profiler,
 	}
 }

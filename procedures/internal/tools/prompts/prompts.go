@@ -76,3 +76,21 @@ type writePluginInput struct {
 func WritePlugin(_ context.Context, in writePluginInput) (string, error) {
 	return WritePluginSteps.after("Write a plugin with tests for my SourceMod server that does this:\n\n"+in.Goal, in.Server), nil
 }
+
+const FindLagDoc = "Find what makes the server lag, and what would end it."
+
+const FindLagSteps Steps = `
+1. Call [bridge_status]. frames has the last 5 minutes, and a healthy frame takes 15 ms. If the game cannot be reached or runs no frames, tell me the remedy and stop.
+2. Call [profile] with brief: true, while the lag happens. If cause is none, call it again with seconds: 60. If it is none still, say that the server kept up meanwhile, so the lag is at other times or in the network, and stop. If ok is false, tell me error and what frames shows.
+3. If cause is engine, blame no plugin. Tell me to look at the machine's load, the map, and the number of players and bots, and stop.
+4. Read the callback that summary names with [read_file]. Look for files, queries that are not threaded, loops over all entities, and work in each frame that a timer could do. Call [get_errors] for that plugin too, since logging an error in each frame is slow.
+5. Tell me the cause and the change that you propose. Real players may be on the server: ask me before you change the source with [edit_file] or turn the plugin off with [unload_plugin].
+6. Once a change runs on the server, call [profile] again, and tell me the figures before and after.`
+
+type findLagInput struct {
+	game.Target
+}
+
+func FindLag(_ context.Context, in findLagInput) (string, error) {
+	return FindLagSteps.after("Find out why my SourceMod server lags.", in.Server), nil
+}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/frames"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -31,6 +33,10 @@ type BridgeStatus struct {
 	Ping        router.JSON      `json:"ping,omitempty" jsonschema_description:"The plugin's answer."`
 	Error       string           `json:"error,omitempty" jsonschema_description:"Why the plugin does not answer, and what to do."`
 	Problems    []plugin.Problem `json:"problems"`
+
+	LastHeardAt   time.Time     `json:"lastHeardAt,omitzero" jsonschema_description:"When the game last answered this process."`
+	UptimeSeconds int64         `json:"uptimeSeconds,omitempty" jsonschema_description:"The game's."`
+	Frames        *frames.Times `json:"frames,omitempty" jsonschema_description:"Frame times of the last 5 minutes. A healthy frame takes one tick: 15 ms in TF2."`
 }
 
 type versions struct {
@@ -58,6 +64,10 @@ func (t Tools) Status(ctx context.Context, in bridgeStatusInput) (BridgeStatus, 
 		Versions:    versions{t.version, link.PluginVersion, link.Protocol, link.SourceModVersion},
 		Ping:        router.JSON(link.Ping),
 		Problems:    link.Problems,
+		LastHeardAt: t.link.LastHeard().UTC().Truncate(time.Second),
+	}
+	if link.Responsive && !link.Older {
+		t.addFrames(ctx, &status)
 	}
 	if status.Connected {
 		status.Problems = append(status.Problems, t.handles.Problems(ctx)...)
@@ -69,6 +79,20 @@ func (t Tools) Status(ctx context.Context, in bridgeStatusInput) (BridgeStatus, 
 		status.Error = link.Problems[0].Message + ". " + link.Problems[0].Remedy
 	}
 	return status, nil
+}
+
+func (t Tools) addFrames(ctx context.Context, status *BridgeStatus) {
+	reading, ok := frames.Read(ctx, t.link)
+	if !ok {
+		return
+	}
+	status.UptimeSeconds = reading.UptimeSeconds
+	if reading.Recent.Count > 0 {
+		status.Frames = &reading.Recent
+	}
+	if problem, found := reading.Problem(); found {
+		status.Problems = append(status.Problems, problem)
+	}
 }
 
 func isRefusedPassword(p plugin.Problem) bool { return p.Code == "rcon_password" }
