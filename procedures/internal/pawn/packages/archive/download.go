@@ -40,8 +40,9 @@ func Download(ctx context.Context, transport http.RoundTripper, dir, address, wa
 	}
 	_, params, _ := mime.ParseMediaType(response.Header.Get("Content-Disposition")) // it is often absent
 	name := path.Base(strings.ReplaceAll(cmp.Or(params["filename"], strings.Trim(request.URL.Path, "/"), request.URL.Hostname()), `\`, "/"))
+	total := float64(max(response.ContentLength, 0))
 	report := func(done int64) {
-		router.ReportProgress(ctx, router.Progress{Done: float64(done), Total: float64(max(response.ContentLength, 0)), Message: "downloading"})
+		router.ReportProgress(ctx, router.Progress{Done: float64(done), Total: total, Message: "downloading"})
 	}
 	return Unpack(ctx, dir, name, &counted{Reader: response.Body, report: report}, wantSHA256)
 }
