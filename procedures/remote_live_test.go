@@ -1,7 +1,9 @@
 package procedures_test
 
 import (
+	"archive/zip"
 	"encoding/json"
+	"errors"
 	"net"
 	"os"
 	"path"
@@ -9,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
@@ -76,6 +79,20 @@ func says(app *apptest.App, tool string, input apptest.Args, texts ...string) st
 	return result
 }
 
+func zipOf(t *testing.T, file string, texts map[string]string) string {
+	files := fstest.MapFS{}
+	for name, text := range texts {
+		files[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	var archive strings.Builder
+	writer := zip.NewWriter(&archive)
+	if err := errors.Join(writer.AddFS(files), writer.Close()); err != nil {
+		t.Fatal(err)
+	}
+	apptest.PutFile(t, file, archive.String())
+	return file
+}
+
 const (
 	shopSource = `#include <sourcemod>
 #include "shop/prices.sp"
@@ -128,6 +145,18 @@ func TestLiveTheWholeLoopOnARentedServer(t *testing.T) {
 			says(app, "search_api", in{"query": "RATE", "kind": "define"}, scripting+"include/shop_rates.inc")
 			_ = os.Remove(include)
 			says(app, "eval", rate, `{"ok":false`, "shop_rates")
+
+			says(app, "write_file", in{"path": "hats.sp", "content": apptest.Versioned("1", "")})
+			says(app, "compile", in{"source": "hats.sp"}, `{"ok":true`)
+			build := apptest.FileText(t, r.game.GameDir+"/addons/sourcemod/scripting/hats.smx")
+			hats := map[string]string{"addons/sourcemod/plugins/hats.smx": build, "addons/sourcemod/configs/hats/list.cfg": "cap"}
+			says(app, "install_package", in{"path": zipOf(t, app.Config.Paths.ScratchDir+"/hats.zip", hats)}, `{"ok":true`)
+			says(app, "list_plugins", in{}, "hats.smx")
+			app.FileIs(r.game.GameDir+"/addons/sourcemod/configs/hats/list.cfg", "cap")
+			says(app, "remove_package", in{"name": "hats"}, `{"ok":true`)
+			if apptest.Exists(r.game.GameDir + "/addons/sourcemod/plugins/hats.smx") {
+				t.Error("the package's plugin is still there")
+			}
 
 			says(app, "run_scratch", in{"description": "a test", "source": apptest.OnStart(`PrintToServer("scratch runs");`)}, "scratch runs")
 			says(app, "kill_all_scratch", in{})
