@@ -2,8 +2,6 @@ package plugin_test
 
 import (
 	"testing"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
 
 var runs = map[string]func(*testing.T, *rig){
@@ -21,10 +19,10 @@ var runs = map[string]func(*testing.T, *rig){
 			t.Error("the restart was missed")
 		}
 	},
-	"a restart without the bridge": func(t *testing.T, r *rig) {
-		if r.via != plugin.ViaRCON {
-			t.Skip("the socket needs the bridge")
-		}
+}
+
+var runsWithoutTheBridge = map[string]func(*testing.T, *rig){
+	"a restart": func(t *testing.T, r *rig) {
 		r.Console("sm plugins unload mcp_bridge")
 		sameRun := got(r.link.MarkRun(t.Context()))(t)
 		if !got(sameRun(t.Context()))(t) {
@@ -41,5 +39,11 @@ var runs = map[string]func(*testing.T, *rig){
 }
 
 func TestMarkRun(t *testing.T) { runSuite(t, runs, simulate, socketOnly, rconOnly) }
+
+func TestMarkRunWithoutTheBridge(t *testing.T) { runSuite(t, runsWithoutTheBridge, simulate, rconOnly) }
+
+func TestLiveMarkRunWithoutTheBridge(t *testing.T) {
+	runSuite(t, runsWithoutTheBridge, liveRig, rconOnly)
+}
 
 func TestLiveMarkRun(t *testing.T) { runSuite(t, runs, liveRig, socketOnly, rconOnly) }

@@ -210,36 +210,46 @@ func TestAStalledHostIsAnErrorAndNotAMissingFile(t *testing.T) {
 	}, "OpenSSH", "FTP")
 }
 
-func TestAConnectionCutAtEachStepOfAWrite(t *testing.T) {
+// cutAtEachStep writes a file once for each piece of data that the write takes, and cuts the
+// connection at that piece. It returns how many of the cuts left the file set aside.
+func cutAtEachStep(s site, stayDown bool) (setAside int) {
 	earlier, later := strings.Repeat("earlier\n", 5000), strings.Repeat("later\n", 7000)
+	host, proxy := s.Behind(s, 0)
+	opts := host.Options()
+	opts.StateDir = s.TempDir()
+	for step, wasCut := 1, true; wasCut; step++ {
+		s.put("cfg/a.cfg", earlier)
+		s.fsys = remote.New(opts)
+		_, err := s.read("a.cfg")
+		s.must(err)
+		proxy.CutAt(step, stayDown)
+		writeErr := s.write("a.cfg", later)
+		wasCut = proxy.Mend()
+		s.fsys.Close()
+		if s.text("cfg/a.cfg") == "" {
+			setAside++
+		}
+
+		s.fsys = remote.New(opts) // as the next process would
+		text, err := s.read("a.cfg")
+		s.fsys.Close()
+		if err != nil || text != later && (text != earlier || writeErr == nil) || writeErr != nil && !stayDown {
+			s.Fatalf("step %d: the write gave %v, and left %d bytes (error: %v)", step, writeErr, len(text), err)
+		}
+	}
+	return setAside
+}
+
+func TestAConnectionCutAtEachStepOfAWrite(t *testing.T) {
 	for _, stayDown := range []bool{false, true} {
 		t.Run(fmt.Sprint("stayDown=", stayDown), func(t *testing.T) {
 			onEach(t, func(s site) {
-				host, proxy := s.Behind(s, 0)
-				opts := host.Options()
-				opts.StateDir = s.TempDir()
-				setAside := 0
-				for step, wasCut := 1, true; wasCut; step++ {
-					s.put("cfg/a.cfg", earlier)
-					s.fsys = remote.New(opts)
-					_, err := s.read("a.cfg")
-					s.must(err)
-					proxy.CutAt(step, stayDown)
-					writeErr := s.write("a.cfg", later)
-					wasCut = proxy.Mend()
-					s.fsys.Close()
-					if s.text("cfg/a.cfg") == "" {
-						setAside++
-					}
-
-					s.fsys = remote.New(opts) // as the next process would
-					text, err := s.read("a.cfg")
-					s.fsys.Close()
-					if err != nil || text != later && (text != earlier || writeErr == nil) || writeErr != nil && !stayDown {
-						s.Fatalf("step %d: the write gave %v, and left %d bytes (error: %v)", step, writeErr, len(text), err)
-					}
+				swaps, setAside := stayDown && strings.HasSuffix(s.Name(), "Pterodactyl"), cutAtEachStep(s, stayDown)
+				// The network joins pieces by chance, so one round of cuts can step over the swap.
+				for round := 0; swaps && setAside == 0 && round < 20; round++ {
+					setAside = cutAtEachStep(s, stayDown)
 				}
-				if swaps := stayDown && strings.HasSuffix(s.Name(), "Pterodactyl"); swaps != (setAside > 0) {
+				if swaps != (setAside > 0) {
 					s.Errorf("%d cuts left the file set aside", setAside)
 				}
 			}, "OpenSSH with no shell", "Pterodactyl", "FTP")

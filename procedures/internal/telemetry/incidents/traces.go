@@ -98,7 +98,7 @@ func (f Folders) list(ctx context.Context, root, rel string) ([]fs.FileInfo, err
 
 func (f Folders) newPlugins(ctx context.Context, from, to time.Time) (found []DatedFile, _ error) {
 	dirs := []string{"."}
-	for n := 0; n < min(len(dirs), maxPluginDirs); n++ {
+	for n := 0; n < len(dirs) && n < maxPluginDirs; n++ { // dirs grows meanwhile
 		files, err := f.list(ctx, f.Plugins, dirs[n])
 		if err != nil {
 			return nil, err
