@@ -18,9 +18,13 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// startSSHD starts a private sshd on loopback, whose sessions have the given home folder and run the
-// test binary as the program. It returns the options with which ssh reaches it under any host name.
-func startSSHD(t *testing.T, home string) (options []string) {
+type sshHost struct {
+	options           []string // with which ssh reaches it under any host name
+	url, keyFile, key string   // for SFTP; key is the host's fingerprint
+}
+
+// startSSHD starts a private sshd on loopback, whose sessions have the given home folder and run the test binary as the program.
+func startSSHD(t *testing.T, home string) sshHost {
 	t.Helper()
 	sshd, err := exec.LookPath("sshd")
 	if err != nil {
@@ -39,7 +43,7 @@ func startSSHD(t *testing.T, home string) (options []string) {
 		finish(t, exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", in(key))).want(t, 0)
 	}
 	putFile(t, in("known_hosts"), fmt.Sprintf("[127.0.0.1]:%d %s", port, fileText(t, in("host.pub"))))
-	putFile(t, in("sshd_config"), fmt.Sprintf("ListenAddress 127.0.0.1:%d\nHostKey %s\nAuthorizedKeysFile %s\nPidFile none\n"+
+	putFile(t, in("sshd_config"), fmt.Sprintf("ListenAddress 127.0.0.1:%d\nHostKey %s\nAuthorizedKeysFile %s\nPidFile none\nSubsystem sftp internal-sftp\n"+
 		"StrictModes no\nAuthenticationMethods publickey\nPermitUserRC no\nSetEnv %s=1 HOME=%s GORACE=atexit_sleep_ms=0\n",
 		port, in("host"), in("client.pub"), asProgram, home))
 	putFile(t, in("ssh_config"), fmt.Sprintf("HostName 127.0.0.1\nPort %d\nIdentityFile %s\nIdentitiesOnly yes\nIdentityAgent none\nUserKnownHostsFile %s\n",
@@ -61,7 +65,8 @@ func startSSHD(t *testing.T, home string) (options []string) {
 		}
 	})
 	eventually(t, "sshd listens", func() bool { return strings.Contains(fileText(t, in("log")), "Server listening") })
-	return []string{"-F", in("ssh_config"), "-l", account.Username}
+	fingerprint := strings.Fields(finish(t, exec.Command("ssh-keygen", "-l", "-f", in("host.pub"))).stdout)[1]
+	return sshHost{[]string{"-F", in("ssh_config"), "-l", account.Username}, fmt.Sprintf("sftp://%s@127.0.0.1:%d", account.Username, port), in("client"), fingerprint}
 }
 
 // TestStdioOverSSH runs the client entry that docs/setup.md gives for a game on a VPS.
@@ -75,7 +80,7 @@ func TestStdioOverSSH(t *testing.T) {
 	entry := documented.MCPServers["sourcemod"]
 
 	home, game := t.TempDir(), emptyGame(t)
-	options := startSSHD(t, home)
+	options := startSSHD(t, home).options
 	putFile(t, filepath.Join(home, ".config/sourcemod-mcp/config.json"), fileText(t, writeConfig(t, object{"paths": object{"gameRoot": game}})))
 	putFile(t, filepath.Join(home, "go/bin/.keep"), "")
 	if err := os.Symlink(command(t).Path, filepath.Join(home, "go/bin/sourcemod-mcp")); err != nil {

@@ -50,7 +50,7 @@ func FilesOf(ctx context.Context, server *workspace.Workspace, source workspace.
 }
 
 // folderOf returns where the source's project keeps the files of a root, from the source's own root.
-// That is beside its scripting folder if it has one, and else beside the source.
+// That is beside its scripting or src folder if it has one, and else beside the source.
 func folderOf(source workspace.Path, root workspace.Root) (rel string, inProject bool) {
 	dir := path.Dir(source.Rel())
 	if !source.InCheckout() && (source.Root != workspace.Scripting || dir == ".") {
@@ -58,6 +58,8 @@ func folderOf(source workspace.Path, root workspace.Root) (rel string, inProject
 	}
 	if at := strings.LastIndex("/"+dir+"/", "/scripting/"); at >= 0 {
 		dir = path.Clean(dir[:at])
+	} else if path.Base(dir) == "src" && source.InCheckout() {
+		dir = path.Dir(dir)
 	}
 	if top, isGameLayout := strings.CutSuffix("/"+dir, "/addons/sourcemod"); isGameLayout && root == workspace.Cfg {
 		dir = "." + top

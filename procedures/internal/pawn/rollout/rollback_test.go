@@ -51,7 +51,7 @@ func (m machine) dieAfterDeploying(build string, running bool) {
 	r := m.start()
 	slot, err := r.Locate(m.t.Context(), "shop")
 	m.must(err)
-	_, err = r.deploy(m.t.Context(), earlierState{File: slot.File, WasRunning: running}, []workspace.Edit{workspace.Put(slot.Path, []byte(build))})
+	_, err = r.deploy(m.t.Context(), earlierState{File: slot.File, HadFile: true, WasRunning: running}, []workspace.Edit{workspace.Put(slot.Path, []byte(build))})
 	m.must(err)
 }
 

@@ -13,8 +13,11 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/countdown"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/chore"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/needs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
@@ -93,16 +96,14 @@ type Outcome struct {
 // Apply deploys a build and starts it.
 func (r *Rollouts) Apply(ctx context.Context, candidate Candidate) (Outcome, error) {
 	return inTurn(ctx, r, func() (Outcome, error) {
-		if err := r.Link.CheckLoadLock(ctx); errors.Is(err, plugin.ErrInvalid) { // a refused load is a result
+		planning := gamefs.Afresh(ctx)
+		before, sameRun, err := r.survey(planning, candidate.Name)
+		if errors.Is(err, plugin.ErrInvalid) { // a refused load is a result
 			return Outcome{Change: plugin.PluginChange{Reason: err.Error()}}, nil
 		} else if err != nil {
 			return Outcome{}, err
 		}
-		before, err := r.Link.Plugins(ctx)
-		if err != nil {
-			return Outcome{}, err
-		}
-		outcome, edits, err := r.plan(ctx, candidate.Name, before, candidate.Build)
+		outcome, edits, err := r.plan(planning, candidate.Name, before, candidate.Build)
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -111,31 +112,51 @@ func (r *Rollouts) Apply(ctx context.Context, candidate Candidate) (Outcome, err
 			return Outcome{}, err
 		}
 		current, phrases := Find(before, outcome.Slot.File), candidate.usesPhrases(files)
+		earlier := earlierState{File: current.File, HadFile: r.exists(planning, current.File), WasRunning: IsRunning(current), Phrases: phrases}
 
 		ctx = context.WithoutCancel(ctx) // a client that hangs up must not leave the change half made
-		trial, err := r.deploy(ctx, earlierState{File: current.File, WasRunning: IsRunning(current), Phrases: phrases}, append(edits, files...))
+		trial, err := r.deploy(ctx, earlier, append(edits, files...))
 		if err != nil {
 			return Outcome{}, err
 		}
 		mark := r.Errors.Mark(ctx)
-		change, after, err := r.try(ctx, current, phrases, candidate)
+		change, after, err := r.try(ctx, current, phrases, candidate, sameRun)
 		if err != nil {
 			_, restoreErr := trial.Restore(ctx)
 			r.leaveToRecovery(trial)
 			return Outcome{}, errors.Join(fmt.Errorf("%w. The new build was not seen to run, so it is taken back: the file now, the plugin as soon as the game answers", err), restoreErr)
 		}
 		outcome.Change, outcome.Files = change, trial.Changed()
-		outcome.Errors, outcome.LogFault = r.Errors.Since(ctx, mark, plugin.Name(current.File))
+		var keeping errgroup.Group
 		if change.OK {
-			outcome.HistoryID, err = trial.ID(), trial.Keep(ctx)
-		} else {
+			outcome.HistoryID = trial.ID()
+			keeping.Go(func() error { return trial.Keep(ctx) })
+		}
+		outcome.Errors, outcome.LogFault = r.Errors.Since(ctx, mark, plugin.Name(current.File))
+		if !change.OK {
 			outcome.Enabled = false
 			outcome.Rollback, outcome.RolledBack = r.insist(ctx, trial)
 			after, _ = r.Link.Plugins(ctx) // the outcome stands without it
 		}
 		outcome.Stopped = stopped(before, after, current.File)
-		return outcome, err
+		return outcome, keeping.Wait()
 	})
+}
+
+// A runCheck reports whether the game has run without a restart since it was made. A game
+// that crashes and restarts loads the new build by itself, so the list alone would not show it.
+type runCheck = func(context.Context) (bool, error)
+
+// survey learns the state of the game before a rollout. It asks all at once, as a distant game is slow to answer.
+func (r *Rollouts) survey(ctx context.Context, name plugin.Name) (listed []plugin.PluginInfo, sameRun runCheck, err error) {
+	var lockErr, listErr, markErr error
+	var asking sync.WaitGroup
+	asking.Go(func() { lockErr = r.Link.CheckLoadLock(ctx) })
+	asking.Go(func() { listed, listErr = r.Link.Plugins(ctx) })
+	asking.Go(func() { sameRun, markErr = r.Link.MarkRun(ctx) })
+	asking.Go(func() { r.exists(ctx, string(name)) }) // ctx remembers the answer for the plan
+	asking.Wait()
+	return listed, sameRun, cmp.Or(lockErr, listErr, markErr)
 }
 
 // plan picks the build's slot. A plugin that was turned off leaves the disabled
@@ -177,25 +198,19 @@ func (r *Rollouts) deploy(ctx context.Context, state earlierState, edits []works
 			if err := trial.Drop(ctx); err != nil {
 				return nil, err
 			}
-			state.WasRunning, state.Phrases = earlier.WasRunning, state.Phrases || earlier.Phrases
+			state.HadFile, state.WasRunning, state.Phrases = r.exists(ctx, state.File), earlier.WasRunning, state.Phrases || earlier.Phrases
 		}
 	}
-	state.HadFile = r.exists(ctx, state.File)
 	return r.Files.Try(ctx, state, edits...)
 }
 
 // try starts the build that is deployed. If it starts, try looks again after
 // the watch and the check, and returns the plugins as they then are.
-func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, phrases bool, candidate Candidate) (plugin.PluginChange, []plugin.PluginInfo, error) {
+func (r *Rollouts) try(ctx context.Context, current plugin.PluginInfo, phrases bool, candidate Candidate, sameRun runCheck) (plugin.PluginChange, []plugin.PluginInfo, error) {
 	if phrases {
 		if err := r.reloadPhrases(ctx); err != nil {
 			return plugin.PluginChange{}, nil, err
 		}
-	}
-	// A game that crashes and restarts loads the new build by itself, so the list alone would not show it.
-	sameRun, err := r.Link.MarkRun(ctx)
-	if err != nil {
-		return plugin.PluginChange{}, nil, err
 	}
 	change, err := r.start(ctx, current)
 	if err == nil && change.OK && current.File == plugin.BridgeFile { // its reload ends the mark

@@ -1,10 +1,13 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
@@ -56,10 +59,10 @@ func (t Tools) Apply(ctx context.Context, in applyPluginInput) (Applied, error) 
 	if err != nil {
 		return Applied{}, err
 	}
+	var checks errgroup.Group // beside the compile, as each asks a remote host several things
+	defer func() { _ = checks.Wait() }()
 	if in.Name == "" {
-		if err := refusePart(ctx, source); err != nil {
-			return Applied{}, err
-		}
+		checks.Go(func() error { return refusePart(ctx, source) })
 		in.Name = withoutExtension(source.Base())
 	}
 	slot, err := t.rollouts.Locate(ctx, in.Name)
@@ -73,7 +76,7 @@ func (t Tools) Apply(ctx context.Context, in applyPluginInput) (Applied, error) 
 	}
 	defer release()
 	build, err := t.compiler.Compile(ctx, job)
-	if err != nil || !build.OK {
+	if err = cmp.Or(checks.Wait(), err); err != nil || !build.OK {
 		return Applied{Compile: build, Error: spcomp.Failed}, err
 	}
 	candidate := rollout.Candidate{Name: name, Build: build.Binary, Watch: time.Duration(in.WatchMs) * time.Millisecond}
