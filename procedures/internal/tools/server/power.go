@@ -108,7 +108,7 @@ func (t Tools) awaitPower(ctx context.Context, running *command, goal gameState,
 		if time.Since(began) > powerTime {
 			return Powered{State: state, Error: fmt.Sprintf("gave up after %v of waiting for %s; see output and bridge_status", powerTime, waitingFor)}, nil
 		}
-		router.ReportProgress(ctx, router.Progress{Message: fmt.Sprintf("waiting for %s (%.0f s)", waitingFor, time.Since(began).Seconds())})
+		router.ReportProgress(ctx, router.Progress{Done: time.Since(began).Seconds(), Message: fmt.Sprintf("waiting for %s (%.0f s)", waitingFor, time.Since(began).Seconds())})
 		select {
 		case <-ctx.Done():
 			return Powered{}, ctx.Err()

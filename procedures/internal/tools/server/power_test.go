@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -59,8 +60,10 @@ func TestLivePowerWaitsForTheGameItself(t *testing.T) {
 	}{{"restart", "up", game.Restart}, {"stop", "down", game.Kill}, {"start", "up", game.Restart}} {
 		_ = os.Remove(asked)
 		done := make(chan string, 1)
+		var reports atomic.Int32
 		go func() {
-			result, _ := app.Try("server_power", apptest.Args{"action": step.action, "confirm": true})
+			ctx := router.WithProgress(router.WithCaller(t.Context(), app.Caller), func(router.Progress) { reports.Add(1) })
+			result, _ := app.Router().Call(ctx, "server_power", []byte(`{"action": "`+step.action+`", "confirm": true}`))
 			done <- string(result)
 		}()
 		apptest.Eventually(t, "the command has run", func() bool { return apptest.Exists(asked) })
@@ -72,6 +75,9 @@ func TestLivePowerWaitsForTheGameItself(t *testing.T) {
 		step.happen()
 		if got, want := <-done, `{"ok":true,"state":"`+step.state+`"}`; got != want {
 			t.Errorf("%s gave %s, want %s", step.action, got, want)
+		}
+		if reports.Load() == 0 {
+			t.Errorf("%s reported no progress", step.action)
 		}
 	}
 }
