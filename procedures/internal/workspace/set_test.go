@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -25,9 +26,12 @@ import (
 type watchedDisk struct {
 	local.Disk
 	step func(op string) error
+	turn sync.Mutex // any FS but the plain disk gets its writes side by side
 }
 
 func (d *watchedDisk) around(op string, change func() error) error {
+	d.turn.Lock()
+	defer d.turn.Unlock()
 	if err := d.step(op); err != nil {
 		return err
 	}
