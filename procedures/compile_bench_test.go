@@ -30,8 +30,10 @@ func againstCompileOf(b *testing.B, app *apptest.App, source string, work, tidy 
 	work() // so that connections are open and caches warm
 	for b.Loop() {
 		tidy()
+		bare := exec.Command(app.Paths.Spcomp, source, "-o"+filepath.Join(app.Paths.Scripting, "bare.smx"))
+		bare.Dir = filepath.Dir(source) // from any other folder, each include is first looked for in vain
 		start := time.Now()
-		if printed, err := exec.Command(app.Paths.Spcomp, source, "-o"+filepath.Join(app.Paths.Scripting, "bare.smx")).Output(); err != nil {
+		if printed, err := bare.Output(); err != nil {
 			b.Fatalf("%v: %s", err, printed)
 		}
 		compiled := time.Now()

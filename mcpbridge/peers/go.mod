@@ -8,7 +8,13 @@ require (
 	github.com/sourcemod-mcp/sourcemod-mcp v0.0.0
 )
 
-require github.com/agnivade/levenshtein v1.2.1 // indirect
+require (
+	github.com/agnivade/levenshtein v1.2.1 // indirect
+	github.com/bmatcuk/doublestar/v4 v4.10.7 // indirect
+	github.com/jlaffaye/ftp v0.2.4 // indirect
+	github.com/kr/fs v0.1.0 // indirect
+	github.com/pkg/sftp v1.13.12 // indirect
+)
 
 require (
 	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
