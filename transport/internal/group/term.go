@@ -51,11 +51,12 @@ func (t *term) admit() bool {
 }
 
 func (t *term) end() {
+	// The listener goes first, so that a follower whose read was cut short reaches the next leader.
+	_ = t.listener.Close()
+	removeSocket(t.group.dir)
 	t.mu.Lock()
 	t.endReads()
 	t.mu.Unlock()
-	_ = t.listener.Close()
-	removeSocket(t.group.dir)
 	defer t.endWrites()
 	defer time.AfterFunc(drainLimit, t.endWrites).Stop()
 	t.inFlight.Wait()
