@@ -113,7 +113,9 @@ func TestLiveWhatIsNoCrash(t *testing.T) {
 		game.Console("sm plugins reload mcp_bridge")
 		expectIncidents(app, "")
 
+		time.Sleep(time.Second) // the reloaded bridge counts a stop from its first frame
 		thaw := game.Freeze()
+		time.Sleep(time.Second) // the signal takes a moment, and this look must find no answer
 		listIncidents(app, args{})
 		time.Sleep(11 * time.Second) // a shorter stop is only a hitch
 		thaw()
