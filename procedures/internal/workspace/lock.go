@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/turns"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 )
 
 // locks holds a lock for each root folder. It spans workspaces, because game
 // servers often share one installation.
-var locks sync.Map
+var locks turns.By[lockKey]
 
 type lockKey struct {
 	fsys gamefs.FS
@@ -28,21 +28,19 @@ func lock(ctx context.Context, paths ...Path) (unlock func(), err error) {
 	}
 	slices.SortFunc(keys, func(a, b lockKey) int { return cmp.Compare(a.dir, b.dir) })
 
-	var held []chan struct{}
+	var held []func()
 	unlock = func() {
-		for _, turn := range held {
-			<-turn
+		for _, release := range held {
+			release()
 		}
 	}
 	for _, key := range keys {
-		stored, _ := locks.LoadOrStore(key, make(chan struct{}, 1))
-		select {
-		case stored.(chan struct{}) <- struct{}{}:
-			held = append(held, stored.(chan struct{}))
-		case <-ctx.Done():
+		release, err := locks.Take(ctx, key)
+		if err != nil {
 			unlock()
-			return nil, ctx.Err()
+			return nil, err
 		}
+		held = append(held, release)
 	}
 	return unlock, nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/turns"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
@@ -28,7 +29,7 @@ type Options struct {
 // Packages changes the packages of one game server.
 type Packages struct {
 	Options
-	workDirTurns rollout.Turns
+	workDirTurns turns.By[string]
 }
 
 // New touches no file.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/countdown"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/turns"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/chore"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/needs"
@@ -39,7 +40,7 @@ type Options struct {
 type Rollouts struct {
 	Options
 	recovery *chore.Chore
-	turns    Turns
+	turns    turns.By[string]
 	failures sync.Map // why the last load of each file failed
 }
 

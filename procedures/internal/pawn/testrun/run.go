@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/turns"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/scratch"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
@@ -41,7 +42,7 @@ type Runner struct {
 	Errors   *errorlog.Tracker
 
 	// turns keeps one run's errors from being taken for another's.
-	turns rollout.Turns
+	turns turns.By[string]
 }
 
 // Run runs a suite, one file after another. A game that fails is part of the report; the error is that of ctx.

@@ -3,6 +3,7 @@ package plugins
 
 import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/turns"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/apiindex"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/packages"
@@ -25,7 +26,7 @@ type Tools struct {
 	rollouts *rollout.Rollouts
 	packages *packages.Packages
 	// builds keeps an older text that compiles slowly from replacing the build of a newer one.
-	builds  *rollout.Turns
+	builds  *turns.By[string]
 	tests   *testrun.Runner
 	hasRCON bool
 }
@@ -41,7 +42,7 @@ func New(s *game.Server) Tools {
 		scripts:  s.Scripts,
 		rollouts: s.Rollouts,
 		packages: s.Packages,
-		builds:   new(rollout.Turns),
+		builds:   new(turns.By[string]),
 		tests:    &testrun.Runner{Link: s.Link, Compiler: s.Compiler, Scripts: s.Scripts, Errors: s.Errors},
 		hasRCON:  s.RCONPassword != "",
 	}
