@@ -7,7 +7,7 @@ import (
 
 // The engine writes a log line for each RCON command, unless sv_rcon_log is 0.
 // Polls for someone who merely follows events use what other calls leave of one
-// command a second, which keeps an open panel under 4,000 lines an hour.
+// command a second, so that an open panel adds few lines.
 const (
 	commandSpacing        = time.Second
 	longestFollowInterval = 5 * time.Second
