@@ -1,6 +1,6 @@
 package plugin
 
-// The actions that [Link.Send] can ask of the bridge plugin. docs/protocol.md
+// The actions that [Link.Send] can ask of the bridge plugin. docs/reference/protocol.md
 // has the payload and the result of each.
 const (
 	ActionPing          = "ping"

@@ -76,7 +76,7 @@ func TestLiveBridgeIsOptionalForOtherPlugins(t *testing.T) {
 
 func TestLiveBridgeRunsTheDocumentedExample(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../docs/plugin-api.md")
+	page, err := os.ReadFile("../docs/reference/plugin-api.md")
 	if err != nil {
 		t.Fatal(err)
 	}

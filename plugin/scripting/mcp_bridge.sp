@@ -1,4 +1,4 @@
-// The game's end of the link to sourcemod-mcp. docs/protocol.md describes what it speaks.
+// The game's end of the link to sourcemod-mcp. docs/reference/protocol.md describes what it speaks.
 
 #include <sourcemod>
 #include <profiler>

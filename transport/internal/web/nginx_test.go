@@ -23,10 +23,10 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/transport/internal/doortest"
 )
 
-// documentedProxy returns the nginx block of docs/http.md, with only its addresses and files changed.
+// documentedProxy returns the nginx block of docs/reference/http.md, with only its addresses and files changed.
 func documentedProxy(t *testing.T, listen, upstream, dir string) string {
 	t.Helper()
-	_, block, _ := strings.Cut(string(must(os.ReadFile("../../../docs/http.md"))), "```nginx")
+	_, block, _ := strings.Cut(string(must(os.ReadFile("../../../docs/reference/http.md"))), "```nginx")
 	block, _, _ = strings.Cut(block, "```")
 	for old, ours := range map[string]string{"listen 443": "listen " + listen, "http://127.0.0.1:27180": upstream, "/etc/ssl/admin.example.com": dir} {
 		if !strings.Contains(block, old) {
