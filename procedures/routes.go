@@ -41,7 +41,7 @@ func (a *App) routes() router.Routes {
 	)
 	return router.Routes{
 		"bridge_status":  router.Query(game.On(serverOf, server.Tools.Status), viewer, develop, operate, classic, router.MCP(server.StatusDoc)),
-		"servers_list":   router.Query(fleet.List, viewer, develop, operate, router.MCP(server.ListDoc)),
+		"servers_list":   router.Query(fleet.List, viewer, develop, router.MCP(server.ListDoc)),
 		"get_live_state": router.Query(game.On(playersOf, players.Tools.LiveState), viewer, operate, classic, router.MCP(players.LiveStateDoc)),
 		"moderate":       router.Mutation(game.On(playersOf, players.Tools.Moderate), moderator, slow, operate, router.MCP(players.ModerateDoc)),
 		"rcon_exec":      router.Mutation(game.On(serverOf, server.Tools.RCONExec), admin, develop, operate, classic, router.MCP(server.RCONExecDoc)),
@@ -58,7 +58,7 @@ func (a *App) routes() router.Routes {
 		"outline":      router.Query(game.On(pluginsOf, plugins.Tools.Outline), admin, develop, router.MCP(plugins.OutlineDoc)),
 
 		"list_plugins":  router.Query(game.On(pluginsOf, plugins.Tools.List), viewer, develop, operate, router.MCP(plugins.ListDoc)),
-		"load_plugin":   router.Mutation(game.On(pluginsOf, plugins.Tools.Load), admin, slow, safe, repeatable, operate, classic, router.MCP(plugins.LoadDoc)),
+		"load_plugin":   router.Mutation(game.On(pluginsOf, plugins.Tools.Load), admin, slow, safe, repeatable, classic, router.MCP(plugins.LoadDoc)),
 		"unload_plugin": router.Mutation(game.On(pluginsOf, plugins.Tools.Unload), admin, slow, repeatable, develop, operate, classic, router.MCP(plugins.UnloadDoc)),
 		"reload_plugin": router.Mutation(game.On(pluginsOf, plugins.Tools.Reload), admin, slow, classic, router.MCP(plugins.ReloadDoc)),
 		"get_handles":   router.Query(game.On(observeOf, observe.Tools.Handles), admin, develop, router.MCP(observe.HandlesDoc)),
@@ -91,7 +91,7 @@ func (a *App) routes() router.Routes {
 			"read":     router.Query(game.On(filesOf, files.Tools.ReadCfg), admin, classic, router.MCP(files.ReadCfgDoc)),
 			"write":    router.Mutation(game.On(filesOf, files.Tools.WriteCfg), admin, repeatable, classic, router.MCP(files.WriteCfgDoc)),
 			"get_cvar": router.Query(game.On(filesOf, files.Tools.GetCvar), admin, classic, router.MCP(files.GetCvarDoc)),
-			"set_cvar": router.Mutation(game.On(filesOf, files.Tools.SetCvar), admin, repeatable, operate, classic, router.MCP(files.SetCvarDoc)),
+			"set_cvar": router.Mutation(game.On(filesOf, files.Tools.SetCvar), admin, repeatable, classic, router.MCP(files.SetCvarDoc)),
 			"exec":     router.Mutation(game.On(filesOf, files.Tools.ExecCfg), admin, classic, router.MCP(files.ExecCfgDoc)),
 		},
 		"cvar": router.Routes{
@@ -99,7 +99,7 @@ func (a *App) routes() router.Routes {
 			"set":     router.Mutation(game.On(serverOf, server.Tools.SetCvar), admin, repeatable, operate, router.MCP(server.SetCvarDoc)),
 		},
 		"history": router.Routes{
-			"list": router.Query(game.On(filesOf, files.Tools.ListHistory), admin, develop, operate, router.MCP(files.ListHistoryDoc)),
+			"list": router.Query(game.On(filesOf, files.Tools.ListHistory), admin, develop, router.MCP(files.ListHistoryDoc)),
 			"undo": router.Mutation(game.On(filesOf, files.Tools.Undo), admin, slow, develop, operate, router.MCP(files.UndoDoc)),
 		},
 

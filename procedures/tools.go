@@ -13,7 +13,7 @@ const instructions = `These tools control a Team Fortress 2 / SourceMod game ser
 Start with bridge_status: it says whether the game can be reached and, if not, what to mend. Your list may hold only some of the tools below.
 
 - Look: get_live_state, list_plugins, get_errors, get_recent_events, cvar_inspect.
-- Try something once: eval runs SourcePawn statements and returns what they print. For hooks and timers use run_scratch, read its later output with list_scratch, and end it with kill_scratch. Neither leaves a trace.
+- Try something once: eval runs SourcePawn statements and returns what they print. For hooks and timers use run_scratch, read its later output with list_scratch, and end it with kill_scratch. The script is removed, but files, cvars and errors that it made stay.
 - Write a plugin: search_api for natives (do not guess them), write_file or edit_file, then apply_plugin, which compiles, loads, checks, and rolls back a build that does not run.
 - Debug: get_errors gives the file, line and source of any plugin's exception. Trigger it with reproduce, wait with wait_for_event, and look for leaks with get_handles.
 - Settings: cvar_set changes a live value; cfg_set_cvar makes it last. history_list and history_undo restore any file that was changed.

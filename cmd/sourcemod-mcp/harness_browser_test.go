@@ -145,6 +145,26 @@ func (b *tab) click(names ...string) {
 	}
 }
 
+// sectionOf names the menu's entry for each page that is a tab.
+var sectionOf = map[string]string{
+	"Bans": "Players", "Admins": "Players", "Errors": "Health", "Events": "Health",
+	"Packages": "Plugins", "Scratch": "Plugins", "Procedures": "Settings",
+}
+
+// goTo opens pages as a person does: through the menu, which a phone must unfold, and then the tab.
+func (b *tab) goTo(pages ...string) {
+	b.t.Helper()
+	for _, name := range pages {
+		if await[int](b, "innerWidth") <= phoneWidth {
+			b.click("Menu")
+		}
+		if section, isTab := sectionOf[name]; isTab {
+			b.click(section)
+		}
+		b.click(name)
+	}
+}
+
 // hits clicks where a control is, and reports whether it was still there.
 func (b *tab) hits(name string) bool {
 	b.t.Helper()

@@ -24,7 +24,7 @@ func TestPanelShowsEachRoleItsOwn(t *testing.T) {
 			t.Errorf("the pages differ (-want +got):\n%s", diff)
 		}
 	}
-	reading := []string{"Overview", "Plugins", "Errors", "Events", "Activity", "Procedures", "Settings"}
+	reading := []string{"Overview", "Health", "Plugins", "Activity", "Settings"}
 
 	wantPages(reading...)
 	b.lacks("Change map")
@@ -49,7 +49,7 @@ func TestPanelShowsEachRoleItsOwn(t *testing.T) {
 
 	owner.mutate("accounts.set_role", object{"name": "guest", "role": "admin"})
 	b.sees("Console")
-	wantPages("Overview", "Console", "Plugins", "Files", "Scratch", "Errors", "Events", "Activity", "Procedures", "Settings")
+	wantPages("Overview", "Health", "Console", "Plugins", "Files", "Activity", "Settings")
 
 	owner.mutate("accounts.delete", object{"name": "guest"})
 	b.sees("Sign in")

@@ -228,7 +228,8 @@ func TestLivePanelScratch(t *testing.T) {
 	b, game := enterLive(t)
 	game.Join(1, 2, hostileName)
 
-	b.click("Scratch", "Run")
+	b.goTo("Scratch")
+	b.click("Run")
 	b.sees("It ran to its end", "has 1 players")
 	b.fill("Code", "int six = 6;\nPrintToServer(\"%d %N\", six * 7, 1);\nThrowError(\"on purpose\");\n")
 	b.press(kb.Enter, kb.ModifierCtrl)

@@ -149,7 +149,7 @@ func TestPanelReadsErrorsAndEvents(t *testing.T) {
 	game, dir, config := simulatedGame(t)
 	b.enter(writeConfig(t, config))
 
-	b.click("Errors")
+	b.goTo("Errors")
 	b.sees("No errors")
 	logError(t, dir, "Client index 0 is invalid")
 	b.sees("Client index 0 is invalid", "greeter.sp::Greet", "GetClientName(client, name, 32);")
@@ -164,7 +164,7 @@ func TestPanelReadsErrorsAndEvents(t *testing.T) {
 	b.click("Open greeter.sp")
 	b.sees("Line 3 of 5")
 
-	b.click("Events")
+	b.goTo("Events")
 	ann := game.Join(1, 2, "Ann")
 	for i := range 120 {
 		game.Say(ann, fmt.Sprintf("line %03d", i))
@@ -190,7 +190,7 @@ func TestPanelCallsAnyProcedure(t *testing.T) {
 	game, _, config := simulatedGame(t)
 	b.enter(writeConfig(t, config))
 
-	b.click("Procedures")
+	b.goTo("Procedures")
 	for _, path := range await[[]string](b, "[...document.querySelectorAll('.choices a')].map(probe.nameOf)") {
 		b.click(path)
 		b.until("document.querySelector('main h2').innerText === %s && document.querySelector('main form')", path)

@@ -36,10 +36,11 @@ func TestLivePanelOnARentedServer(t *testing.T) {
 	if got := fileText(t, source); got != throwing {
 		t.Errorf("the server's file is:\n%s", got)
 	}
-	b.click("Errors")
+	b.goTo("Errors")
 	b.sees("greeter.smx", "hello from build 1")
 
-	b.click("Scratch", "Run")
+	b.goTo("Scratch")
+	b.click("Run")
 	b.sees("It ran to its end")
 	b.click("Plugins", "Count now")
 	b.sees("greeter.smx running")

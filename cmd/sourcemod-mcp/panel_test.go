@@ -125,9 +125,9 @@ func TestPanelShowsAHostileNameAsText(t *testing.T) {
 	asText(hostileName+" joined", hostileName+": "+hostileName, hostileName+" killed Ann")
 	b.until("document.querySelector('[aria-label=RED] td').innerText === %s", hostileName)
 
-	b.click("Events")
+	b.goTo("Events")
 	asText(hostileName+": "+hostileName, hostileName+"="+hostileName)
-	b.click("Errors")
+	b.goTo("Errors")
 	asText("no client " + hostileName)
 	b.click("Console")
 	b.press("status" + kb.Enter)
@@ -179,7 +179,7 @@ func TestPanelInTheDemo(t *testing.T) {
 	b.sees("RED", "BLU", " killed ")
 	b.inspect("overview")
 	for _, name := range []string{"Plugins", "Files", "Scratch", "Errors", "Events"} {
-		b.click(name)
+		b.goTo(name)
 		b.until("document.querySelector('h1').innerText === %s", name)
 		b.inspect("demo-" + strings.ToLower(name))
 	}
@@ -192,7 +192,7 @@ func TestPanelHoldsOneStreamAndNoneWhenHidden(t *testing.T) {
 	b := openTab(t)
 	game, _, config := simulatedGame(t)
 	b.enter(writeConfig(t, config))
-	b.click("Activity", "Events", "Settings", "Overview")
+	b.goTo("Activity", "Events", "Settings", "Overview")
 	b.until("probe.openStreams() === 1 && probe.hide(true) && probe.openStreams() === 0")
 	game.Say(game.Join(1, 2, "Ann"), "said to a hidden tab")
 	b.until("probe.hide(false)")

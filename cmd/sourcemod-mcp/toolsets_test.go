@@ -30,11 +30,11 @@ var jobs = map[string]map[string]string{
 		"take a step back": "history_list history_undo",
 	},
 	"operate": {
-		"reach a server":       "servers_list bridge_status get_rest",
+		"reach a server":       "bridge_status get_rest",
 		"keep order":           "get_live_state get_event_log moderate rcon_exec",
-		"change a setting":     "cvar_inspect cvar_set cfg_set_cvar read_file edit_file",
-		"stop a faulty plugin": "get_errors list_plugins unload_plugin load_plugin",
-		"take a step back":     "history_list history_undo",
+		"change a setting":     "cvar_inspect cvar_set read_file edit_file",
+		"stop a faulty plugin": "get_errors list_plugins unload_plugin",
+		"take a step back":     "history_undo",
 	},
 }
 

@@ -8,7 +8,7 @@ import (
 
 // Target is embedded in the input of every procedure that touches a game.
 type Target struct {
-	Server string `json:"server,omitempty" validate:"max=32" jsonschema_description:"A name from servers_list. Not needed with one server."`
+	Server string `json:"server,omitempty" validate:"max=32" jsonschema_description:"The server's name. Not needed with one server."`
 }
 
 func (t Target) serverName() string { return t.Server }

@@ -1,3 +1,4 @@
+import { tabs } from "./components/menu.js";
 import { goTo, sidebar } from "./components/sidebar.js";
 import { empty } from "./components/text.js";
 import { toasts } from "./components/toast.js";
@@ -47,7 +48,7 @@ function drawPage(view) {
   document.title = [route?.title, session.servers.length > 1 && view.server, "sourcemod-mcp"].filter(Boolean).join(" · ");
   onShortcut("k", goTo, view.signal);
 
-  if (allowed) show(main, route.draw(view));
+  if (allowed) show(main, tabs(), route.draw(view));
   else if (!route) show(main, deadEnd("There is no such page"));
   else if (!known) show(main, deadEnd(`There is no server named ${view.server}`));
   else show(main, deadEnd(`${route.title} is not open to your role`));

@@ -17,38 +17,83 @@ import { settingsPage } from "./pages/settings.js";
  * @typedef {object} Route
  * @property {string} path
  * @property {string} title
- * @property {IconName} symbol
  * @property {Path} needs a role that may not call this does not see the page
  * @property {(view: View) => Child} draw
  * @property {boolean} [hearsGame] its stream is the game's events, not activity
+ */
+
+/**
+ * An entry of the menu. Its pages are tabs of each other.
+ * @typedef {object} Section
+ * @property {string} title
+ * @property {IconName} symbol
+ * @property {Route[]} pages
  * @property {boolean} [startsGroup]
  */
 
-/** @type {Route[]} */
-export const routes = [
-  { path: "/", title: "Overview", symbol: "overview", needs: "get_live_state", draw: overviewPage, hearsGame: true },
-  { path: "/console", title: "Console", symbol: "console", needs: "send_intent", draw: consolePage },
-  { path: "/plugins", title: "Plugins", symbol: "plugins", needs: "list_plugins", draw: pluginsPage },
-  { path: "/files", title: "Files", symbol: "folder", needs: "files.open", draw: filesPage },
-  { path: "/scratch", title: "Scratch", symbol: "scratch", needs: "run_scratch", draw: scratchPage },
+/** @type {Section[]} */
+export const sections = [
   {
-    path: "/errors",
-    title: "Errors",
-    symbol: "errors",
-    needs: "get_errors",
-    draw: errorsPage,
-    hearsGame: true,
-    startsGroup: true,
+    title: "Overview",
+    symbol: "overview",
+    pages: [{ path: "/", title: "Overview", needs: "get_live_state", draw: overviewPage, hearsGame: true }],
   },
-  { path: "/events", title: "Events", symbol: "events", needs: "get_event_log", draw: eventsPage, hearsGame: true },
-  { path: "/activity", title: "Activity", symbol: "activity", needs: "activity.list", draw: activityPage },
   {
-    path: "/procedures",
-    title: "Procedures",
-    symbol: "procedures",
-    needs: "procedures.list",
-    draw: proceduresPage,
-    startsGroup: true,
+    title: "Players",
+    symbol: "person",
+    pages: [],
   },
-  { path: "/settings", title: "Settings", symbol: "settings", needs: "keys.list", draw: settingsPage },
+  {
+    title: "Maps",
+    symbol: "maps",
+    pages: [],
+  },
+  {
+    title: "Health",
+    symbol: "health",
+    pages: [
+      { path: "/errors", title: "Errors", needs: "get_errors", draw: errorsPage, hearsGame: true },
+      { path: "/events", title: "Events", needs: "get_event_log", draw: eventsPage, hearsGame: true },
+    ],
+  },
+  {
+    title: "Console",
+    symbol: "console",
+    startsGroup: true,
+    pages: [{ path: "/console", title: "Console", needs: "send_intent", draw: consolePage }],
+  },
+  {
+    title: "Plugins",
+    symbol: "plugins",
+    pages: [
+      { path: "/plugins", title: "Plugins", needs: "list_plugins", draw: pluginsPage },
+      { path: "/scratch", title: "Scratch", needs: "run_scratch", draw: scratchPage },
+    ],
+  },
+  {
+    title: "Files",
+    symbol: "folder",
+    pages: [{ path: "/files", title: "Files", needs: "files.open", draw: filesPage }],
+  },
+  {
+    title: "Schedules",
+    symbol: "schedules",
+    pages: [],
+  },
+  {
+    title: "Activity",
+    symbol: "activity",
+    startsGroup: true,
+    pages: [{ path: "/activity", title: "Activity", needs: "activity.list", draw: activityPage }],
+  },
+  {
+    title: "Settings",
+    symbol: "settings",
+    pages: [
+      { path: "/settings", title: "Settings", needs: "keys.list", draw: settingsPage },
+      { path: "/procedures", title: "Procedures", needs: "procedures.list", draw: proceduresPage },
+    ],
+  },
 ];
+
+export const routes = sections.flatMap(({ pages }) => pages);

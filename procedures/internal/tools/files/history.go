@@ -81,12 +81,12 @@ func (in listHistoryInput) paths(ctx context.Context, files *workspace.Workspace
 	return slices.Compact(paths), nil
 }
 
-const UndoDoc = "Put files back as they were before one entry of history_list. Refused if one has changed since: undo the later entries first. " +
+const UndoDoc = "Put files back as they were before one change. Refused if one has changed since: undo the later entries first. " +
 	"The undo is an entry too, so it can be undone. Only the files change: reload the plugin or exec the cfg for it to take effect." + brief.Advice
 
 type undoHistoryInput struct {
 	game.Target
-	ID int64 `json:"id" validate:"required,min=1" jsonschema_description:"From history_list."`
+	ID int64 `json:"id" validate:"required,min=1" jsonschema_description:"From history_list, or the result of the change."`
 	brief.Option
 }
 

@@ -104,7 +104,7 @@ func askBoot(ctx context.Context, t Tools) (boot cfgtree.Boot, unasked error) {
 }
 
 const SetCvarDoc = "Set a cvar on the live server and read it back. value in the result is what the server now holds, and clamped says that a bound changed it. " +
-	"This lasts only until a .cfg file sets it again: to keep it, also call cfg_set_cvar. Passwords and round restarts need confirm."
+	"This lasts only until a .cfg file sets it again: to keep it, also write it there, with cfg_set_cvar or edit_file. Passwords and round restarts need confirm."
 
 type setCvarInput struct {
 	cvarName

@@ -2,7 +2,10 @@ import { svg } from "../core/dom.js";
 
 /** Strokes on a 16 by 16 grid. */
 const shapes = {
-  overview: "M1.5 8.5h3l2-5.5 3 10 2-4.5h3",
+  overview: "M2 2.5h12v11h-12zM8 2.5v11M2 6h12",
+  health: "M1.5 8.5h3l2-5.5 3 10 2-4.5h3",
+  maps: "M1.5 4l4.5-1.5 4 1.5 4.5-1.5v9.5l-4.5 1.5-4-1.5-4.5 1.5zM6 2.5v9.5M10 4v9.5",
+  schedules: "M2 3.5h12v10.5h-12zM2 7h12M5 1.5v3M11 1.5v3",
   console: "M2.5 4l4 4-4 4M8.5 12.5h5",
   plugins: "M5.5 1.5v3M10.5 1.5v3M3.5 4.5h9v3a4.5 4.5 0 0 1-9 0zM8 12v2.5",
   folder: "M1.5 3h4.5l1.5 2h7v8h-13z",
@@ -11,7 +14,6 @@ const shapes = {
   errors: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.01",
   events: "M5.5 4h8.5M5.5 8h8.5M5.5 12h8.5M2 4h.5M2 8h.5M2 12h.5",
   activity: "M2.2 9.5a6 6 0 1 0 .6-4.5M2 2v3.5h3.5M8 5v3.3l2 1.4",
-  procedures: "M6 2c-3 0-.5 5-3.5 6 3 1 .5 6 3.5 6M10 2c3 0 .5 5 3.5 6-3 1-.5 6-3.5 6",
   settings: "M2 4.5h7M12 4.5h2M2 11.5h2M7 11.5h7M10.5 3a1.5 1.5 0 1 0 .01 0M5.5 10a1.5 1.5 0 1 0 .01 0",
   search: "M7 2.5a4.5 4.5 0 1 0 .01 0M10.3 10.3l3.7 3.7",
   menu: "M2 4h12M2 8h12M2 12h12",

@@ -1,11 +1,12 @@
 import { mutate } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { currentServer, href, navigate } from "../core/navigation.js";
-import { can, session } from "../core/session.js";
+import { session } from "../core/session.js";
 import { routes } from "../routes.js";
 import { button } from "./button.js";
 import { field, select, valueOf } from "./form.js";
 import { icon } from "./icon.js";
+import { isAllowed, menu } from "./menu.js";
 import { openPalette } from "./palette.js";
 import { shortcut } from "./text.js";
 
@@ -25,7 +26,7 @@ export function sidebar() {
       { class: "drawer" },
       session.servers.length > 1 && serverSwitch(),
       h("button", { class: "go-to", onclick: goTo }, icon("search"), h("span", {}, "Go to…"), shortcut("K")),
-      h("nav", { "aria-label": "Pages" }, allowedRoutes().map(link)),
+      menu(),
       h(
         "div",
         { class: "account" },
@@ -39,20 +40,10 @@ export function sidebar() {
 export function goTo() {
   const servers = session.servers.length > 1 ? session.servers : [];
   openPalette([
-    ...allowedRoutes().map(({ title, path }) => ({ label: title, note: "page", address: href(path) })),
+    ...routes.filter(isAllowed).map(({ title, path }) => ({ label: title, note: "page", address: href(path) })),
     ...servers.map(({ name }) => ({ label: name, note: "server", address: href(location.pathname, { server: name }) })),
     ...session.procedures.map(({ path }) => ({ label: path, note: "procedure", address: href("/procedures", { path }) })),
   ]);
-}
-
-function allowedRoutes() {
-  return routes.filter((route) => can(route.needs));
-}
-
-/** @param {(typeof routes)[number]} route */
-function link({ path, title, symbol, startsGroup }) {
-  const current = path === location.pathname && "page";
-  return h("a", { href: href(path), "aria-current": current, class: startsGroup && "starts-group" }, icon(symbol), title);
 }
 
 function serverSwitch() {
