@@ -33,6 +33,14 @@ func (all offers[Listing]) dropped(ctx context.Context, name string) bool {
 	return ours && keep != nil && !keep(o.procedure)
 }
 
+// offering lets a handler that calls other procedures see which of them this client has.
+func (all offers[Listing]) offering(ctx context.Context) context.Context {
+	return router.WithOffer(ctx, func(p *router.Procedure) bool {
+		name := p.ToolName()
+		return all[name].procedure == p && !all.dropped(ctx, name)
+	})
+}
+
 // unlisted reports whether a list leaves the name out. What the application added by itself stays in.
 func (all offers[Listing]) unlisted(ctx context.Context, name string) bool {
 	o, ours := all[name]

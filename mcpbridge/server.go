@@ -55,7 +55,7 @@ func NewServer(r *router.Router, opts *Options) (*mcp.Server, error) {
 	server := mcp.NewServer(implementation, sdkOptions(opts, len(prompts) > 0))
 	open := new(openQuestions)
 	for _, tool := range tools {
-		server.AddTool(tool.listing, toolHandler(r, tool.procedure, open))
+		server.AddTool(tool.listing, toolHandler(r, tool.procedure, tools, open))
 	}
 	for _, prompt := range prompts {
 		server.AddPrompt(prompt.listing, promptHandler(r, prompt))

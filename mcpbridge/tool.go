@@ -47,7 +47,7 @@ func describeTool(p *router.Procedure) (*mcp.Tool, error) {
 	return listing, err
 }
 
-func toolHandler(r *router.Router, p *router.Procedure, open *openQuestions) mcp.ToolHandler {
+func toolHandler(r *router.Router, p *router.Procedure, tools offers[*mcp.Tool], open *openQuestions) mcp.ToolHandler {
 	return func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		arguments := req.Params.Arguments
 		if string(arguments) == "null" {
@@ -57,7 +57,7 @@ func toolHandler(r *router.Router, p *router.Procedure, open *openQuestions) mcp
 		ctx, stopProgress := relayProgress(ctx, req)
 		defer stopProgress()
 		round := open.resume(ctx, req)
-		output, err := r.Call(router.WithAsker(ctx, round.ask), p.Path(), arguments)
+		output, err := r.Call(router.WithAsker(tools.offering(ctx), round.ask), p.Path(), arguments)
 		if question := open.suspend(round); question != nil {
 			return question, nil
 		}

@@ -64,12 +64,21 @@ func run(ctx context.Context, call *Call) (any, error) {
 	if err := p.Allows(call.Caller); err != nil {
 		return nil, err
 	}
-	input := reflect.New(p.def.in).Elem()
-	if err := p.input.decodeInput(call.Raw, input); err != nil {
+	var err error
+	if call.Input, err = p.Decode(call.Raw); err != nil {
 		return nil, err
 	}
-	call.Input = input.Interface()
 	return p.def.invoke(ctx, call.Input)
+}
+
+// Decode returns the input struct that the handler would be given, or the error
+// that a call with this input would get. It runs nothing.
+func (p *Procedure) Decode(raw json.RawMessage) (any, error) {
+	input := reflect.New(p.def.in).Elem()
+	if err := p.input.decodeInput(raw, input); err != nil {
+		return nil, err
+	}
+	return input.Interface(), nil
 }
 
 func recovering(next Handler) Handler {

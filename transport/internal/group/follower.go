@@ -76,12 +76,8 @@ func (g *Group) awaitGreeting(c *leaderConn) error {
 }
 
 // exchange sends the call and reads its reply.
-func (c *leaderConn) exchange(ctx context.Context, call *router.Call) (reply frame, err error) {
-	request := forwardedCall{
-		Caller: call.Caller, Path: call.Procedure.Path(), Input: call.Raw,
-		KeepsSessions: router.KeepsSessions(ctx), HasAsker: router.HasAsker(ctx),
-	}
-	if err = c.requests.Encode(request); err == nil {
+func (c *leaderConn) exchange(ctx context.Context, r *router.Router, call *router.Call) (reply frame, err error) {
+	if err = c.requests.Encode(newForwardedCall(ctx, r, call)); err == nil {
 		reply, err = c.awaitReply(ctx)
 	}
 	mutation, frozen := call.Procedure.Kind() == router.KindMutation, errors.Is(err, os.ErrDeadlineExceeded)

@@ -66,7 +66,7 @@ func (g *Group) forward(ctx context.Context, call *router.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply, err := c.exchange(ctx, call)
+	reply, err := c.exchange(ctx, g.router, call)
 	if err == nil && call.Procedure.Kind() == router.KindSubscription {
 		return c.updates(ctx), nil
 	}

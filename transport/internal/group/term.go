@@ -139,7 +139,7 @@ func (t *term) answer(conn net.Conn) {
 		_ = out.Encode(failed(err))
 		return
 	}
-	ctx, cancel := context.WithCancel(router.WithCaller(t.lifetime(p), request.Caller))
+	ctx, cancel := context.WithCancel(router.WithOffer(router.WithCaller(t.lifetime(p), request.Caller), request.offers))
 	defer cancel()
 	follower := &relay{conn: conn, cancel: cancel, answers: make(chan router.Answer), out: out}
 	t.inFlight.Go(func() { follower.readAnswers(ctx, in) })

@@ -1,8 +1,10 @@
 package group
 
 import (
+	"context"
 	"encoding/json"
 	"io"
+	"slices"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -28,6 +30,25 @@ type forwardedCall struct {
 	Input         []byte `json:"input"`
 	KeepsSessions bool   `json:"keepsSessions"`
 	HasAsker      bool   `json:"hasAsker"`
+	// Withheld are the paths that the follower's door does not give its client.
+	Withheld []string `json:"withheld,omitempty"`
+}
+
+func newForwardedCall(ctx context.Context, r *router.Router, call *router.Call) forwardedCall {
+	request := forwardedCall{
+		Caller: call.Caller, Path: call.Procedure.Path(), Input: call.Raw,
+		KeepsSessions: router.KeepsSessions(ctx), HasAsker: router.HasAsker(ctx),
+	}
+	for _, p := range r.Procedures() {
+		if !router.IsOffered(ctx, p) {
+			request.Withheld = append(request.Withheld, p.Path())
+		}
+	}
+	return request
+}
+
+func (c forwardedCall) offers(p *router.Procedure) bool {
+	return !slices.Contains(c.Withheld, p.Path())
 }
 
 // A frame is the result of a call, or the progress or a question that comes
