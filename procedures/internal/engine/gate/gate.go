@@ -14,6 +14,9 @@ import (
 type Finding struct {
 	Command string // its name, in lower case
 	Reason  string
+	// Evidence is all that was found, where Reason only sums it up. A confirmation
+	// holds while it stays the same. Without it, the reason and the details must.
+	Evidence string
 }
 
 // A command here is a name, or a name and the arguments that it must start with.

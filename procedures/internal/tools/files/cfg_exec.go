@@ -92,7 +92,11 @@ func reportsMissing(output, name string) bool {
 type execPlan struct {
 	name     string // as exec takes it
 	findings []gate.Finding
-	missing  []string
+	// unnamed are the commands of the findings that there is no room for.
+	unnamed []string
+	// gated is the text of every command that has a finding.
+	gated   []string
+	missing []string
 	// commands are what a person is shown, and one more if there are too many.
 	commands  []string
 	unchecked workspace.Gaps
@@ -181,8 +185,13 @@ func (p *execPlan) check(step cfgtree.Step) {
 		return
 	}
 	finding.Reason = step.Place() + ": " + finding.Reason
-	if len(p.findings) <= maxFindingsNamed && !slices.Contains(p.findings, finding) {
+	p.gated = append(p.gated, step.Text)
+	switch command := cmp.Or(finding.Command, "exec"); {
+	case slices.Contains(p.findings, finding):
+	case len(p.findings) < maxFindingsNamed:
 		p.findings = append(p.findings, finding)
+	case !slices.Contains(p.unnamed, command):
+		p.unnamed = append(p.unnamed, command)
 	}
 }
 
@@ -192,8 +201,8 @@ func (p *execPlan) summary() gate.Finding {
 	for i, finding := range p.findings {
 		reasons[i] = finding.Reason
 	}
-	if len(reasons) > maxFindingsNamed {
-		reasons[maxFindingsNamed] = "and more"
+	if len(p.unnamed) > 0 {
+		reasons = append(reasons, "and more: "+strings.Join(p.unnamed, ", "))
 	}
-	return gate.Finding{Command: p.findings[0].Command, Reason: strings.Join(reasons, "; ")}
+	return gate.Finding{Command: p.findings[0].Command, Reason: strings.Join(reasons, "; "), Evidence: strings.Join(p.gated, "\n")}
 }

@@ -162,6 +162,34 @@ func TestCfgExecGate(t *testing.T) {
 	a.Refuses("cfg.exec", args{"name": a.Plant("addons/sourcemod/configs/a.cfg", "")}, router.BadRequest, "only files in the cfg folder")
 }
 
+func TestAConfirmationRunsOnlyWhatWasShown(t *testing.T) {
+	t.Parallel()
+	a := apptest.Offline(t)
+	long := strings.Repeat("kickall\n", 1200)
+	for _, c := range []struct{ before, after, asks string }{
+		{"kickall", "kickall", ""},
+		{"kickall", "sv_gravity 1\nkickall // all", ""},
+		{"kickall", "kickall\nchangelevel x", "changelevel"},
+		{"changelevel x", "changelevel y", "changelevel"},
+		{"kickall", "kickall\nexec inner", "inner.cfg:1: quit"},
+		{long, long + "changelevel x", "and more: kickall, changelevel"},
+	} {
+		a.Plant("cfg/inner.cfg", "quit")
+		a.Plant("cfg/top.cfg", c.before)
+		first := apptest.Call[files.CfgRun](a, "cfg.exec", args{"name": "top"})
+		a.Plant("cfg/top.cfg", c.after)
+		confirmed := args{"name": "top", "confirm": true, "shown": first.Shown}
+		if c.asks != "" {
+			again := apptest.Call[files.CfgRun](a, "cfg.exec", confirmed)
+			if !again.RequiresConfirmation || !strings.Contains(again.Reason, c.asks) || !strings.Contains(again.Hint, "has changed") {
+				t.Errorf("%.40q gives %+v", c.after, again)
+			}
+			confirmed["shown"] = again.Shown
+		}
+		a.Refuses("cfg.exec", confirmed, router.ServiceUnavailable, "") // past the gate, there is no game
+	}
+}
+
 func TestLiveCfgExec(t *testing.T) {
 	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
 		a, game := apptest.Live(t, via)

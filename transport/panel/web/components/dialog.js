@@ -2,9 +2,10 @@
 import { h, uniqueId } from "../core/dom.js";
 import { button } from "./button.js";
 import { form } from "./form.js";
-import { output } from "./text.js";
+import { notice, output } from "./text.js";
 
-/** @typedef {{ requiresConfirmation?: boolean, reason?: string, command?: string }} Preview */
+/** @typedef {{ requiresConfirmation?: boolean, reason?: string, command?: string, shown?: string }} Preview */
+/** @typedef {{ confirm?: true, shown?: string }} Confirmation */
 
 /**
  * Opens a modal dialog, which removes itself when it closes.
@@ -59,22 +60,32 @@ export function tell(title, ...body) {
 }
 
 /**
- * Makes a call that is behind the confirmation gate. If the gate holds it, this gives the reason and asks.
+ * Makes a call that is behind the confirmation gate. If the gate holds it, this gives the reason and asks,
+ * and asks again if what would run has changed meanwhile.
  * @template {Preview} Result
  * @param {{ signal: AbortSignal }} view
- * @param {(confirm?: true) => Promise<Result>} send
+ * @param {(confirmation: Confirmation) => Promise<Result>} send
  * @returns {Promise<Result | undefined>} undefined if the user declined, or has left the page
  */
 export async function gated({ signal }, send) {
-  const result = await send();
-  if (!result.requiresConfirmation) return result;
-  // Over another page, the question would seem to be about the server shown there.
-  if (signal.aborted) return undefined;
-  return ask({
-    title: "Run this command?",
-    body: [output(result.command), h("p", {}, result.reason)],
-    submit: "Run it",
-    danger: true,
-    action: () => send(true),
-  });
+  /** @type {Result | undefined} */
+  let result = await send({});
+  for (let again = false; result?.requiresConfirmation; again = true) {
+    // Over another page, the question would seem to be about the server shown there.
+    if (signal.aborted) return undefined;
+    /** @type {Preview} */
+    const { command, reason, shown } = result;
+    result = await ask({
+      title: "Run this command?",
+      body: [
+        again && notice("warn", "Nothing was run: it has changed since you were asked."),
+        output(command),
+        h("p", {}, reason),
+      ],
+      submit: "Run it",
+      danger: true,
+      action: () => send({ confirm: true, shown }),
+    });
+  }
+  return result;
 }

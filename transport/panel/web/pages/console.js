@@ -56,8 +56,8 @@ export function consolePage(view) {
  */
 async function send(view, command) {
   const { server } = view;
-  const reply = await gated(view, (confirm) =>
-    mutate("send_intent", { server, action: "console", payload: { command }, confirm }),
+  const reply = await gated(view, (confirmation) =>
+    mutate("send_intent", { server, action: "console", payload: { command }, ...confirmation }),
   );
   if (!reply) return { text: "Not sent.", tone: "muted" };
   const { output = "", truncated } = /** @type {{ output?: string, truncated?: boolean }} */ (succeeded(reply).data ?? {});

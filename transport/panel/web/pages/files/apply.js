@@ -29,7 +29,7 @@ export async function applyPlugin({ server }, path, jump) {
  * @param {string} path
  */
 export async function applyConfig(view, path) {
-  const run = await gated(view, (confirm) => mutate("cfg.exec", { server: view.server, name: path, confirm }));
+  const run = await gated(view, (confirmation) => mutate("cfg.exec", { server: view.server, name: path, ...confirmation }));
   if (!run) return { lines: [], report: notice("plain", "Saved, but not run.") };
   return {
     lines: [],

@@ -27,10 +27,10 @@ export function caller({ server, signal }, { path, kind, description, tool, inpu
   async function callOnce() {
     const values = read();
     show(answer);
-    const reply = await gated({ signal }, async (confirm) => {
-      const value = await call(kind === "query" ? "query" : "mutation", path, confirm ? { ...values, confirm } : values);
-      const { requiresConfirmation, reason, command } = /** @type {Preview} */ (value ?? {});
-      return { requiresConfirmation, reason, command, value };
+    const reply = await gated({ signal }, async (confirmation) => {
+      const value = await call(kind === "query" ? "query" : "mutation", path, { ...values, ...confirmation });
+      const { requiresConfirmation, reason, command, shown } = /** @type {Preview} */ (value ?? {});
+      return { requiresConfirmation, reason, command, shown, value };
     });
     if (!reply) return;
     show(answer, copyable("Result", typeof reply.value === "string" ? reply.value : pretty(reply.value)));
