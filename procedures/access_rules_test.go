@@ -67,7 +67,7 @@ func TestAProcedureWithoutARoleIsFound(t *testing.T) {
 func TestWhatNeedsLessThanAnAdmin(t *testing.T) {
 	t.Parallel()
 	tools := map[string]string{
-		"bridge_status": "viewer", "get_live_state": "viewer", "list_plugins": "viewer", "servers_list": "viewer",
+		"bridge_status": "viewer", "get_live_state": "viewer", "list_plugins": "viewer", "servers_list": "viewer", "list_maps": "viewer",
 		"get_recent_events": "viewer", "get_event_log": "viewer", "wait_for_event": "viewer", "get_errors": "viewer",
 		"get_rest": "viewer", "get_incidents": "viewer", "moderate": "moderator",
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/accounts"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/files"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/maps"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/observe"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/players"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/plugins"
@@ -27,6 +28,7 @@ func (a *App) routes() router.Routes {
 	var (
 		serverOf  = game.ForEach(a.servers, func(s *game.Server) server.Tools { return server.New(s, a.version) })
 		playersOf = game.ForEach(a.servers, players.New)
+		mapsOf    = game.ForEach(a.servers, maps.New)
 		pluginsOf = game.ForEach(a.servers, plugins.New)
 		scriptsOf = game.ForEach(a.servers, scripts.New)
 		filesOf   = game.ForEach(a.servers, files.New)
@@ -49,6 +51,8 @@ func (a *App) routes() router.Routes {
 		"send_intent":    router.Mutation(game.On(serverOf, server.Tools.SendIntent), admin, slow, smallInput, classic, router.MCP(server.SendIntentDoc)),
 		"console":        router.Routes{"complete": router.Query(game.On(serverOf, server.Tools.Complete), admin)},
 		"doctor":         router.Query(doctor.Check, admin, slow),
+
+		"list_maps": router.Query(game.On(mapsOf, maps.Tools.List), viewer, router.MCP(maps.ListDoc)),
 
 		"compile":      router.Mutation(game.On(pluginsOf, plugins.Tools.Compile), admin, slow, safe, repeatable, develop, classic, router.MCP(plugins.CompileDoc)),
 		"deploy":       router.Mutation(game.On(pluginsOf, plugins.Tools.Deploy), admin, slow, repeatable, classic, router.MCP(plugins.DeployDoc)),

@@ -20,7 +20,8 @@ const maxRecorded = 10_000
 // runs the bridge plugin, and has no socket extension until [Simulator.Dial].
 type Options struct {
 	// GameDir is a game folder. The plugin list then follows the files in its
-	// addons/sourcemod/plugins, and exec reads its cfg folder.
+	// addons/sourcemod/plugins, exec reads its cfg folder, and the maps are those
+	// of its maps folder, if that has any.
 	GameDir string
 	// Older makes the bridge the older plugin: socket only, with no greeting.
 	Older bool

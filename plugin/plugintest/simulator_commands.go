@@ -25,7 +25,7 @@ func (s *Simulator) commandTable() commandTable {
 		"exec":        s.exec,
 		"help":        s.help,
 		"map":         s.changeLevel,
-		"maps":        listMaps,
+		"maps":        s.listMaps,
 		"say":         func(args []string) string { return "Console: " + strings.Join(args, " ") + "\n" },
 		"sm":          s.sm,
 		"sm_cvar":     s.smCvar,
@@ -94,17 +94,29 @@ func (s *Simulator) exec(args []string) string {
 	return s.execute(strings.TrimPrefix(string(text), "\uFEFF"))
 }
 
+// installedMaps are those of the maps folder, or a few stock ones if it has none.
+func (s *Simulator) installedMaps() (names []string) {
+	files, _ := fs.Glob(s.folder("maps"), "*.bsp")
+	if len(files) == 0 {
+		return simulatedMaps
+	}
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(file, ".bsp"))
+	}
+	return names
+}
+
 func (s *Simulator) changeLevel(args []string) string {
-	if !slices.Contains(simulatedMaps, arg(args, 0)) {
+	if !slices.Contains(s.installedMaps(), arg(args, 0)) {
 		return fmt.Sprintf("changelevel failed: %s not found\n", arg(args, 0))
 	}
 	s.changeMap(args[0])
 	return ""
 }
 
-func listMaps(args []string) string {
+func (s *Simulator) listMaps(args []string) string {
 	var text strings.Builder
-	for _, name := range simulatedMaps {
+	for _, name := range s.installedMaps() {
 		if strings.Contains(name, strings.Trim(arg(args, 0), "*")) {
 			fmt.Fprintf(&text, "PENDING:   (fs) %s.bsp\n", name)
 		}

@@ -26,6 +26,7 @@ func stockCvars() map[string]*cvar {
 	cvars := map[string]*cvar{}
 	for _, c := range []*cvar{
 		{Name: "hostname", Default: "Simulated server", Description: "The server's name."},
+		{Name: "mapcyclefile", Default: "mapcycle.txt", Description: "The file that lists the maps to play."},
 		{Name: "mp_friendlyfire", Default: "0", Flags: []string{"notify", "replicated"}, Description: "Lets teammates hurt each other."},
 		{Name: "mp_restartgame", Default: "0", Description: "Restarts the game."},
 		{Name: "mp_teams_unbalance_limit", Default: "1", Min: new(0.0), Max: new(30.0), Flags: []string{"notify"}, Description: "How many more players one team may have."},

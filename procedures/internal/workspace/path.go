@@ -87,6 +87,17 @@ func (w *Workspace) At(ctx context.Context, base Root, name string) (p Path, err
 	return p, err
 }
 
+// InGame is [Workspace.At] for a file that the game names, from its folder. That
+// may be under no root, and is then read-only. No user's path is given to it.
+func (w *Workspace) InGame(ctx context.Context, name string) (Path, error) {
+	p, err := w.At(ctx, Game, name)
+	if game := w.folder(Game); err != nil && game != nil {
+		whole := &Workspace{opts: w.opts, folders: []Folder{{Root: Game, ReadOnly: true, fsys: game.fsys, dir: game.dir}}}
+		return whole.locate(ctx, game.fsys, name, gamefs.Join(game.dir, name))
+	}
+	return p, err
+}
+
 // Contains reports whether the absolute path abs may be read.
 func (w *Workspace) Contains(ctx context.Context, abs string) bool {
 	_, err := w.At(ctx, "", abs)

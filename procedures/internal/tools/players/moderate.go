@@ -54,6 +54,7 @@ func (t Tools) Moderate(ctx context.Context, in moderateInput) (Moderation, erro
 	}
 	if held, needed := in.Hold(ctx, plan.Line, details...); needed {
 		result.Preview = held
+		result.Hint += t.suggestMap(ctx, in.Map, " No installed map has that name: did you mean %s?")
 		return result, nil
 	}
 
@@ -61,11 +62,24 @@ func (t Tools) Moderate(ctx context.Context, in moderateInput) (Moderation, erro
 	result.OK, result.Error, result.Command = failure == "", failure, plan.Line
 	if result.OK && err == nil {
 		result.Warning = plan.Warning(ctx)
+	} else if err == nil {
+		result.Error += t.suggestMap(ctx, in.Map, "; did you mean %s?")
 	}
 	if access.CallerIs(ctx, access.Admin) { // any log line can stray into it
 		result.Output = output
 	}
 	return result, err
+}
+
+// suggestMap puts the nearest installed map into format. It returns "" if the name is right, or no map is near.
+func (t Tools) suggestMap(ctx context.Context, name, format string) string {
+	if name == "" {
+		return ""
+	}
+	if near, ok := t.maps.Installed(ctx).Nearest(name); ok {
+		return fmt.Sprintf(format, near)
+	}
+	return ""
 }
 
 func (t Tools) lastMapStart(ctx context.Context) (int64, error) {

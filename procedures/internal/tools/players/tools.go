@@ -6,6 +6,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/gamemaps"
 )
 
 // Tools are the handlers, with the parts of one game server that they use.
@@ -14,6 +15,7 @@ type Tools struct {
 	files     *workspace.Workspace
 	feed      *events.Feed
 	collector *events.Collector
+	maps      gamemaps.Game
 }
 
 // New returns the tools of one server.
@@ -23,5 +25,6 @@ func New(s *game.Server) Tools {
 		files:     s.Files,
 		feed:      s.Feed,
 		collector: s.Collector,
+		maps:      s.Maps(),
 	}
 }
