@@ -13,20 +13,24 @@ import (
 )
 
 // stopwatch times the bridge's frame timing in real frames, where the caches are as cold as in use.
+// In every other frame it times nothing, which shows its own cost under the same load.
 const stopwatch = `
 static void TimeFrameTiming()
 {
 	static Profiler clock;
-	static int costs[1000], count;
+	static int costs[2][1500], frame;
 	if (!clock) clock = new Profiler();
+	int count = frame / 2, timed = frame++ % 2;
 	clock.Start();
-	Frames_RunFrame();
+	if (timed) Frames_RunFrame();
 	clock.Stop();
-	if (count == sizeof(costs)) return;
-	costs[count++] = RoundToNearest(clock.Time * 1000000.0);
-	if (count < sizeof(costs)) return;
-	SortIntegers(costs, count);
-	PrintToServer("frame timing: %d %d us", costs[count / 2], costs[count - count / 100]);
+	if (!timed) Frames_RunFrame();
+	if (count < sizeof(costs[])) costs[timed][count] = RoundToNearest(clock.Time * 1000000.0);
+	if (count != sizeof(costs[]) || timed) return;
+	SortIntegers(costs[0], count);
+	SortIntegers(costs[1], count);
+	int p50 = count / 2, p99 = count - count / 100;
+	PrintToServer("frame timing: %d %d %d %d us", costs[1][p50], costs[1][p99], costs[0][p50], costs[0][p99]);
 }`
 
 func BenchmarkLiveFrameTiming(b *testing.B) {
@@ -48,15 +52,17 @@ func BenchmarkLiveFrameTiming(b *testing.B) {
 	live := plugintest.StartLive(b, plugintest.LiveOptions{})
 	live.InstallBridge(sources, nil)
 	live.Console("mcp_bridge_hitch_ms 100")
-	time.Sleep(15 * time.Second)
+	time.Sleep(45 * time.Second)
 	live.WaitForOutput("frame timing: ")
 
-	var p50, p99 float64
+	var p50, p99, idleP50, idleP99 float64
 	_, figures, _ := strings.Cut(live.Output(), "frame timing: ")
-	if _, err := fmt.Sscan(figures, &p50, &p99); err != nil {
+	if _, err := fmt.Sscan(figures, &p50, &p99, &idleP50, &idleP99); err != nil {
 		b.Fatal(err)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(p50, "p50-µs/frame")
 	b.ReportMetric(p99, "p99-µs/frame")
+	b.ReportMetric(idleP50, "p50-µs/stopwatch")
+	b.ReportMetric(idleP99, "p99-µs/stopwatch")
 }

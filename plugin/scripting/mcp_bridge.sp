@@ -14,7 +14,7 @@
 #define PROTOCOL 1
 
 // A digest of the files that this one includes, by which doctor tells a build that is out of date.
-#define BRIDGE_DIGEST "1f8e0c934350e777"
+#define BRIDGE_DIGEST "cf0eeba3436f3c68"
 
 public Plugin myinfo =
 {
@@ -52,6 +52,7 @@ public Plugin myinfo =
 #include "mcp_bridge/hitches.sp"
 #include "mcp_bridge/profile.sp"
 #include "mcp_bridge/frames.sp"
+#include "mcp_bridge/handles.sp"
 #include "mcp_bridge/console.sp"
 #include "mcp_bridge/plugins.sp"
 #include "mcp_bridge/plugins_list.sp"
@@ -96,7 +97,6 @@ public void OnGameFrame()
 {
 	Frames_RunFrame();
 	Status_CountFrame();
-	Runs_CountFrame();
 	Socket_RunFrame();
 	Budget_EndTurn();
 }

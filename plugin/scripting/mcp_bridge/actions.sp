@@ -23,6 +23,7 @@ void Actions_Init()
 	Add("reproduce", Scenarios_Run);
 	Add("dump_plugin_state", State_Dump);
 	Add("frame_times", Frames_Report);
+	Add("handle_level", Handles_ReportLevel);
 	Add("start_profile", Profile_Start);
 	Add("stop_profile", Profile_Stop);
 	Add("capture_errors", EchoCapturing);

@@ -1,86 +1,64 @@
 // Counts frames by their length, so that percentiles cost no sorting.
 
-// Buckets are 0.25 ms wide up to 32 ms, 4 ms wide up to 288 ms, and then 64 ms wide.
-#define FINE_BUCKETS 128
-#define FINE_US 250
-#define FINE_END_US (FINE_BUCKETS * FINE_US)
-#define MEDIUM_BUCKETS 64
-#define MEDIUM_US 4000
-#define MEDIUM_END_US (FINE_END_US + MEDIUM_BUCKETS * MEDIUM_US)
-#define COARSE_US 64000
-#define FRAME_BUCKETS 256
+// A length is the bits of a positive float of seconds. As integers they sort as the floats do, and
+// their top bits, the exponent and 5 of the fraction, number a bucket that is at most 1/32 of its length wide.
+#define BUCKET_SHIFT 18
+#define SHORTEST_LENGTH 0x3B800000 // 1/256 s, where the first bucket starts
+#define FRAME_BUCKETS 320          // up to 4 s
 
-static int BucketOf(int us)
+static int BucketOf(int length)
 {
-	if (us < FINE_END_US)
-	{
-		return us / FINE_US;
-	}
-	if (us < MEDIUM_END_US)
-	{
-		return FINE_BUCKETS + (us - FINE_END_US) / MEDIUM_US;
-	}
-	int bucket = FINE_BUCKETS + MEDIUM_BUCKETS + (us - MEDIUM_END_US) / COARSE_US;
-	return bucket < FRAME_BUCKETS ? bucket : FRAME_BUCKETS - 1;
-}
-
-static int UpperEdgeOf(int bucket)
-{
-	if (bucket < FINE_BUCKETS)
-	{
-		return (bucket + 1) * FINE_US;
-	}
-	bucket -= FINE_BUCKETS;
-	return bucket < MEDIUM_BUCKETS ? FINE_END_US + (bucket + 1) * MEDIUM_US : MEDIUM_END_US + (bucket - MEDIUM_BUCKETS + 1) * COARSE_US;
+	int bucket = (length - SHORTEST_LENGTH) >> BUCKET_SHIFT;
+	return bucket < 0 ? 0 : bucket < FRAME_BUCKETS ? bucket : FRAME_BUCKETS - 1;
 }
 
 enum struct FrameTally
 {
 	int buckets[FRAME_BUCKETS];
 	int count;
-	int maxUs;
+	int longest;
 	int hitches;
 
-	void Add(int us, bool hitch)
+	void Add(int length, bool hitch)
 	{
-		this.buckets[us < FINE_END_US ? us / FINE_US : BucketOf(us)]++;
+		this.buckets[BucketOf(length)]++;
 		this.count++;
 		this.hitches += view_as<int>(hitch);
-		if (us > this.maxUs)
+		if (length > this.longest)
 		{
-			this.maxUs = us;
+			this.longest = length;
 		}
 	}
 
 	void Merge(const FrameTally other)
 	{
-		for (int i = BucketOf(other.maxUs); i >= 0; i--)
+		for (int i = BucketOf(other.longest); i >= 0; i--)
 		{
 			this.buckets[i] += other.buckets[i];
 		}
 		this.count += other.count;
 		this.hitches += other.hitches;
-		if (other.maxUs > this.maxUs)
+		if (other.longest > this.longest)
 		{
-			this.maxUs = other.maxUs;
+			this.longest = other.longest;
 		}
 	}
 
 	// Returns the length in ms, rounded up to its bucket's edge, of the frame that has so many longer ones.
-	float LengthBelow(int longer)
+	float MsBelow(int longer)
 	{
-		int top = BucketOf(this.maxUs), bucket = top;
+		int top = BucketOf(this.longest), bucket = top;
 		while (bucket > 0 && longer >= this.buckets[bucket])
 		{
 			longer -= this.buckets[bucket--];
 		}
-		return (bucket == top ? this.maxUs : UpperEdgeOf(bucket)) / 1000.0;
+		return view_as<float>(bucket == top ? this.longest : SHORTEST_LENGTH + ((bucket + 1) << BUCKET_SHIFT)) * 1000.0;
 	}
 
 	// Adds the figures to the reply.
 	void Write()
 	{
 		g_reply.Members("\"count\":%d,\"p50Ms\":%.2f,\"p99Ms\":%.2f,\"maxMs\":%.2f,\"hitches\":%d",
-			this.count, this.LengthBelow(this.count / 2), this.LengthBelow(this.count / 100), this.maxUs / 1000.0, this.hitches);
+			this.count, this.MsBelow(this.count / 2), this.MsBelow(this.count / 100), this.MsBelow(0), this.hitches);
 	}
 }

@@ -5,10 +5,8 @@
 // A new map's configs run in its first frames, which belong to the map change.
 #define MAP_SETTLING_FRAMES 66
 
-#define CLOCK_INTERVAL_US 1000000
-
-// Any longer would overflow as microseconds.
-#define LONGEST_TIMED_SECONDS 2000.0
+// No frame as long as this is plain.
+#define LONGEST_PLAIN_SECONDS 0.05
 
 // GetEngineTime is a 32-bit float, which moves in steps of 16 ms after two days of uptime.
 static Profiler s_clock;
@@ -16,11 +14,18 @@ static Profiler s_clock;
 // How many frames from now on are not timed. The first has no known start.
 static int s_untimed = 1;
 
-// A ring, indexed by the minute since 1970.
-static FrameTally s_tallies[KEPT_MINUTES];
+// The latest minute that had a frame, counted from 1970, and its frames.
+static int s_minute;
+static FrameTally s_tally;
+
+// A ring of the minutes before it.
 static int s_minutes[KEPT_MINUTES];
-static int s_slot;
-static int s_untilClockUs;
+static FrameTally s_tallies[KEPT_MINUTES];
+
+// A plain frame needs only counting: it is no hitch, not the longest yet, and still in s_minute.
+// It is shorter than s_plainBelow, and comes before s_tally has s_plainUntil frames.
+static int s_plainBelow;
+static int s_plainUntil;
 
 void Frames_Init()
 {
@@ -28,13 +33,26 @@ void Frames_Init()
 	s_clock.Start();
 }
 
-// This runs in every frame, so an ordinary one makes as few calls as it can.
+// This runs in every frame, so a plain one takes as few instructions as it can.
 void Frames_RunFrame()
 {
 	s_clock.Stop();
-	float seconds = s_clock.Time;
+	int length = view_as<int>(s_clock.Time);
 	s_clock.Start();
 
+	if (s_tally.count < s_plainUntil && SHORTEST_LENGTH <= length < s_plainBelow)
+	{
+		s_tally.count++;
+		s_tally.buckets[(length - SHORTEST_LENGTH) >> BUCKET_SHIFT]++;
+		return;
+	}
+	Examine(view_as<float>(length));
+}
+
+static void Examine(float seconds)
+{
+	s_plainUntil = 0;
+	Runs_NoteFrame(seconds);
 	if (g_profileRunning)
 	{
 		Profile_RunFrame();
@@ -42,7 +60,6 @@ void Frames_RunFrame()
 	if (s_untimed > 0)
 	{
 		s_untimed--;
-		s_untilClockUs = 0;
 		return;
 	}
 	// The clock is the time of day, which can be set back.
@@ -51,37 +68,63 @@ void Frames_RunFrame()
 		return;
 	}
 
-	int us = RoundToNearest((seconds < LONGEST_TIMED_SECONDS ? seconds : LONGEST_TIMED_SECONDS) * 1000000.0);
-	bool hitch = 0 < g_hitchUs <= us;
+	int now = GetTime();
+	bool hitch = g_hitchSeconds > 0.0 && seconds >= g_hitchSeconds;
 	if (hitch)
 	{
-		Hitches_Add(us);
+		Hitches_Add(seconds);
 	}
-	s_untilClockUs -= us;
-	if (s_untilClockUs <= 0 || hitch)
+	bool hitchesWait = !Hitches_EmitIfDue(now);
+	if (now / 60 != s_minute)
 	{
-		FollowClock();
+		StartMinute(now / 60);
 	}
-	s_tallies[s_slot].Add(us, hitch);
+	s_tally.Add(view_as<int>(seconds), hitch);
 	if (g_profileRunning)
 	{
-		Profile_AddFrame(us, hitch);
+		Profile_AddFrame(seconds, hitch);
+		return;
+	}
+	AllowPlainFrames(hitchesWait ? 1 : 60 - now % 60);
+}
+
+static void StartMinute(int minute)
+{
+	KeepMinute();
+	FrameTally empty;
+	s_tally = empty;
+	s_minute = minute;
+}
+
+static void KeepMinute()
+{
+	s_minutes[s_minute % KEPT_MINUTES] = s_minute;
+	s_tallies[s_minute % KEPT_MINUTES] = s_tally;
+}
+
+// Allows as many as are sure to end within the time.
+static void AllowPlainFrames(int seconds)
+{
+	float below = view_as<float>(s_tally.longest);
+	if (below > LONGEST_PLAIN_SECONDS)
+	{
+		below = LONGEST_PLAIN_SECONDS;
+	}
+	if (g_hitchSeconds > 0.0 && below > g_hitchSeconds)
+	{
+		below = g_hitchSeconds;
+	}
+	s_plainBelow = view_as<int>(below);
+	if (s_plainBelow > SHORTEST_LENGTH)
+	{
+		s_plainUntil = s_tally.count + RoundToFloor(seconds / below);
 	}
 }
 
-// Moves on to the present minute, and emits the hitches that have waited long enough.
-static void FollowClock()
+// For whoever changes what a plain frame is.
+void Frames_ExamineNext()
 {
-	int now = GetTime(), minute = now / 60;
-	s_slot = minute % KEPT_MINUTES;
-	if (s_minutes[s_slot] != minute)
-	{
-		FrameTally empty;
-		s_tallies[s_slot] = empty;
-		s_minutes[s_slot] = minute;
-	}
-	Hitches_EmitIfDue(now);
-	s_untilClockUs = CLOCK_INTERVAL_US;
+	s_plainUntil = 0;
 }
 
 // Leaves out a pause that is no lag, and the given number of frames from its end.
@@ -91,6 +134,7 @@ void Frames_Skip(int frames = 1)
 	{
 		s_untimed = frames;
 	}
+	Frames_ExamineNext();
 	Profile_NotePause();
 }
 
@@ -104,6 +148,7 @@ Progress Frames_Report(JsonValue payload)
 	int now = GetTime();
 	g_reply.Members("\"now\":%d,\"uptimeSeconds\":%.0f", now, GetEngineTime());
 	Hitches_Report(now);
+	KeepMinute();
 
 	FrameTally recent;
 	g_reply.Open("\"minutes\":[");

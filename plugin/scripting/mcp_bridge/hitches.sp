@@ -4,43 +4,46 @@
 #define HITCH_EVENT_SECONDS 10
 
 // The shortest hitch, or 0 for none.
-int g_hitchUs;
+float g_hitchSeconds;
 static ConVar s_threshold;
 
 static int s_lastHitchAt;
 static int s_lastEventAt;
 static int s_waiting;
-static int s_longestUs;
+static float s_longestSeconds;
 
 void Hitches_Init()
 {
 	s_threshold = CreateConVar("mcp_bridge_hitch_ms", "100", "A frame of this many milliseconds or more is a hitch; 0 reports none",
 		FCVAR_DONTRECORD, true, 0.0, true, 60000.0);
 	s_threshold.AddChangeHook(OnThresholdChanged);
-	g_hitchUs = s_threshold.IntValue * 1000;
+	g_hitchSeconds = s_threshold.IntValue / 1000.0;
 }
 
 static void OnThresholdChanged(ConVar cvar, const char[] oldValue, const char[] newValue)
 {
-	g_hitchUs = cvar.IntValue * 1000;
+	g_hitchSeconds = cvar.IntValue / 1000.0;
+	Frames_ExamineNext();
 }
 
-void Hitches_Add(int us)
+void Hitches_Add(float seconds)
 {
 	s_lastHitchAt = GetTime();
 	s_waiting++;
-	if (us > s_longestUs)
+	if (seconds > s_longestSeconds)
 	{
-		s_longestUs = us;
+		s_longestSeconds = seconds;
 	}
 }
 
-void Hitches_EmitIfDue(int now)
+// Returns false if hitches still wait.
+bool Hitches_EmitIfDue(int now)
 {
 	if (!(0 <= now - s_lastEventAt < HITCH_EVENT_SECONDS))
 	{
 		Hitches_Emit();
 	}
+	return s_waiting == 0;
 }
 
 // Emits one event for the hitches that wait, if any do.
@@ -59,12 +62,13 @@ void Hitches_Emit()
 	}
 
 	Events_BeginFromGame();
-	g_event.Int("ms", s_longestUs / 1000);
+	g_event.Members("\"ms\":%.0f", s_longestSeconds * 1000.0);
 	g_event.Int("count", s_waiting);
 	g_event.String("map", map);
 	g_event.Int("players", players);
 	Events_EmitFromGame("hitch", null);
-	s_waiting = s_longestUs = 0;
+	s_waiting = 0;
+	s_longestSeconds = 0.0;
 	s_lastEventAt = GetTime();
 }
 

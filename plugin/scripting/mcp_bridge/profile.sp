@@ -41,6 +41,7 @@ Progress Profile_Start(JsonValue payload)
 	s_age = 0;
 	s_paused = s_overdue = false;
 	g_profileRunning = true;
+	Frames_ExamineNext();
 	s_endsAt = GetTime() + seconds;
 	g_reply.Bool("profiling", s_ours);
 	return Progress_Done;
@@ -87,12 +88,12 @@ void Profile_RunFrame()
 	s_overdue = GetTime() > s_endsAt;
 }
 
-void Profile_AddFrame(int us, bool hitch)
+void Profile_AddFrame(float seconds, bool hitch)
 {
 	if (s_age >= COUNT_FROM_FRAME)
 	{
-		s_tally.Add(us, hitch);
-		float ms = us / 1000.0, tickMs = GetTickInterval() * 1000.0;
+		s_tally.Add(view_as<int>(seconds), hitch);
+		float ms = seconds * 1000.0, tickMs = GetTickInterval() * 1000.0;
 		if (ms >= 2.0 * tickMs)
 		{
 			s_lateMs += ms - tickMs;

@@ -3,7 +3,7 @@
 
 #define KEPT_RUNS 10
 #define RUN_LINE_SIZE (PLATFORM_MAX_PATH + 64)
-#define STALL_SECONDS 5
+#define STALL_SECONDS 5.0
 
 static char s_path[PLATFORM_MAX_PATH];
 static ArrayList s_lines; // oldest first; the last is this run's
@@ -11,7 +11,7 @@ static char s_run[32];    // the id, and the size of console.log at the start
 static char s_map[PLATFORM_MAX_PATH];
 static bool s_inMap, s_asleep;
 
-static int s_frameAt; // 0 while no frame is due
+static bool s_frameDue;
 static int s_stalledFor, s_stalledUntil;
 
 void Runs_Init()
@@ -78,25 +78,26 @@ void Runs_End()
 	Save(s_inMap ? "unloaded" : "quit");
 }
 
-void Runs_CountFrame()
+// Is told of each long frame, and of the first in each phase.
+void Runs_NoteFrame(float seconds)
 {
-	int now = GetTime();
-	NoteStall(now);
-	s_frameAt = s_inMap && !s_asleep ? now : 0;
+	NoteStall(seconds);
+	s_frameDue = s_inMap && !s_asleep;
 }
 
-static void NoteStall(int now)
+static void NoteStall(float seconds)
 {
-	if (s_frameAt && now - s_frameAt >= STALL_SECONDS)
+	if (s_frameDue && seconds >= STALL_SECONDS)
 	{
-		s_stalledFor = now - s_frameAt;
-		s_stalledUntil = now;
+		s_stalledFor = RoundToNearest(seconds);
+		s_stalledUntil = GetTime();
 	}
 }
 
 static void NotePhase()
 {
-	s_frameAt = 0;
+	s_frameDue = false;
+	Frames_ExamineNext();
 	Save(!s_inMap ? "loading" : s_asleep ? "hibernating" : "playing");
 }
 
@@ -117,9 +118,8 @@ static void Save(const char[] phase)
 
 Progress Runs_Describe(JsonValue payload)
 {
-	int now = GetTime();
-	NoteStall(now);
-	g_reply.Int("now", now);
+	NoteStall(Status_SecondsSinceFrame()); // RCON is served before the frame that ends a freeze
+	g_reply.Int("now", GetTime());
 	g_reply.Int("stalledFor", s_stalledFor);
 	g_reply.Int("stalledUntil", s_stalledUntil);
 

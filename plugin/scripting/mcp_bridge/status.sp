@@ -38,9 +38,14 @@ void Status_CountFrame()
 	s_lastFrameAt = GetEngineTime();
 }
 
+float Status_SecondsSinceFrame()
+{
+	return GetEngineTime() - s_lastFrameAt;
+}
+
 bool Status_FramesRun()
 {
-	return GetEngineTime() - s_lastFrameAt < LONGEST_FRAME_SECONDS;
+	return Status_SecondsSinceFrame() < LONGEST_FRAME_SECONDS;
 }
 
 public void OnServerEnterHibernation()
@@ -61,7 +66,7 @@ public void OnServerExitHibernation()
 Progress Status_Ping(JsonValue payload)
 {
 	g_reply.Members("%s,\"hibernating\":%s,\"frames\":%u,\"sinceFrameMs\":%.0f,\"socket\":\"%s\",\"backlog\":%d,\"seq\":%d",
-		s_constants, g_hibernating ? "true" : "false", s_frames, (GetEngineTime() - s_lastFrameAt) * 1000.0,
+		s_constants, g_hibernating ? "true" : "false", s_frames, Status_SecondsSinceFrame() * 1000.0,
 		s_socketStates[g_socketState], Backlog_Unacknowledged(), g_lastSeq);
 	if (g_socketError[0])
 	{
