@@ -14,132 +14,119 @@ import (
 const (
 	// SampleInterval is how often [Sampler.Sample] should be called.
 	SampleInterval = 10 * time.Minute
-	// maxSampled is the most handles that are counted unasked. The game stands still
-	// while SourceMod writes each, and more could make that a hitch.
-	maxSampled = 8000
 
-	// A plugin's count grows steadily once it has risen so often, by so much in all, without falling back.
-	steadyRises  = 5
-	steadyGrowth = 1000
+	// The game stands still while SourceMod dumps its handles. These are the most that are dumped
+	// unasked: while frames run, and in hibernation, where only a player who joins would wait.
+	maxDumped       = 5000
+	maxDumpedAsleep = 100_000
+	// manyHandles is a problem without steady growth, since a fast leak leaves no time to see that.
+	manyHandles = 50_000
 )
 
-// A climb is how one owner's count has grown since it last fell.
-type climb struct {
-	since       time.Time
-	from, count int
-	rises, idle int // how many samples showed a rise, and how many in a row have not
-}
-
-// A Sampler counts handles now and then, to find a leak before SourceMod unloads the plugin for it.
+// A Sampler looks at the handles now and then, to find a leak before SourceMod unloads the plugin for it.
 type Sampler struct {
 	Counter Counter
 
 	mu      sync.Mutex
-	sameRun func(context.Context) (bool, error)
-	at      time.Time
-	total   int
-	climbs  map[string]climb
+	total   climb // of the level
+	byOwner map[string]climb
 }
 
-// Sample takes a sample, unless that could disturb the game.
+// Sample notes the level, and counts each owner's handles too if that cannot cause a hitch.
 func (s *Sampler) Sample(ctx context.Context) error {
-	state, err := s.Counter.Link.State(ctx)
-	if err != nil || s.Counter.GameRoot == "" {
-		return nil //nolint:nilerr // bridge_status says why the game cannot be reached
+	level, ok := readLevel(ctx, s.Counter.Link)
+	if !ok {
+		return nil // bridge_status says why
 	}
-	s.forgetAnEndedRun(ctx)
-	s.mu.Lock()
-	first, total := s.at.IsZero(), s.total
-	s.mu.Unlock()
-	// Nobody knows how long the first count will take.
-	if first && state.Humans > 0 || total > maxSampled {
+	s.addLevel(time.Now(), level.Median)
+	harmless := level.Highest <= maxDumped || level.Highest <= maxDumpedAsleep && s.Counter.Link.Status(ctx).Hibernating
+	if !harmless || s.Counter.GameRoot == "" {
 		return nil
 	}
-	_, err = s.Count(ctx)
+	_, err := s.Count(ctx)
 	return err
 }
 
 // Count counts at once, whatever that costs, and takes the result as a sample.
 func (s *Sampler) Count(ctx context.Context) ([]Count, error) {
 	counts, err := s.Counter.Count(ctx)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		s.addCounts(time.Now(), counts)
 	}
-	sameRun, _ := s.Counter.Link.MarkRun(ctx) // without it, the next sample shows a restart as a fall
+	return counts, err
+}
+
+func (s *Sampler) addLevel(at time.Time, level int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.sameRun = sameRun
-	s.add(time.Now(), counts)
-	return counts, nil
+	if s.hasFallen(level) {
+		s.byOwner = nil
+	}
+	s.total = s.total.with(at, level)
 }
 
-func (s *Sampler) forgetAnEndedRun(ctx context.Context) {
-	s.mu.Lock()
-	sameRun := s.sameRun
-	s.mu.Unlock()
-	if sameRun == nil {
-		return
-	}
-	if same, err := sameRun(ctx); err == nil && !same {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.sameRun, s.at, s.total, s.climbs = nil, time.Time{}, 0, nil
-	}
+// hasFallen reports whether a reload or a restart has freed what may have been a leak.
+func (s *Sampler) hasFallen(level int) bool {
+	return s.total.count-level > max(steadyGrowth, s.total.count-s.total.from)/2
 }
 
-func (s *Sampler) add(at time.Time, counts []Count) {
-	byOwner := map[string]int{}
-	s.total = 0
+func (s *Sampler) addCounts(at time.Time, counts []Count) {
+	sums := map[string]int{}
 	for _, c := range counts {
-		byOwner[c.Plugin] += c.Count
-		s.total += c.Count
+		sums[c.Plugin] += c.Count
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	climbs := map[string]climb{}
-	for owner, count := range byOwner {
-		c, known := s.climbs[owner]
-		switch {
-		case !known || c.count-count > (c.count-c.from)/10: // a small dip is a player who left
-			c = climb{since: at, from: count}
-		case at.Sub(s.at) < SampleInterval/2: // a burst of calls to get_handles shows nothing steady
-		case count > c.count:
-			c.rises, c.idle = c.rises+1, 0
-		default:
-			c.idle++
-		}
-		c.count = count
-		climbs[owner] = c
+	for owner, sum := range sums {
+		climbs[owner] = s.byOwner[owner].with(at, sum)
 	}
-	s.at, s.climbs = at, climbs
+	s.byOwner = climbs
 }
 
-// Problems names the owners whose counts grow steadily, and says so if sampling has stopped.
+// Problems tells of counts that grow steadily or are very high, unless they have fallen since the last sample.
 func (s *Sampler) Problems(ctx context.Context) []plugin.Problem {
-	if len(s.problems()) > 0 {
-		s.forgetAnEndedRun(ctx)
+	problems := s.problems()
+	if len(problems) == 0 {
+		return nil
 	}
-	return s.problems()
+	level, ok := readLevel(ctx, s.Counter.Link)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ok && s.hasFallen(level.Median) {
+		return nil
+	}
+	return problems
 }
 
 func (s *Sampler) problems() (problems []plugin.Problem) {
-	const remedy = "Call get_handles twice, with since, to see which type grows. Reloading a plugin frees its handles, and a call to get_handles then clears this."
+	const (
+		reload   = " Reloading a plugin frees its handles."
+		findType = "Call get_handles twice, with since, to see which type grows." + reload
+		findWho  = "Call get_handles to see whose they are; with so many, the game stands still for a moment." + reload
+	)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var most string
-	for _, owner := range slices.Sorted(maps.Keys(s.climbs)) {
-		c := s.climbs[owner]
-		if c.count > s.climbs[most].count {
-			most = owner
-		}
-		if c.rises >= steadyRises && c.count-c.from >= steadyGrowth && c.idle < steadyRises {
-			problems = append(problems, plugin.Problem{Code: "handles_grow", Remedy: remedy, Message: fmt.Sprintf(
-				"The handles of %s grew steadily from %d to %d in the %.0f minutes up to %s, as they do in a leak",
-				fullName(owner, nil), c.from, c.count, s.at.Sub(c.since).Minutes(), s.at.UTC().Format(time.RFC3339))})
+	for _, owner := range slices.Sorted(maps.Keys(s.byOwner)) {
+		// Dumps end when there are too many handles, and the level then tells whether the growth goes on.
+		if c := s.byOwner[owner]; c.isSteady() && (!s.total.at.After(c.at) || s.total.idle < steadyRises) {
+			problems = append(problems, growthProblem("The handles of "+fullName(owner, nil), c, findType))
 		}
 	}
-	if c := s.climbs[most]; s.total > maxSampled && len(problems) == 0 {
-		problems = append(problems, plugin.Problem{Code: "handles_many", Remedy: remedy, Message: fmt.Sprintf(
-			"There were %d handles at %s, too many to watch for leaks without a hitch. The most, %d, were those of %s",
-			s.total, s.at.UTC().Format(time.RFC3339), c.count, fullName(most, nil))})
+	switch {
+	case len(problems) > 0:
+	case s.total.isSteady():
+		problems = append(problems, growthProblem("SourceMod's handles, by an estimate,", s.total, findWho))
+	case s.total.count >= manyHandles:
+		problems = append(problems, plugin.Problem{Code: "handles_many", Remedy: findWho, Message: fmt.Sprintf(
+			"About %d handles were open at %s, as in a fast leak. When SourceMod runs out, it unloads the plugin that has the most",
+			s.total.count, s.total.at.UTC().Format(time.RFC3339))})
 	}
 	return problems
+}
+
+func growthProblem(whose string, c climb, remedy string) plugin.Problem {
+	return plugin.Problem{Code: "handles_grow", Remedy: remedy, Message: fmt.Sprintf(
+		"%s grew steadily from %d to %d in the %.0f minutes up to %s, as they do in a leak",
+		whose, c.from, c.count, c.at.Sub(c.since).Minutes(), c.at.UTC().Format(time.RFC3339))}
 }
