@@ -31,6 +31,11 @@ func TestLiveAWebhookIsTold(t *testing.T) {
 
 		app.LogException("old", "known before")
 		app.LogException("shop", "cannot reach "+app.Config.Notify.URL)
+		game.Console("mcp_bridge_hitch_ms 900")
+		apptest.Eventually(t, "the lag is posted", func() bool {
+			game.Console("mock_stall 1000")
+			return strings.Contains(posted.String(), "ms on ctf_2fort with 0 players")
+		})
 		game.Restart()
 		apptest.Eventually(t, "the crash, the return and the error are posted", func() bool {
 			all := posted.String()

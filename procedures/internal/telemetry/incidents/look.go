@@ -13,6 +13,8 @@ const (
 	actionRuns = "runs"
 	// patience is how long the game may take to answer each question of a look.
 	patience = 3 * time.Second
+	// slowAnswer is longer than a game that runs takes to answer.
+	slowAnswer = time.Second
 )
 
 // A contact is how a look at the game went.
@@ -31,6 +33,8 @@ const (
 type look struct {
 	at      time.Time
 	contact contact
+	// waitedFrom is set if the game kept the look waiting, or did not answer it.
+	waitedFrom time.Time
 	// runs ends with the present one. It is empty if no bridge plugin told of them.
 	runs []run
 	// The game's last long wait for a frame, map changes and hibernation aside.
@@ -38,8 +42,17 @@ type look struct {
 	stalledUntil time.Time
 }
 
-// look costs one intent while the bridge plugin answers, because the engine logs each RCON command.
 func (w *Watch) look(ctx context.Context) look {
+	began := time.Now()
+	l := w.reach(ctx)
+	if l.contact != answered || time.Since(began) > slowAnswer {
+		l.waitedFrom = began
+	}
+	return l
+}
+
+// reach costs one intent while the bridge plugin answers, because the engine logs each RCON command.
+func (w *Watch) reach(ctx context.Context) look {
 	began, asked := time.Now(), w.toldRuns
 	if asked {
 		if found, ok := w.askRuns(ctx); ok {

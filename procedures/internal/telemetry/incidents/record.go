@@ -18,6 +18,8 @@ const (
 	freezeAfter = 10 * time.Second
 	// unwatchedAfter is a time between two looks which shows that we were not running.
 	unwatchedAfter = 6 * Interval
+	// rounding is how far apart two tellings of one moment can be, since the game tells whole seconds.
+	rounding = 2 * time.Second
 
 	maxIncidents = 200
 )
@@ -31,6 +33,8 @@ type record struct {
 	Untold bool
 	// MissedAt is the first look since then that got no answer, and LookedAt is the latest look.
 	MissedAt, LookedAt time.Time
+	// WaitedAt is the first look that had to wait, answered or not, since the game last told of its runs.
+	WaitedAt time.Time
 	// Judged is the incident that may stand for the end of Run, if there is one yet.
 	Judged    int64
 	Incidents []Incident // oldest first
@@ -63,6 +67,7 @@ func (r *record) open(at time.Time) *Incident {
 
 // missed judges a look that got no answer. onDisk is Run as the bridge plugin's file has it, if that could be read.
 func (r *record) missed(l look, onDisk run) {
+	r.WaitedAt = cmp.Or(r.WaitedAt, l.waitedFrom)
 	if r.Untold {
 		onDisk = run{}
 	}
@@ -113,6 +118,7 @@ func grace(c contact, p phase) time.Duration {
 
 // reached judges a look that the game answered.
 func (r *record) reached(l look) {
+	r.WaitedAt = cmp.Or(r.WaitedAt, l.waitedFrom)
 	if len(l.runs) > 0 {
 		if incident := r.ongoing(); incident != nil && incident.ID != r.Judged {
 			incident.UpAt = l.at // of a run that had no bridge plugin
@@ -123,7 +129,7 @@ func (r *record) reached(l look) {
 		} else if r.Run.ID != "" {
 			r.newRun(l)
 		}
-		r.Run, r.Judged = present, 0
+		r.Run, r.Judged, r.WaitedAt = present, 0, time.Time{}
 	}
 	if incident := r.ongoing(); incident != nil {
 		incident.UpAt = l.at
@@ -131,16 +137,34 @@ func (r *record) reached(l look) {
 	r.SeenAt, r.MissedAt, r.Untold = l.at, time.Time{}, len(l.runs) == 0
 }
 
+// judged returns the incident that Judged names, or nil.
+func (r *record) judged() *Incident {
+	if n := slices.IndexFunc(r.Incidents, func(i Incident) bool { return i.ID == r.Judged }); n >= 0 {
+		return &r.Incidents[n]
+	}
+	return nil
+}
+
+// showsFreeze reports whether the game tells of a new long wait for a frame, in which it kept us waiting
+// too. A game that answers at once with no frames is idle.
+func (r *record) showsFreeze(l look) bool {
+	if l.stalledFor < freezeAfter || r.WaitedAt.IsZero() || r.WaitedAt.Sub(l.stalledUntil) > rounding {
+		return false
+	}
+	latest := r.latest()
+	return latest == nil || latest.Kind != Freeze || l.stalledUntil.Add(-l.stalledFor).Sub(latest.At) > rounding
+}
+
 // sameRun explains a silence that the game's process outlived.
 func (r *record) sameRun(l look) {
-	incident := r.ongoing()
-	froze := !r.MissedAt.IsZero() && l.stalledFor >= freezeAfter && l.stalledUntil.After(r.SeenAt)
+	incident := r.judged()
 	switch {
-	case froze:
+	case r.showsFreeze(l):
+		from := l.stalledUntil.Add(-l.stalledFor)
 		if incident == nil {
-			incident = r.open(r.MissedAt)
+			incident = r.open(from)
 		}
-		incident.At, incident.UpAt = l.stalledUntil.Add(-l.stalledFor), l.stalledUntil
+		incident.LastSeenAt, incident.At, incident.UpAt = within(from, time.Time{}, incident.LastSeenAt), from, l.stalledUntil
 		incident.Kind, incident.Finding = Freeze, fmt.Sprintf("The game ran no frame for %v, and then went on.", l.stalledFor)
 	case incident != nil && incident.Run.Phase == loading:
 		incident.Kind, incident.Finding = Unknown, "The game did not answer for long while it loaded a map, and then went on."
@@ -163,12 +187,12 @@ func (r *record) newRun(l look) {
 		// The game tells whole seconds, so take the latest moment that fits.
 		back := within(next.StartedAt.Add(time.Second), r.SeenAt, l.at)
 		var incident *Incident
-		switch judged := slices.IndexFunc(r.Incidents, func(i Incident) bool { return i.ID == r.Judged }); {
+		switch judged := r.judged(); {
 		case n > 0:
 			incident = r.open(back)
 			incident.LastSeenAt = within(over.StartedAt, r.SeenAt, back)
-		case judged >= 0:
-			incident = &r.Incidents[judged]
+		case judged != nil:
+			incident = judged
 		case r.MissedAt.IsZero():
 			incident = r.open(back)
 		default:

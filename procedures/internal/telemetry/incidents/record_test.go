@@ -21,6 +21,9 @@ func TestLooksAreJudged(t *testing.T) {
 	on := up(first(playing))
 	thawed := on
 	thawed.stalledFor, thawed.stalledUntil = 44*time.Second, start.Add(49*time.Second)
+	slow := func(s step) step { s.waitedFrom = start; return s }
+	brief := on
+	brief.stalledFor, brief.stalledUntil = 12*time.Second, start.Add(12*time.Second)
 
 	for name, c := range map[string]struct {
 		steps []step
@@ -37,6 +40,10 @@ func TestLooksAreJudged(t *testing.T) {
 		"a lost network":         {[]step{on, down(absent, "", 4), on}, "unreachable 40"},
 		"a firewall":             {[]step{on, down(refused, playing, 2), on}, "unreachable 20"},
 		"a freeze":               {[]step{on, down(silent, playing, 4), thawed}, "freeze 44"},
+		"a freeze, RCON first":   {[]step{on, down(silent, playing, 4), up(), thawed}, "freeze 44"},
+		"a freeze, no folder":    {[]step{on, down(stalled, "", 4), thawed}, "freeze 44"},
+		"a freeze within a look": {[]step{on, slow(brief), slow(brief)}, "freeze 12"},
+		"no frames, but answers": {[]step{on, brief, thawed}, ""},
 		"still crashed":          {[]step{on, down(refused, playing, 2)}, "crash…"},
 		"a crash, seen down":     {[]step{on, down(refused, "", 2), up(first(playing), second)}, "crash 16"},
 		"RCON is back first":     {[]step{on, down(refused, "", 2), up(), up(first(quit), second)}, "restart 20"},
@@ -50,6 +57,9 @@ func TestLooksAreJudged(t *testing.T) {
 		for _, s := range c.steps {
 			for range s.times {
 				s.at, now = now, now.Add(Interval)
+				if s.contact != answered || !s.waitedFrom.IsZero() {
+					s.waitedFrom = s.at
+				}
 				switch {
 				case s.contact == answered:
 					r.reached(s.look)

@@ -104,6 +104,12 @@ func (w *Watch) Report(ctx context.Context) (*Report, error) {
 	return report, errors.Join(w.announce(ctx, &r), w.save(context.WithoutCancel(ctx), r))
 }
 
+// SeenAt returns when the game last answered a look of any process, or zero if that is not known.
+func (w *Watch) SeenAt(ctx context.Context) time.Time {
+	r, _ := w.load(ctx) // get_incidents tells of a damaged record
+	return r.SeenAt
+}
+
 func (w *Watch) announce(ctx context.Context, r *record) error {
 	for _, i := range r.Incidents {
 		news := News{Incident: i.ID, Kind: i.Kind, Summary: i.Summary()}

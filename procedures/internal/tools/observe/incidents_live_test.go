@@ -2,6 +2,8 @@ package observe_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"net"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,9 +12,11 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remotetest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/incidents"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/observe"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/plugins"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/server"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -45,6 +49,10 @@ func TestLiveACrashShowsThePluginAppliedBeforeIt(t *testing.T) {
 		expectIncidents(app, "")
 		app.Apply(apptest.Versioned("1", ""), args{})
 		app.LogException("shop", "the last words")
+		awaitFrames(app, 2)
+		game.Console(fmt.Sprint("mcp_bridge_hitch_ms ", testHitchMs))
+		game.Console("mock_stall 1000")
+		app.AwaitEvents(0, "hitch")
 		apptest.PutFile(t, filepath.Join(game.GameDir, "console.log"),
 			"Ann connected from 203.0.113.9\r\nsv_password hunter2\nrcon from \"127.0.0.1:1\": command \"mcp_bridge_rpc a 0 4 AAAA\"\n")
 		game.Kill()
@@ -57,7 +65,7 @@ func TestLiveACrashShowsThePluginAppliedBeforeIt(t *testing.T) {
 		}
 		e := listIncidents(app, args{"id": crash.ID}).Evidence
 		if len(e.Changes) == 0 || e.Changes[0].Procedure != "apply_plugin" || !e.Changes[0].CanUndo || e.NewPlugins[0].File != "shop.smx" ||
-			len(e.Errors) != 1 || e.Errors[0].Message != "the last words" || len(e.Dumps) != 1 ||
+			len(e.Errors) != 1 || e.Errors[0].Message != "the last words" || len(e.Dumps) != 1 || len(e.Hitches) == 0 ||
 			len(e.Logs) != 1 || strings.Join(e.Logs[0].Lines, "|") != "Ann connected from 203.0.113.9|sv_password [7 bytes]" {
 			t.Fatalf("the evidence is %+v", e)
 		}
@@ -83,6 +91,10 @@ func TestLiveACrashShowsThePluginAppliedBeforeIt(t *testing.T) {
 		}
 
 		game.Kill()
+		app = app.Restart()
+		if status := apptest.Call[server.BridgeStatus](app, "bridge_status", nil); status.Connected || time.Since(status.LastHeardAt) > time.Hour {
+			t.Errorf("after our restart, the status of a dead game is %+v", status)
+		}
 		if off := apptest.Call[plugins.Change](app, "unload_plugin", args{"name": "shop", "disable": true}); off.MovedTo == "" {
 			t.Fatalf("turning it off while the game is down gives %+v", off)
 		}
@@ -113,11 +125,9 @@ func TestLiveWhatIsNoCrash(t *testing.T) {
 		game.Console("sm plugins reload mcp_bridge")
 		expectIncidents(app, "")
 
-		time.Sleep(time.Second) // the reloaded bridge counts a stop from its first frame
+		awaitFrames(app, 2) // the reloaded bridge counts a stop from its first frame
 		thaw := game.Freeze()
-		time.Sleep(time.Second) // the signal takes a moment, and this look must find no answer
-		listIncidents(app, args{})
-		time.Sleep(11 * time.Second) // a shorter stop is only a hitch
+		time.Sleep(13 * time.Second) // about as long as a plugin's endless loop
 		thaw()
 		if freeze := expectIncidents(app, "freeze").Incidents[0]; freeze.DownSeconds < 11 || freeze.Map != "koth_next" {
 			t.Errorf("the freeze is %+v", freeze)
@@ -137,4 +147,27 @@ func TestLiveWhatIsNoCrash(t *testing.T) {
 		game.Restart()
 		expectIncidents(app, "unknown restart freeze")
 	})
+}
+
+func TestLiveALostNetworkIsNoCrash(t *testing.T) {
+	t.Parallel()
+	plugintest.RequireMock(t)
+	app, game := apptest.Live(t, plugin.ViaRCON)
+	_, port, _ := net.SplitHostPort(game.RCONAddress)
+	network := remotetest.NewProxy(t, port, 0)
+	apptest.UseRCON(t, &app.Config.ServerConfig, "127.0.0.1:"+network.Port, game.RCONPassword)
+	app = app.Restart()
+	expectIncidents(app, "")
+
+	network.Stall()
+	var down observe.IncidentList
+	apptest.Eventually(t, "the silence is an incident", func() bool { down = listIncidents(app, args{}); return down.Count > 0 })
+	if i := down.Incidents[0]; i.Kind != incidents.Unknown || !i.Ongoing {
+		t.Errorf("while nothing tells a freeze from a lost network, the incident is %+v", i)
+	}
+	network.Mend()
+	network.Drop()
+	if i := expectIncidents(app, "unreachable").Incidents[0]; i.Ongoing || i.DownSeconds < 30 {
+		t.Errorf("the incident is %+v", i)
+	}
 }

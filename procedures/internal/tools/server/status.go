@@ -34,7 +34,7 @@ type BridgeStatus struct {
 	Error       string           `json:"error,omitempty" jsonschema_description:"Why the plugin does not answer, and what to do."`
 	Problems    []plugin.Problem `json:"problems"`
 
-	LastHeardAt   time.Time     `json:"lastHeardAt,omitzero" jsonschema_description:"When the game last answered this process."`
+	LastHeardAt   time.Time     `json:"lastHeardAt,omitzero" jsonschema_description:"When the game last answered."`
 	UptimeSeconds int64         `json:"uptimeSeconds,omitempty" jsonschema_description:"The game's."`
 	Frames        *frames.Times `json:"frames,omitempty" jsonschema_description:"Frame times of the last 5 minutes. A healthy frame takes one tick: 15 ms in TF2."`
 }
@@ -64,7 +64,7 @@ func (t Tools) Status(ctx context.Context, in bridgeStatusInput) (BridgeStatus, 
 		Versions:    versions{t.version, link.PluginVersion, link.Protocol, link.SourceModVersion},
 		Ping:        router.JSON(link.Ping),
 		Problems:    link.Problems,
-		LastHeardAt: t.link.LastHeard().UTC().Truncate(time.Second),
+		LastHeardAt: t.lastHeard(ctx).UTC().Truncate(time.Second),
 	}
 	if link.Responsive && !link.Older {
 		t.addFrames(ctx, &status)
@@ -79,6 +79,14 @@ func (t Tools) Status(ctx context.Context, in bridgeStatusInput) (BridgeStatus, 
 		status.Error = link.Problems[0].Message + ". " + link.Problems[0].Remedy
 	}
 	return status, nil
+}
+
+// lastHeard outlasts our restart, which the link's memory does not.
+func (t Tools) lastHeard(ctx context.Context) time.Time {
+	if at := t.link.LastHeard(); !at.IsZero() {
+		return at
+	}
+	return t.incidents.SeenAt(ctx)
 }
 
 func (t Tools) addFrames(ctx context.Context, status *BridgeStatus) {

@@ -10,6 +10,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remote"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/handles"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/incidents"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -19,6 +20,7 @@ type Tools struct {
 	files     *workspace.Workspace
 	collector *events.Collector
 	handles   *handles.Sampler
+	incidents *incidents.Watch
 	version   string
 	// cvarTurn lets one cvar_set run at a time, so that each reads back its own value.
 	cvarTurn *semaphore.Weighted
@@ -41,6 +43,7 @@ func New(s *game.Server, version string) Tools {
 		files:     s.Files,
 		collector: s.Collector,
 		handles:   s.Handles,
+		incidents: s.Incidents,
 		version:   version,
 		cvarTurn:  semaphore.NewWeighted(1),
 
