@@ -17,7 +17,8 @@ var (
 	statusRow = regexp.MustCompile(`(?ms)\A# *(\d+) +(?:\d+ +)?"(.*)" +(\[[^"\s]+\]|[A-Z0-9][A-Z0-9_:]*) +(?:([\d:]+) +(\d+) +\d+ +)?([a-z]+)([^"\n]*)$`)
 )
 
-func parseStatus(printed string) (State, error) {
+// ParseStatus reads what the engine's status command printed, as [Link.State] does without the bridge plugin.
+func ParseStatus(printed string) (State, error) {
 	mapName, counts := statusMap.FindStringSubmatch(printed), statusCounts.FindStringSubmatch(printed)
 	switch {
 	case mapName == nil:

@@ -29,12 +29,12 @@ func TestParseStatus(t *testing.T) {
 		{UserID: 17, Name: "slot and rate", SteamID: "STEAM_1:0:3", ConnectedSeconds: 600, Ping: 30, InGame: true, Address: "198.51.100.4"},
 	}}
 	for _, text := range []string{statusText, strings.ReplaceAll(statusText, "\n", "\r\n")} {
-		state, err := parseStatus(text)
+		state, err := ParseStatus(text)
 		if diff := cmp.Diff(want, state); err != nil || diff != "" {
 			t.Errorf("%v\n%s", err, diff)
 		}
 	}
-	if _, err := parseStatus("Not connected to server\n"); err == nil {
+	if _, err := ParseStatus("Not connected to server\n"); err == nil {
 		t.Error("a server with no map has a state")
 	}
 }
@@ -48,7 +48,7 @@ func TestParseStatusSamples(t *testing.T) {
 		if err != nil {
 			t.Skipf("needs the samples of console output: %v", err)
 		}
-		state, err := parseStatus(string(text))
+		state, err := ParseStatus(string(text))
 		if err != nil || !state.Players[0].Bot || state.Players[len(state.Players)-1] != want {
 			t.Errorf("%s: %+v, %v", name, state, err)
 		}
@@ -60,9 +60,9 @@ func FuzzStatus(f *testing.F) {
 	f.Add(statusText, `a" BOT active`)
 	f.Add("map : x\nplayers : 1 humans, 0 bots (9", `" [U:1:1] 0:1 5 0 active 1:1"`)
 	f.Fuzz(func(t *testing.T, text, name string) {
-		_, _ = parseStatus(text)
+		_, _ = ParseStatus(text)
 		name = strings.ReplaceAll(name, "\n", "")
-		state, err := parseStatus(statusText + `#    200 "` + name + `" [U:1:9] 00:05 7 0 active 198.51.100.9:27005` + "\n")
+		state, err := ParseStatus(statusText + `#    200 "` + name + `" [U:1:9] 00:05 7 0 active 198.51.100.9:27005` + "\n")
 		want := Player{UserID: 200, Name: name, SteamID: "[U:1:9]", ConnectedSeconds: 5, Ping: 7, InGame: true, Address: "198.51.100.9"}
 		if err != nil || len(state.Players) != 6 || state.Players[5] != want {
 			t.Fatalf("got %+v, %v", state.Players, err)
@@ -77,7 +77,7 @@ func TestStatusHeaders(t *testing.T) {
 		"players : 2 (24 max)\r\n" + rows:                                  {1, 1, 24},
 		"players : 1 human, 1 bot (16/0 max) (not hibernating)\r\n" + rows: {1, 1, 16},
 	} {
-		state, err := parseStatus("map     : cp_well at: 0 x, 0 y, 0 z\n" + header)
+		state, err := ParseStatus("map     : cp_well at: 0 x, 0 y, 0 z\n" + header)
 		if got := [3]int{state.Humans, state.Bots, state.MaxPlayers}; err != nil || got != want || state.Doubt != "" {
 			t.Errorf("%q gave %+v, %v", header, state, err)
 		}
@@ -90,7 +90,7 @@ func FuzzStatusName(f *testing.F) {
 		f.Add(name)
 	}
 	f.Fuzz(func(t *testing.T, name string) {
-		state, err := parseStatus("map : cp_well\nplayers : 2 humans, 0 bots (24 max)\n" +
+		state, err := ParseStatus("map : cp_well\nplayers : 2 humans, 0 bots (24 max)\n" +
 			"#  5 \"" + name + "\" [U:1:7] 00:09 50 0 active 198.51.100.7:27005\n" +
 			"# 10 \"Bob\" [U:1:9] 00:09 50 0 active 198.51.100.9:27005\n")
 		want := []Player{

@@ -56,7 +56,7 @@ func (l *Link) State(ctx context.Context) (State, error) {
 			if err != nil {
 				return State{}, err
 			}
-			return parseStatus(printed)
+			return ParseStatus(printed)
 		},
 	})
 }

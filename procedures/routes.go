@@ -9,6 +9,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/observe"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/players"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/plugins"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/probe"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/prompts"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/scripts"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/server"
@@ -32,6 +33,7 @@ func (a *App) routes() router.Routes {
 		pluginsOf = game.ForEach(a.servers, plugins.New)
 		scriptsOf = game.ForEach(a.servers, scripts.New)
 		filesOf   = game.ForEach(a.servers, files.New)
+		probeOf   = game.ForEach(a.servers, probe.New)
 		observeOf = game.ForEach(a.servers, observe.New)
 
 		fleet  = server.Fleet{Servers: a.servers}
@@ -51,6 +53,7 @@ func (a *App) routes() router.Routes {
 		"send_intent":    router.Mutation(game.On(serverOf, server.Tools.SendIntent), admin, slow, smallInput, classic, router.MCP(server.SendIntentDoc)),
 		"console":        router.Routes{"complete": router.Query(game.On(serverOf, server.Tools.Complete), admin)},
 		"doctor":         router.Query(doctor.Check, admin, slow),
+		"doctor_deep":    router.Mutation(game.On(probeOf, probe.Tools.Check), admin, slow, safe, repeatable),
 
 		"list_maps": router.Query(game.On(mapsOf, maps.Tools.List), viewer, router.MCP(maps.ListDoc)),
 

@@ -11,6 +11,7 @@ import (
 type doctorCommand struct {
 	Config        string `arg:"" optional:"" help:"${config_help}"`
 	RetryPassword bool   `help:"Try once more an RCON or file password that the server refused. It bans an address that keeps trying."`
+	Deep          bool   `help:"Also try the running game's console, player list, ban list and profiler, harmlessly, and print a summary that is safe to paste into a bug report."`
 }
 
 type diagnosis struct {
@@ -25,6 +26,9 @@ func (c *doctorCommand) Run(ctx context.Context, term *terminal) error {
 		}{c.RetryPassword})
 		if err != nil {
 			return err
+		}
+		if c.Deep {
+			return reportDeep(ctx, term, app, found)
 		}
 		var server string
 		for _, check := range found.Checks {

@@ -4,7 +4,6 @@ package profile
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -44,8 +43,22 @@ type Run struct {
 	// Frames is nil without a bridge plugin that times them.
 	Frames *Frames
 	Report Report
-	// NoReport says why Report is empty.
+	// NoReport says why Report is empty, in words that hold nothing of the server's.
 	NoReport string
+	// Printed is the game's report, or what it printed in place of one.
+	Printed string
+}
+
+// Busy reports whether somebody else's profiler was running.
+func (r Run) Busy() bool { return r.NoReport == reasonBusy }
+
+// WhyNoReport is NoReport with the start of what the game printed.
+func (r Run) WhyNoReport() string {
+	said := strings.Join(strings.Fields(r.Printed), " ")
+	if r.NoReport == "" || said == "" {
+		return r.NoReport
+	}
+	return r.NoReport + "; the game printed: " + textfile.Cut(said, maxQuotedBytes, "…")
 }
 
 // A Profiler profiles one game, for one caller at a time.
@@ -63,9 +76,9 @@ func New(link *plugin.Link, stateDir string) *Profiler {
 
 // A session is a profile under way.
 type session struct {
-	// noReport says why the profiler was not started.
-	noReport string
-	stop     func(context.Context) (Run, error)
+	// noReport says why the profiler was not started, and printed is what the game said to that.
+	noReport, printed string
+	stop              func(context.Context) (Run, error)
 }
 
 // Run profiles the game for a while. However it ends, the profiler is stopped.
@@ -78,14 +91,14 @@ func (p *Profiler) Run(ctx context.Context, length time.Duration) (Run, error) {
 	if err := p.stopAbandoned(ctx); err != nil {
 		return Run{}, err
 	}
-	busy, err := p.engineProfiles(ctx)
+	busy, err := p.EngineProfiles(ctx)
 	if err != nil {
 		return Run{}, err
 	}
 	began := time.Now()
 	s, err := p.start(ctx, length, busy)
 	if s.stop == nil {
-		return Run{NoReport: s.noReport}, err
+		return Run{NoReport: s.noReport, Printed: s.printed}, err
 	}
 	if err == nil {
 		stopCounting := countdown.Start(ctx, length, "Profiling")
@@ -101,14 +114,14 @@ func (p *Profiler) Run(ctx context.Context, length time.Duration) (Run, error) {
 		return Run{}, err
 	}
 	if run.NoReport = cmp.Or(s.noReport, run.NoReport); run.NoReport == "" {
-		run.Report, run.NoReport = p.collect(ctx, time.Since(began))
+		p.collect(ctx, &run, time.Since(began))
 	}
 	return run, nil
 }
 
-// engineProfiles notices a profiler that runs, even one that was started with
+// EngineProfiles notices a profiler that runs, even one that was started with
 // vprof_on, which SourceMod does not know of: its count of frames rises.
-func (p *Profiler) engineProfiles(ctx context.Context) (bool, error) {
+func (p *Profiler) EngineProfiles(ctx context.Context) (bool, error) {
 	before, err := p.link.Console(ctx, dumpCommand)
 	counted := parseReport(before.Text).Frames
 	if err != nil || counted == 0 {
@@ -122,11 +135,13 @@ func (p *Profiler) engineProfiles(ctx context.Context) (bool, error) {
 }
 
 // collect reads the report of a profile that began no longer ago than elapsed, or says why there is none.
-func (p *Profiler) collect(ctx context.Context, elapsed time.Duration) (_ Report, reason string) {
+func (p *Profiler) collect(ctx context.Context, run *Run, elapsed time.Duration) {
 	output, err := p.link.Console(ctx, dumpCommand)
 	if err != nil {
-		return Report{}, fmt.Sprintf("the profiler's report could not be fetched: %v", err)
+		run.NoReport = "the game did not answer when asked for the report; see bridge_status"
+		return
 	}
+	run.Printed = output.Text
 	report := parseReport(output.Text)
 	if !report.Whole && output.Truncated {
 		if text, err := p.link.RCON(ctx, dumpCommand); err == nil {
@@ -135,12 +150,12 @@ func (p *Profiler) collect(ctx context.Context, elapsed time.Duration) (_ Report
 	}
 	switch {
 	case report.Frames == 0 || len(report.Scopes) == 0:
-		said := textfile.Cut(strings.Join(strings.Fields(output.Text), " "), maxQuotedBytes, "…")
-		return Report{}, fmt.Sprintf("the engine gave no report that we can read; `%s` printed: %s", dumpCommand, cmp.Or(said, "nothing"))
+		run.NoReport = "`" + dumpCommand + "` gave no report that we can read"
 	case report.Seconds > elapsed.Seconds()+1:
-		return Report{}, "the engine's report holds an earlier profile, since vprof_reset did not clear it"
+		run.NoReport = "the engine's report holds an earlier profile, since vprof_reset did not clear it"
+	default:
+		run.Report = report
 	}
-	return report, ""
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

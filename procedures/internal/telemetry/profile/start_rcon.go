@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +29,7 @@ func (p *Profiler) startOverRCON(ctx context.Context) (session, error) {
 	case strings.Contains(said, "already active"):
 		return session{noReport: reasonBusy}, p.started.Forget(ledgerKey)
 	case !strings.Contains(said, "Started profiling"):
-		reason := fmt.Sprintf("the profiler did not start; `sm prof start` printed: %s", cmp.Or(strings.TrimSpace(said), "nothing"))
-		return session{noReport: reason}, p.started.Forget(ledgerKey)
+		return session{noReport: "`sm prof start` did not start the profiler", printed: said}, p.started.Forget(ledgerKey)
 	}
 	if err = sleep(ctx, settleTime); err == nil {
 		_, err = p.link.RCON(ctx, "vprof_reset")

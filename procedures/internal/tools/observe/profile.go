@@ -53,7 +53,7 @@ func (t Tools) Profile(ctx context.Context, in profileInput) (Profile, error) {
 	if err != nil {
 		return Profile{}, err
 	}
-	out := Profile{Error: run.NoReport, Plugins: []profile.Plugin{}}
+	out := Profile{Error: run.WhyNoReport(), Plugins: []profile.Plugin{}}
 	if run.Frames != nil {
 		out.Frames = &run.Frames.Times
 	}

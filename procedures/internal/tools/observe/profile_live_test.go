@@ -3,9 +3,12 @@ package observe_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
@@ -194,4 +197,52 @@ func TestLiveProfileOfAHibernatingGame(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 	expectProfilerOff(t, game)
+}
+
+func TestLiveProfileReportsProgressAndStopsAtATimeout(t *testing.T) {
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := lagging(t, via, 1)
+		ctx, cancel := context.WithTimeout(router.WithCaller(t.Context(), app.Caller), 6*time.Second)
+		defer cancel()
+		var latest atomic.Pointer[router.Progress]
+		_, err := app.Router().Call(router.WithProgress(ctx, func(p router.Progress) { latest.Store(&p) }), "profile", []byte(`{"seconds":120}`))
+		if p := latest.Load(); !errors.Is(err, context.DeadlineExceeded) || p == nil || p.Done < 1 || p.Total != 120 {
+			t.Errorf("the call ends with %v after the progress %+v", err, p)
+		}
+		expectProfilerOff(t, game)
+	})
+}
+
+func TestLiveProfileLeavesABareVProfAlone(t *testing.T) {
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := lagging(t, via, 1)
+		sampled := func() (frames int) {
+			before, _, _ := strings.Cut(game.Console("vprof_generate_report"), " frames sampled")
+			_, _ = fmt.Sscan(before[strings.LastIndex(before, "\n")+1:], &frames)
+			return frames
+		}
+		game.Console("vprof_on")
+		apptest.Eventually(t, "the engine's profiler has run a while", func() bool { return sampled() > 200 })
+		if got := profileFor(app, 1); got.OK || !strings.Contains(got.Error, "somebody else's") || got.Frames.Count == 0 {
+			t.Errorf("%+v", got)
+		}
+		kept := sampled()
+		if kept <= 200 {
+			t.Errorf("its figures were cleared: %d frames", kept)
+		}
+		apptest.Eventually(t, "it runs on", func() bool { return sampled() > kept })
+	})
+}
+
+func TestLiveProfileWithoutAReport(t *testing.T) {
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := lagging(t, via, 1)
+		plant(game, "mute", `#include <sourcemod>
+			public void OnPluginStart() { RegServerCmd("vprof_on", Swallow); }
+			Action Swallow(int args) { return Plugin_Handled; }`)
+		if got := profileFor(app, 1); got.OK || !strings.Contains(got.Error, "no report that we can read") || got.Frames.Count == 0 || got.Cause != "" {
+			t.Errorf("%+v", got)
+		}
+		expectProfilerOff(t, game)
+	})
 }
