@@ -19,7 +19,7 @@ import (
 const hostileName = "<img src=x onerror=alert(1)>"
 
 // simulatedGame returns an empty server that is reached over RCON, its folder, and the config's sections for it.
-func simulatedGame(t *testing.T) (game *plugintest.Simulator, dir string, config object) {
+func simulatedGame(t testing.TB) (game *plugintest.Simulator, dir string, config object) {
 	t.Helper()
 	dir = emptyGame(t)
 	game, err := plugintest.NewSimulator(plugintest.Options{GameDir: dir})
