@@ -16,8 +16,8 @@ const (
 	rowOverhead = 100
 )
 
-// Prune deletes the events and trends from before a time, also those of servers
-// that have left the config.
+// Prune deletes the events and trends from before a time, and the pauses and bans
+// that ended before it, also those of servers that have left the config.
 func Prune(ctx context.Context, db *store.DB, before time.Time) error {
 	for full := true; full; {
 		batch, err := drop(ctx, db, store.Expired, `
@@ -27,7 +27,10 @@ func Prune(ctx context.Context, db *store.DB, before time.Time) error {
 		}
 		full = batch.count == pruneBatch
 	}
-	_, err := db.Write.ExecContext(ctx, `DELETE FROM trends WHERE minute < ?`, minuteOf(before))
+	_, err := db.Write.ExecContext(ctx, `
+		DELETE FROM trends WHERE minute < ?1 / 60000;
+		DELETE FROM pauses WHERE to_at < ?1;
+		DELETE FROM bans WHERE minutes > 0 AND at + minutes * 60000 < ?1`, before.UnixMilli())
 	return err
 }
 
@@ -97,7 +100,7 @@ func drop(ctx context.Context, db *store.DB, cause store.Cause, clause string, a
 			return err
 		}
 		defer rows.Close()
-		lost := losses{cause: cause}
+		lost, deleted := losses{cause: cause}, map[string][]int64{}
 		for rows.Next() {
 			var (
 				server, action string
@@ -107,9 +110,13 @@ func drop(ctx context.Context, db *store.DB, cause store.Cause, clause string, a
 				return err
 			}
 			lost.add(server, action, time.UnixMilli(at))
+			deleted[server] = append(deleted[server], id)
 			batch = droppedBatch{batch.count + 1, batch.bytes + size + rowOverhead, max(batch.lastID, id)}
 		}
 		if err := rows.Err(); err != nil {
+			return err
+		}
+		if err := unindex(ctx, tx, deleted); err != nil {
 			return err
 		}
 		return lost.record(ctx, tx)

@@ -32,6 +32,7 @@ type State struct {
 type Feed struct {
 	db      *store.DB
 	server  string
+	limits  indexLimits
 	writing *semaphore.Weighted
 
 	mu     sync.Mutex
@@ -46,7 +47,7 @@ type Feed struct {
 
 // NewFeed returns the feed of the named server. Its Collector loads it.
 func NewFeed(db *store.DB, server string) *Feed {
-	return &Feed{db: db, server: server, writing: semaphore.NewWeighted(1), grown: make(chan struct{})}
+	return &Feed{db: db, server: server, limits: usualLimits, writing: semaphore.NewWeighted(1), grown: make(chan struct{})}
 }
 
 // load takes up where the last process to write the feed left off.
@@ -149,6 +150,9 @@ func (f *Feed) write(ctx context.Context, tx *sql.Tx, events []Event, s State) e
 		keep = f.passOver
 	}
 	if err := keep(ctx, tx, events); err != nil {
+		return err
+	}
+	if err := f.notePauses(ctx, tx, f.State(), s); err != nil {
 		return err
 	}
 	if err := f.countErrors(ctx, tx, events); err != nil {

@@ -341,8 +341,8 @@ func TestTrend(t *testing.T) {
 	if h.check(err); len(points) != trendPoints || step != 3*time.Minute {
 		t.Fatalf("%d points of %v", len(points), step)
 	}
-	points = slices.DeleteFunc(points, func(p Point) bool { return p.Players == nil && p.Errors == 0 })
-	want := []Point{{At: earlier.At, Errors: 2}, {At: time.Now(), Players: new(24)}}
+	points = slices.DeleteFunc(points, func(p Point) bool { return p.Players == nil && *p.Errors == 0 })
+	want := []Point{{At: earlier.At, Errors: new(2)}, {At: time.Now(), Players: new(24), Errors: new(0)}}
 	if diff := cmp.Diff(want, points, cmpopts.EquateApproxTime(step+time.Minute)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 )
 
@@ -23,7 +24,7 @@ type Query struct {
 
 // Log returns the newest recorded events that match, oldest first, and whether
 // older ones match too. Each part of it walks an index backwards from the
-// newest match, so its time grows only with the events after Until.
+// newest match, so its time grows only with the events after Until; that of [Feed.Search] does not.
 func (f *Feed) Log(ctx context.Context, q Query) (found []Event, more bool, err error) {
 	var first int64
 	if !q.Since.IsZero() {
@@ -64,23 +65,34 @@ func firstSince(ctx context.Context, db *store.DB, server string, since time.Tim
 	return id, err
 }
 
+const selectEvents = `SELECT id, received_at, at, action, payload FROM events `
+
+func scanEvent(rows *sql.Rows) (e Event, err error) {
+	var receivedAt, at int64
+	err = rows.Scan(&e.ID, &receivedAt, &at, &e.Action, (*[]byte)(&e.Payload))
+	e.ReceivedAt, e.At = time.UnixMilli(receivedAt), time.UnixMilli(at)
+	return e, err
+}
+
 func (f *Feed) query(ctx context.Context, clause string, args ...any) ([]Event, error) {
-	rows, err := f.db.Read.QueryContext(ctx, `SELECT id, received_at, at, action, payload FROM events `+clause, args...)
+	rows, err := f.db.Read.QueryContext(ctx, selectEvents+clause, args...)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	var events []Event
 	for rows.Next() {
-		var (
-			e              Event
-			receivedAt, at int64
-		)
-		if err := rows.Scan(&e.ID, &receivedAt, &at, &e.Action, (*[]byte)(&e.Payload)); err != nil {
+		e, err := scanEvent(rows)
+		if err != nil {
 			return nil, err
 		}
-		e.ReceivedAt, e.At = time.UnixMilli(receivedAt), time.UnixMilli(at)
 		events = append(events, e)
 	}
 	return events, rows.Err()
+}
+
+// HasNamelessChat reports whether any recorded chat is the older plugin's, which gives only a user id.
+func (f *Feed) HasNamelessChat(ctx context.Context) bool {
+	found, _ := f.query(ctx, `INDEXED BY events_by_action WHERE server = ? AND action = ? LIMIT 1`, f.server, plugin.EventPlayerChat)
+	return len(found) > 0
 }

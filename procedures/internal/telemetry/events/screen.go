@@ -44,17 +44,21 @@ func (s Screen) Payload(e Event, role access.Role) router.Object {
 	if role.Includes(access.Admin) {
 		return decode(e.whole())
 	}
-	payload := decode(e.Payload)
-	if source, ok := payload["plugin"]; ok && e.Action != plugin.EventError {
+	return s.restrict(e.Action, decode(e.Payload), role)
+}
+
+// restrict is Payload for a role below admin. It may change the payload that it is given.
+func (s Screen) restrict(action string, payload router.Object, role access.Role) router.Object {
+	if source, ok := payload["plugin"]; ok && action != plugin.EventError {
 		payload = router.Object{"plugin": source, "withheld": true}
 	}
 	rewrite(payload, func(field, text string) string {
 		switch {
 		case slices.Contains(addressFields, strings.ToLower(field)) && !role.Includes(access.Moderator):
 			return withheldAddress
-		case slices.Contains(playerActions, e.Action): // a player's text is no path of ours
+		case slices.Contains(playerActions, action): // a player's text is no path of ours
 			return hideAddresses(text, role)
-		case e.Action == plugin.EventError && (field == "file" || field == "stack"):
+		case action == plugin.EventError && (field == "file" || field == "stack"):
 			text = s.shortenFrame(text)
 		}
 		return s.Text(text, role)
@@ -131,7 +135,7 @@ func namesHarmlessCvar(payload router.Object) bool {
 func isScratch(source string) bool { return strings.Contains(source, plugin.ScratchPrefix) }
 
 func hideAddresses(text string, role access.Role) string {
-	if role.Includes(access.Moderator) {
+	if role.Includes(access.Moderator) || strings.Count(text, ".") < 3 {
 		return text
 	}
 	return addressPattern.ReplaceAllLiteralString(text, withheldAddress)

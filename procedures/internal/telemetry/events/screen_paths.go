@@ -54,6 +54,9 @@ func (s Screen) shortenFrame(frame string) string {
 
 // shortenPaths shortens each absolute path in a message.
 func (s Screen) shortenPaths(text string) string {
+	if !strings.ContainsAny(text, `/\`) {
+		return text
+	}
 	if strings.Contains(s.GameRoot, " ") { // the pattern would take that for the end of the path
 		text = strings.NewReplacer(s.GameRoot+"/", "", strings.ReplaceAll(s.GameRoot+"/", "/", `\`), "").Replace(text)
 	}

@@ -3,6 +3,7 @@ package events
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 )
 
@@ -13,7 +14,7 @@ const trendPoints = 120
 type Point struct {
 	At      time.Time `json:"at" jsonschema_description:"When the step starts."`
 	Players *int      `json:"players,omitempty" jsonschema_description:"The most humans seen. Absent where the game was not reached."`
-	Errors  int       `json:"errors"`
+	Errors  *int      `json:"errors,omitempty" jsonschema_description:"Absent where capture was off and none was counted."`
 
 	// Each is that of the step's worst minute, and absent where no frame was timed.
 	FrameP50Ms *float64 `json:"frameP50Ms,omitempty"`
@@ -34,6 +35,10 @@ func (f *Feed) Trend(ctx context.Context, period time.Duration) (points []Point,
 	for n := first; n <= last; n++ {
 		points = append(points, Point{At: time.Unix(n*width*60, 0).UTC()})
 	}
+	pauses, err := f.pauses(ctx, captureSwitch, points[0].At, time.Time{})
+	if err != nil {
+		return nil, 0, err
+	}
 	rows, err := f.db.Read.QueryContext(ctx, `
 		SELECT minute / ?1, max(players), sum(errors), max(frame_p50_ms), max(frame_p99_ms), max(frame_max_ms), sum(hitches) FROM trends
 		WHERE server = ?2 AND minute >= ?3 AND minute < ?4 GROUP BY 1`, width, f.server, first*width, (last+1)*width)
@@ -52,7 +57,22 @@ func (f *Feed) Trend(ctx context.Context, period time.Duration) (points []Point,
 		point.At = points[n-first].At
 		points[n-first] = point
 	}
-	return points, time.Duration(width) * time.Minute, rows.Err()
+	step = time.Duration(width) * time.Minute
+	for i := range points {
+		points[i].settleErrors(step, pauses)
+	}
+	return points, step, rows.Err()
+}
+
+// settleErrors says that a step had no errors only if they were captured throughout.
+func (p *Point) settleErrors(step time.Duration, pauses []Pause) {
+	if p.Errors != nil && *p.Errors > 0 {
+		return
+	}
+	p.Errors = new(0)
+	if slices.ContainsFunc(pauses, func(pause Pause) bool { return pause.overlaps(p.At, p.At.Add(step)) }) {
+		p.Errors = nil
+	}
 }
 
 func (f *Feed) countPlayers(ctx context.Context, players int) error {

@@ -77,7 +77,7 @@ func TestErrorsBecomeEventsOnceAcrossRestarts(t *testing.T) {
 	}
 	errorsCharted := 0
 	for _, point := range apptest.Call[observe.Trend](app.As("viewer"), "events.trend", nil).Points {
-		errorsCharted += point.Errors
+		errorsCharted += *point.Errors
 	}
 	if errorsCharted != 2 {
 		t.Errorf("the trend has %d errors, want 2", errorsCharted)

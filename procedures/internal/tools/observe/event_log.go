@@ -7,6 +7,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
 )
 
@@ -63,18 +64,21 @@ type getEventLogInput struct {
 	game.Target
 	period
 	Actions []string `json:"actions,omitempty" validate:"max=32,dive,max=64" jsonschema_description:"Only events with one of these actions."`
+	Player  string   `json:"player,omitempty" validate:"max=200" jsonschema_description:"A SteamID in any form, or part of a name."`
+	Text    string   `json:"text,omitempty" validate:"max=200" jsonschema_description:"Part of a chat line or other text, in any case."`
 	Limit   int      `json:"limit,omitempty" default:"50" validate:"min=1,max=1000" jsonschema_description:"How many of the newest to return."`
 	Before  int64    `json:"before,omitempty" validate:"min=0" jsonschema_description:"Only events with a lower id than this."`
 	brief.Option
 }
 
 type EventLog struct {
-	Count     int         `json:"count"`
-	Recording bool        `json:"recording"`
-	Entries   []GameEvent `json:"entries" brief:"newest"`
-	More      bool        `json:"more" jsonschema_description:"Older events match too."`
-	Before    int64       `json:"before,omitempty" jsonschema_description:"Pass it to get the older ones."`
-	Note      string      `json:"note,omitempty"`
+	Count     int            `json:"count"`
+	Recording bool           `json:"recording"`
+	Entries   []GameEvent    `json:"entries" brief:"newest"`
+	More      bool           `json:"more" jsonschema_description:"Older events match too."`
+	Before    int64          `json:"before,omitempty" jsonschema_description:"Pass it to get the older ones."`
+	Pauses    []events.Pause `json:"pauses,omitempty" jsonschema_description:"When recording was off, in the time that this page covers."`
+	Note      string         `json:"note,omitempty"`
 	brief.Result
 }
 
@@ -82,27 +86,43 @@ func (t Tools) EventLog(ctx context.Context, in getEventLogInput) (EventLog, err
 	if err := in.check(); err != nil {
 		return EventLog{}, err
 	}
+	player, err := events.ParseWho("player", in.Player)
+	if err != nil {
+		return EventLog{}, err
+	}
 	if err := t.collector.CatchUp(ctx); err != nil {
 		return EventLog{}, err
 	}
 	query := events.Query{Since: in.Since.At, Until: in.Until.At, Before: in.Before, Actions: in.Actions, Limit: in.Limit}
-	found, more, err := t.feed.Log(ctx, query)
+	found, err := t.feed.Search(ctx, query, events.Filter{Player: player, Text: in.Text, Role: access.RoleOf(ctx), Screen: t.screen})
 	if err != nil {
 		return EventLog{}, err
 	}
-	page := EventLog{Count: len(found), Recording: t.feed.State().Recording, Entries: t.showEvents(ctx, found), More: more}
-	if more {
-		page.Before, query.Since = found[0].ID, found[0].At // what is missing before that is for the next page to tell
+	page := EventLog{
+		Count: len(found.Events), Recording: t.feed.State().Recording, Entries: t.showEvents(ctx, found.Events),
+		More: found.Before != 0, Before: found.Before,
+	}
+	if page.More && page.Count > 0 {
+		query.Since = found.Events[0].At // what is missing before that is for the next page to tell
+	}
+	if page.Pauses, err = t.feed.RecordingPauses(ctx, query.Since, query.Until); err != nil {
+		return EventLog{}, err
 	}
 	missing, err := t.feed.Missing(ctx, query)
 	notes := []string{t.storeNote(), futureNote(in.Since.At)}
+	if found.Unfinished {
+		notes = append(notes, "This search is not finished, because older events are still being indexed; pass before to go on.")
+	}
+	if in.Player != "" {
+		notes = append(notes, t.namelessNote(ctx, in.Actions))
+	}
 	for _, loss := range missing {
 		notes = append(notes, loss.String())
 	}
 	if !page.Recording {
 		notes = append(notes, "Recording is off; get_recent_events still has the latest, and set_recording turns it on.")
 	}
-	if len(found) == 0 {
+	if page.Count == 0 {
 		notes = append(notes, t.silenceNotes(ctx, in.Actions)...)
 	}
 	page.Note = t.joinNotes(ctx, notes)

@@ -56,6 +56,14 @@ func (t Tools) errorEventNotes(ctx context.Context, actions []string) []string {
 	return []string{t.logFaultNote(t.errors.List(errorlog.Filter{}).Fault), t.loggingNote(ctx)}
 }
 
+// namelessNote explains why a search by player can miss chat.
+func (t Tools) namelessNote(ctx context.Context, actions events.Actions) string {
+	if !actions.Match(events.Event{Action: plugin.EventPlayerChat}) || !t.feed.HasNamelessChat(ctx) {
+		return ""
+	}
+	return "The older bridge plugin names nobody in its chat (player_chat) and deaths, so player does not find those; they have the userid of the player's player_connect."
+}
+
 // futureNote catches a time without a zone that was meant in another one.
 func futureNote(since time.Time) string {
 	if now := time.Now(); since.After(now) {

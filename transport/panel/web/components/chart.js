@@ -15,15 +15,16 @@ const fewestPoints = 15;
 export function chart(period) {
   const points = trimmed(period);
   const mostPlayers = Math.max(0, ...points.map((point) => point.players ?? 0));
-  const mostErrors = Math.max(0, ...points.map((point) => point.errors));
-  const errors = points.reduce((sum, point) => sum + point.errors, 0);
+  const mostErrors = Math.max(0, ...points.map((point) => point.errors ?? 0));
+  const errors = points.reduce((sum, point) => sum + (point.errors ?? 0), 0);
+  const uncaptured = points.some((point) => point.errors === undefined) ? "; none counted while capture was off" : "";
   const playerScale = Math.max(4, Math.ceil(mostPlayers / 4) * 4);
   const times = [points[0], points[points.length >> 1]].map((point) => h("span", {}, point && moment(point.at, "minute")));
   return h(
     "div",
-    { class: "chart", role: "img", "aria-label": `At most ${counted(mostPlayers, "player")}, and ${counted(errors, "error")}.` },
+    { class: "chart", role: "img", "aria-label": `At most ${counted(mostPlayers, "player")}, and ${counted(errors, "error")}${uncaptured}.` },
     lane("players", `Players, peak ${mostPlayers}`, playerScale, points, playerShapes(points, playerScale)),
-    lane("errors", `Errors, ${errors.toLocaleString()} in all`, mostErrors, points, errorBars(points, mostErrors)),
+    lane("errors", `Errors, ${errors.toLocaleString()} in all${uncaptured}`, mostErrors, points, errorBars(points, mostErrors)),
     h("div", { class: "times" }, times, h("span", {}, "now")),
   );
 }
@@ -33,7 +34,7 @@ export function chart(period) {
  * @param {Point[]} period
  */
 function trimmed(period) {
-  const known = period.map((point) => point.players !== undefined || point.errors > 0);
+  const known = period.map((point) => point.players !== undefined || point.errors !== 0);
   const start = Math.max(0, Math.min(known.indexOf(true), period.length - fewestPoints));
   return period.slice(start, known.at(-1) ? undefined : -1);
 }
@@ -80,7 +81,7 @@ function playerShapes(points, scale) {
  */
 function errorBars(points, scale) {
   const shortest = height / 10; // one error must show beside a thousand
-  const bars = points.map(({ errors }, x) =>
+  const bars = points.map(({ errors = 0 }, x) =>
     errors > 0 ? `M${x + 0.1} ${height}v${-Math.max(shortest, (errors / scale) * height)}h.8V${height}z` : "",
   );
   return [svg("path", { class: "bars", d: bars.join("") })];
@@ -88,5 +89,6 @@ function errorBars(points, scale) {
 
 /** @param {Point} point */
 function describe({ at, players, errors }) {
-  return `${moment(at, "minute")}: ${players === undefined ? "no link" : counted(players, "player")}, ${counted(errors, "error")}`;
+  const failures = errors === undefined ? "errors not captured" : counted(errors, "error");
+  return `${moment(at, "minute")}: ${players === undefined ? "no link" : counted(players, "player")}, ${failures}`;
 }

@@ -1,0 +1,86 @@
+package events
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/steamid"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// Who selects people by their account, or by a part of their name. The zero value selects everyone.
+type Who struct {
+	SteamID steamid.ID
+	name    string // folded
+}
+
+// ParseWho reads a SteamID in any form, and takes anything else for a part of a name.
+// field is the argument that an error blames.
+func ParseWho(field, text string) (Who, error) {
+	if id, ok := steamid.Parse(text); ok {
+		return Who{SteamID: id}, nil
+	}
+	if steamid.IsCustomURL(text) {
+		return Who{}, router.Errorf(router.BadRequest,
+			"%s: only Steam knows whose custom address that is; give the SteamID, a /profiles/ address, or a part of the name", field)
+	}
+	if trimmed := strings.TrimSpace(text); trimmed != "" {
+		text = trimmed
+	}
+	return Named(text), nil
+}
+
+// Named selects the people with a text in their name, in any case.
+func Named(part string) Who { return Who{name: fold(part)} }
+
+// Match reports whether p is selected.
+func (w Who) Match(p Person) bool {
+	if w.SteamID != 0 {
+		return p.SteamID == w.SteamID
+	}
+	return strings.Contains(fold(p.Name), w.name)
+}
+
+// A Filter selects events by what they hold. It looks only at what Screen shows
+// to Role, so that nobody can learn what is hidden from them by searching for it.
+type Filter struct {
+	Player Who
+	// Text is a part, in any case, of any string but a person's name or id.
+	Text   string
+	Role   access.Role
+	Screen Screen
+
+	// except leaves out the events that name one of these accounts.
+	except []steamid.ID
+}
+
+func (f Filter) empty() bool { return f.Player == Who{} && f.Text == "" }
+
+// match needs Text to be folded.
+func (f Filter) match(e Event) bool {
+	if f.empty() {
+		return true
+	}
+	if f.surelyLacks(e.Payload) {
+		return false
+	}
+	shown := factsOf(e.Action, f.Screen.Payload(e, f.Role))
+	return (f.Player == Who{} || slices.ContainsFunc(shown.people, f.Player.Match)) &&
+		(f.Text == "" || slices.ContainsFunc(shown.texts, func(text string) bool { return strings.Contains(fold(text), f.Text) })) &&
+		!slices.ContainsFunc(shown.people, func(p Person) bool { return slices.Contains(f.except, p.SteamID) })
+}
+
+// surelyLacks spares most events their decoding. Without escapes and paths, each
+// string that is shown stands in the JSON as it is, but for a hidden address.
+func (f Filter) surelyLacks(payload []byte) bool {
+	if f.Text == "" && f.Player.name == "" || bytes.ContainsAny(payload, `\/`) {
+		return false
+	}
+	whole := fold(string(payload))
+	lacks := func(part string) bool {
+		return !strings.Contains(whole, part) && !strings.ContainsAny(part, "[]") && !strings.Contains(withheldAddress, part)
+	}
+	return lacks(f.Text) || lacks(f.Player.name)
+}
