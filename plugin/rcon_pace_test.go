@@ -94,14 +94,15 @@ func readState(ctx context.Context, link *Link) error {
 
 // The tasks are what the panel's pages ask, and the minute's count of players.
 func TestAnOpenPanelLogsAtMost4000LinesAnHour(t *testing.T) {
-	for slices, leastPolls := range map[int]int64{1: 1800, 2: 1200, 3: 700} {
+	for slices, leastPolls := range map[int]int64{1: 1500, 2: 1200, 3: 900} {
 		t.Run(fmt.Sprintf("the overview, with the state in %d slices", slices), func(t *testing.T) {
 			game := &loggingGame{slices: slices}
 			game.spendAnHour(t, true, map[time.Duration]func(context.Context, *Link) error{
 				time.Minute + time.Millisecond: readState,
-				5 * time.Second: func(ctx context.Context, link *Link) error {
+				10 * time.Second:               readState,
+				30*time.Second + time.Millisecond: func(ctx context.Context, link *Link) error {
 					link.Status(ctx)
-					return readState(ctx, link)
+					return nil
 				},
 			})
 			if polls := game.polls.Load(); polls < leastPolls {

@@ -52,6 +52,7 @@ func (a *App) routes() router.Routes {
 		"server_power":   router.Mutation(game.On(serverOf, server.Tools.Power), admin, waits, operate, router.MCP(server.PowerDoc)),
 		"send_intent":    router.Mutation(game.On(serverOf, server.Tools.SendIntent), admin, slow, smallInput, classic, router.MCP(server.SendIntentDoc)),
 		"console":        router.Routes{"complete": router.Query(game.On(serverOf, server.Tools.Complete), admin)},
+		"pulse":          router.Query(game.On(serverOf, server.Tools.Pulse), viewer),
 		"doctor":         router.Query(doctor.Check, admin, slow),
 		"doctor_deep":    router.Mutation(game.On(probeOf, probe.Tools.Check), admin, slow, safe, repeatable),
 

@@ -138,9 +138,10 @@ func (b *tab) click(names ...string) {
 	b.t.Helper()
 	for _, name := range names {
 		for tries := 1; !b.hits(name); tries++ {
-			if tries == 5 {
+			if tries == 10 {
 				b.t.Fatalf("%d clicks missed %q", tries, name)
 			}
+			time.Sleep(200 * time.Millisecond) // the panel takes a quicker second click for a double click
 		}
 	}
 }

@@ -73,7 +73,7 @@ func TestPanelSwitchesServersAndAdvises(t *testing.T) {
 	b.lacks("Ann")
 	b.inspect("no-link")
 	b.do(chromedp.EmulateViewport(phoneWidth, phoneHeight))
-	b.sees("sourcemod-mcp spare Overview")
+	b.sees("sourcemod-mcp spare spare does not answer")
 	b.do(chromedp.EmulateViewport(desktopWidth, desktopHeight))
 	b.click("Plugins")
 	b.sees("Try again")

@@ -16,19 +16,18 @@ globalThis.fetch = async (address, options) => {
   return response;
 };
 
-// The page can move between aiming and clicking. A click that misses does nothing, and leaves probe.aimed set.
+// The page can move between aiming and clicking, and the panel ignores a click that comes too soon after another.
+// Such a click does nothing, and leaves probe.aimed set.
 addEventListener(
   "click",
   (event) => {
-    if (!probe.aimed || probe.aimed.contains(event.target)) {
-      probe.aimed = undefined;
-    } else {
-      event.preventDefault();
-      event.stopImmediatePropagation();
-    }
+    if (!probe.aimed || probe.aimed.contains(event.target)) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
   },
   { capture: true },
 );
+document.addEventListener("click", () => (probe.aimed = undefined), { capture: true });
 
 globalThis.probe = {
   aimed: undefined,

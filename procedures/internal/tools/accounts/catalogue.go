@@ -19,6 +19,7 @@ type ProcedureInfo struct {
 
 type Catalogue struct {
 	Procedures []ProcedureInfo `json:"procedures"`
+	ToolNames  []string        `json:"toolNames" jsonschema_description:"Of every tool, whatever the role, since a refusal may name any."`
 }
 
 func (t Tools) ListProcedures(ctx context.Context, _ struct{}) (Catalogue, error) {
@@ -32,6 +33,11 @@ func (t Tools) ListProcedures(ctx context.Context, _ struct{}) (Catalogue, error
 			InputSchema:  router.JSON(p.InputSchema()),
 			OutputSchema: router.JSON(p.OutputSchema()),
 		})
+	}
+	for _, p := range t.Procedures() {
+		if p.IsTool() {
+			list.ToolNames = append(list.ToolNames, p.ToolName())
+		}
 	}
 	return list, nil
 }

@@ -1,18 +1,24 @@
 /** @import { Child, Props } from "../core/dom.js" */
-import { messageOf } from "../core/api.js";
+import { abandoned, hasCode, messageOf, succeeded } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { namedServer } from "../core/navigation.js";
 import { toast } from "./toast.js";
 
 /**
- * A button that is busy while its action runs, and shows the action's failure.
+ * A button that is busy while its action runs, and shows the action's failure: an error, or a result with `ok: false`.
  * @param {Child} label
  * @param {() => unknown} action
  * @param {Props} [props]
  */
 export function button(label, action, props = {}) {
   /** @param {Event} event */
-  const onclick = (event) =>
-    whileBusy(/** @type {Element} */ (event.currentTarget), action).catch((error) => toast(messageOf(error), "bad"));
+  function onclick(event) {
+    const server = namedServer();
+    return whileBusy(/** @type {Element} */ (event.currentTarget), action).catch((error) => {
+      // By now the user may be looking at another server.
+      if (!hasCode(error, abandoned)) toast((server === namedServer() ? "" : `On ${server}: `) + messageOf(error), "bad");
+    });
+  }
   return h("button", { type: "button", ...props, onclick }, label);
 }
 
@@ -35,7 +41,7 @@ export async function whileBusy(control, action) {
   if (control.ariaBusy) return;
   control.ariaBusy = "true";
   try {
-    await action();
+    succeeded(await action());
   } finally {
     control.ariaBusy = null;
   }

@@ -1,8 +1,11 @@
 /** @import { Child } from "../core/dom.js" */
+import { succeeded } from "../core/api.js";
 import { h, uniqueId } from "../core/dom.js";
+import { namedServer } from "../core/navigation.js";
 import { button } from "./button.js";
 import { form } from "./form.js";
 import { notice, output } from "./text.js";
+import { toast } from "./toast.js";
 
 /** @typedef {{ requiresConfirmation?: boolean, reason?: string, command?: string, shown?: string }} Preview */
 /** @typedef {{ confirm?: true, shown?: string }} Confirmation */
@@ -22,30 +25,54 @@ export function openDialog(title, ...content) {
 }
 
 /**
- * Asks before an action. The dialog stays open while the action runs, and if it fails.
+ * The line that says which of several servers a dialog is about.
+ * @param {string | false} [server] the current one unless given
+ */
+export function onServer(server) {
+  const current = namedServer();
+  return current && server !== false && h("div", { class: "where" }, "On the server ", h("strong", {}, server ?? current));
+}
+
+/**
+ * Asks before an action. The dialog stays open while the action runs, and if it throws or returns `ok: false`.
  * @template T
- * @param {{ title: string, body: Child, submit: string, action: () => T | Promise<T>, danger?: boolean }} options
+ * @param {object} options
+ * @param {string} options.title
+ * @param {Child} options.body
+ * @param {string} options.submit
+ * @param {() => T | Promise<T>} options.action
+ * @param {boolean} [options.danger]
+ * @param {string | false} [options.server] which one it acts on, if not the current one; false for none
  * @returns {Promise<T | undefined>} undefined if the user declined
  */
-export function ask({ title, body, submit, action, danger }) {
+export function ask({ title, body, submit, action, danger, server }) {
   return new Promise((resolve) => {
     /** @type {Promise<T> | undefined} */
     let running;
+    let ended = false;
     const accept = async () => {
-      running = Promise.resolve(action());
+      running = Promise.resolve(action()).then(succeeded);
       await running.catch((error) => {
         running = undefined;
         throw error;
       });
+      ended = true;
       dialog.close();
     };
     const cancel = button("Cancel", () => dialog.close());
     const dialog = openDialog(
       title,
+      onServer(server),
       form({ fields: body, submit, tone: danger ? "danger" : "primary", action: accept, beside: cancel }),
     );
     // Closing the dialog does not stop an action that has begun, so its outcome must still reach the caller.
-    dialog.addEventListener("close", () => resolve(running));
+    dialog.addEventListener("close", () => {
+      if (running && !ended) {
+        const { expire } = toast(`“${submit}” was already sent, and cannot be cancelled. Its outcome will show here.`, "warn");
+        running.then(expire, expire);
+      }
+      resolve(running);
+    });
   });
 }
 
@@ -63,11 +90,11 @@ export function tell(title, ...body) {
  * Makes a call that is behind the confirmation gate. If the gate holds it, this gives the reason and asks,
  * and asks again if what would run has changed meanwhile.
  * @template {Preview} Result
- * @param {{ signal: AbortSignal }} view
+ * @param {{ signal: AbortSignal, server?: string }} view
  * @param {(confirmation: Confirmation) => Promise<Result>} send
  * @returns {Promise<Result | undefined>} undefined if the user declined, or has left the page
  */
-export async function gated({ signal }, send) {
+export async function gated({ signal, server }, send) {
   /** @type {Result | undefined} */
   let result = await send({});
   for (let again = false; result?.requiresConfirmation; again = true) {
@@ -75,7 +102,8 @@ export async function gated({ signal }, send) {
     if (signal.aborted) return undefined;
     /** @type {Preview} */
     const { command, reason, shown } = result;
-    result = await ask({
+    const sent = await ask({
+      server,
       title: "Run this command?",
       body: [
         again && notice("warn", "Nothing was run: it has changed since you were asked."),
@@ -84,8 +112,11 @@ export async function gated({ signal }, send) {
       ],
       submit: "Run it",
       danger: true,
-      action: () => send({ confirm: true, shown }),
+      // A failure goes to the caller too. Left in the dialog, Cancel would pass it off as never sent.
+      action: () => Promise.allSettled([send({ confirm: true, shown })]),
     });
+    if (sent?.[0].status === "rejected") throw sent[0].reason;
+    result = sent?.[0].value;
   }
   return result;
 }

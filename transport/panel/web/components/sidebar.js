@@ -1,6 +1,7 @@
 import { mutate } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { currentServer, href, navigate } from "../core/navigation.js";
+import { trouble } from "../core/pulse.js";
 import { session } from "../core/session.js";
 import { routes } from "../routes.js";
 import { button } from "./button.js";
@@ -44,6 +45,17 @@ export function goTo() {
     ...servers.map(({ name }) => ({ label: name, note: "server", address: href(location.pathname, { server: name }) })),
     ...session.procedures.map(({ path }) => ({ label: path, note: "procedure", address: href("/procedures", { path }) })),
   ]);
+}
+
+/**
+ * Says in the switch which servers do not answer. Drawing the sidebar again would close a phone's menu.
+ * @param {Element} side
+ */
+export function markServers(side) {
+  for (const option of side.querySelectorAll("option")) {
+    const label = trouble(option.value) ? `${option.value} (no answer)` : option.value;
+    if (option.text !== label) option.text = label;
+  }
 }
 
 function serverSwitch() {

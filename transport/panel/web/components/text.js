@@ -21,11 +21,14 @@ export function notice(tone, ...content) {
 }
 
 /**
+ * Says that a list has no rows. On a page that hears the game, that proves nothing while the game
+ * does not answer, so the styles then show the doubt in its place.
  * @param {string} title
  * @param {Child} [advice]
  */
 export function empty(title, advice) {
-  return h("div", { class: "empty" }, h("strong", {}, title), advice && h("p", {}, advice));
+  const doubt = h("strong", { class: "doubt" }, "Nothing to show while the game does not answer");
+  return h("div", { class: "empty" }, h("strong", {}, title), advice && h("p", {}, advice), doubt);
 }
 
 /** @param {string | undefined} text */

@@ -7,9 +7,9 @@ const mostShown = 4;
 export const toasts = h("div", { class: "toasts", role: "status" });
 
 /**
- * Says how an action ended. A failure stays until it is dismissed.
+ * Says how an action ended. A failure or a warning stays until it is dismissed.
  * @param {string} text
- * @param {"good" | "bad"} [tone]
+ * @param {"good" | "warn" | "bad"} [tone]
  */
 export function toast(text, tone = "good") {
   function dismiss() {
@@ -24,4 +24,5 @@ export function toast(text, tone = "good") {
   toasts.append(element);
   if (toasts.childElementCount > mostShown) toasts.firstElementChild?.remove();
   if (tone === "good") setTimeout(dismiss, lifetimeMilliseconds);
+  return { expire: () => setTimeout(dismiss, lifetimeMilliseconds) };
 }

@@ -1,7 +1,12 @@
+import { topic } from "./topic.js";
+
 /** @typedef {Node | string | number | false | null | undefined} Leaf */
 /** @typedef {Leaf | { readonly length: number, readonly [index: number]: Child }} Child arrays nest to any depth */
 /** @typedef {{ [K in keyof GlobalEventHandlersEventMap as `on${K}`]?: (event: GlobalEventHandlersEventMap[K]) => unknown }} Handlers */
 /** @typedef {Handlers & Record<string, unknown>} Props */
+
+/** Published just before a part of the page is drawn again. */
+export const redraws = /** @type {import("./topic.js").Topic<void>} */ (topic());
 
 /** @type {WeakMap<Element, Record<string, unknown>>} */
 const handlersOf = new WeakMap();
@@ -63,6 +68,7 @@ function nodes(child) {
  * @param {Child[]} children
  */
 export function show(parent, ...children) {
+  if (parent.isConnected) redraws.publish();
   parent.replaceChildren(...nodes(children));
 }
 
@@ -73,8 +79,17 @@ export function show(parent, ...children) {
  * @param {Child[]} children
  */
 export function patch(parent, ...children) {
+  if (parent.isConnected) redraws.publish();
+  reconcile(parent, nodes(children));
+}
+
+/**
+ * @param {Element} parent
+ * @param {Node[]} children
+ */
+function reconcile(parent, children) {
   const unused = [...parent.childNodes];
-  const wanted = nodes(children).map((fresh) => {
+  const wanted = children.map((fresh) => {
     const index = unused.findIndex((old) => old.nodeName === fresh.nodeName && keyOf(old) === keyOf(fresh));
     const [old] = index < 0 ? [] : unused.splice(index, 1);
     if (old && old !== fresh) update(old, fresh);
@@ -110,7 +125,7 @@ function update(old, fresh) {
   for (const key of Object.keys(handlersOf.get(old) ?? {})) Object.assign(old, { [key]: null });
   handlersOf.set(old, handlersOf.get(fresh) ?? {});
   Object.assign(old, handlersOf.get(fresh));
-  patch(old, ...fresh.childNodes);
+  reconcile(old, [...fresh.childNodes]);
 }
 
 let lastId = 0;

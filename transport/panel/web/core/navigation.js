@@ -18,6 +18,11 @@ export function currentServer() {
   return new URLSearchParams(location.search).get("server") ?? session.servers[0]?.name ?? "";
 }
 
+/** The current server's name where it must be said, which is when there are several. */
+export function namedServer() {
+  return session.servers.length > 1 ? currentServer() : undefined;
+}
+
 /**
  * The address of a page. With several servers it names the current one, unless params names another.
  * @param {string} path

@@ -39,6 +39,28 @@ export function queue() {
 }
 
 /**
+ * Makes a road on which only so many tasks run at once. The rest wait their turn.
+ * @param {number} lanes
+ * @returns {<T>(task: () => Promise<T>) => Promise<T>}
+ */
+export function limited(lanes) {
+  /** @type {((value?: unknown) => void)[]} */
+  const waiting = [];
+  let free = lanes;
+  return async (task) => {
+    if (free > 0) free--;
+    else await new Promise((resolve) => waiting.push(resolve));
+    try {
+      return await task();
+    } finally {
+      const next = waiting.shift();
+      if (next) next();
+      else free++;
+    }
+  };
+}
+
+/**
  * Repeats task while the tab is visible.
  * @param {number} seconds
  * @param {() => unknown} task

@@ -1,8 +1,9 @@
 /** @import { Output, Path } from "#router" */
 /** @import { Topic } from "./topic.js" */
-import { doubts, messageOf, query } from "./api.js";
+import { doubts, lasting, messageOf, query } from "./api.js";
 import { sleep } from "./pace.js";
 import { topic } from "./topic.js";
+import { learnNames } from "./wording.js";
 
 const retryMilliseconds = 1000;
 
@@ -26,6 +27,8 @@ export const outages = /** @type {Topic<string>} */ (topic());
 let checking;
 let stale = false;
 let identity = "";
+/** The account that last used this tab, kept over a reload. */
+let user = sessionStorage.getItem("user");
 
 /** @param {Path} path */
 export function can(path) {
@@ -46,7 +49,7 @@ export function checkSession() {
 
 /** Costs one call while nothing has changed. */
 export async function confirmSession() {
-  const status = await query("auth.status", {}).catch(() => session.status);
+  const status = await query("auth.status", {}, lasting).catch(() => session.status);
   if (JSON.stringify(status) !== JSON.stringify(session.status)) await checkSession();
 }
 
@@ -60,6 +63,7 @@ async function askUntilFresh() {
       await sleep(retryMilliseconds);
     } else {
       outages.publish("");
+      if (isSomeoneElse(answer.status)) await startAfresh();
       adopt(answer);
     }
   }
@@ -67,10 +71,35 @@ async function askUntilFresh() {
 
 /** @returns {Promise<typeof session>} */
 async function ask() {
-  const status = await query("auth.status", {});
+  const status = await query("auth.status", {}, lasting);
   if (!status.account) return { status, procedures: [], servers: [] };
-  const [{ procedures }, { servers }] = await Promise.all([query("procedures.list", {}), query("servers_list", {})]);
-  return { status, procedures, servers };
+  const [catalogue, { servers }] = await Promise.all([query("procedures.list", {}, lasting), query("servers_list", {}, lasting)]);
+  learnNames(catalogue);
+  return { status, procedures: catalogue.procedures, servers };
+}
+
+/**
+ * Whether this tab holds another account's drafts, output or history. One who signs in again keeps their own.
+ * @param {typeof session.status} now
+ */
+function isSomeoneElse({ account }) {
+  if (!account) return false;
+  const last = user;
+  user = `${account.id} ${account.createdAt}`;
+  sessionStorage.setItem("user", user);
+  return last !== null && last !== user;
+}
+
+/**
+ * Loads the panel anew, with nothing of the last account left in memory.
+ * @returns {Promise<never>}
+ */
+function startAfresh() {
+  // The newcomer must not be offered to stay with the last user's unsaved edits.
+  addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), { capture: true });
+  sessionStorage.clear();
+  location.replace("/");
+  return new Promise(() => {});
 }
 
 /** @param {typeof session} answer */

@@ -43,6 +43,7 @@ function changePassword() {
   return ask({
     title: "Change your password",
     body: [field("Current password", current), password.fields],
+    server: false,
     submit: "Change password",
     async action() {
       await mutate("auth.change_password", { current: current.value, password: password.value() });

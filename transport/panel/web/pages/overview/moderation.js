@@ -1,6 +1,6 @@
 /** @import { Input, Output } from "#router" */
 import { button } from "../../components/button.js";
-import { ask, openDialog } from "../../components/dialog.js";
+import { ask, onServer, openDialog } from "../../components/dialog.js";
 import { field, input, select } from "../../components/form.js";
 import { theirs } from "../../components/text.js";
 import { toast } from "../../components/toast.js";
@@ -27,8 +27,8 @@ const banLengths = [
  * @param {string} done
  */
 async function moderate(request, done) {
-  succeeded(await mutate("moderate", { ...request, confirm: true }));
-  toast(done);
+  const { warning } = succeeded(await mutate("moderate", { ...request, confirm: true }));
+  toast(warning ? `${done}. ${warning}` : done, warning ? "warn" : "good");
 }
 
 /**
@@ -60,7 +60,11 @@ export function openPlayer(server, player, changed) {
     !player.bot && choice("Ban…", () => ban(server, player)),
   ];
   const done = button("Done", () => dialog.close(), { class: "primary", autofocus: true });
-  const dialog = openDialog(name, h("div", { class: "form" }, facts(player), h("div", { class: "actions" }, choices, done)));
+  const dialog = openDialog(
+    name,
+    onServer(server),
+    h("div", { class: "form" }, facts(player), h("div", { class: "actions" }, choices, done)),
+  );
 }
 
 /** @param {Player} player */

@@ -56,6 +56,7 @@ async function create() {
   const link = await ask({
     title: "New account",
     body: [field("Name", name), role.element],
+    server: false,
     submit: "Create account",
     action: () => mutate("accounts.create", { name: name.value.trim(), role: role.value() }),
   });
@@ -78,6 +79,7 @@ function setRole({ name, role: current }) {
   return ask({
     title: `The role of ${name}`,
     body: role.element,
+    server: false,
     submit: "Set role",
     action: () => mutate("accounts.set_role", { name, role: role.value() }),
   });
@@ -88,6 +90,7 @@ function remove(name) {
   return ask({
     title: `Delete the account ${name}?`,
     body: h("p", {}, "Their keys and sessions end with it, and so do the password links that they made."),
+    server: false,
     submit: "Delete account",
     danger: true,
     action: () => mutate("accounts.delete", { name }),

@@ -81,6 +81,7 @@ async function create() {
   const created = await ask({
     title: "New key",
     body: [field("Name", name, "Say who or what will hold it."), role.element, scope, field("Expires", lifetime)],
+    server: false,
     submit: "Create key",
     action: () =>
       mutate("keys.create", {
@@ -109,6 +110,7 @@ function remove({ name, account }) {
   return ask({
     title: `Delete the key ${name}?`,
     body: h("p", {}, "Whatever holds it is refused from its next call."),
+    server: false,
     submit: "Delete key",
     danger: true,
     action: () => mutate("keys.delete", { name, account }),

@@ -1,0 +1,119 @@
+/**
+ * Procedures word their refusals for agents: they name arguments, and the tool to call next.
+ * This rewords them for a person, who has pages and buttons instead.
+ */
+
+/** @import { Output } from "#router" */
+
+/** Where a person finds what a tool gives an agent. Advice about any other tool is left out. */
+const places = new Map([
+  ["bridge_status", "the Overview"],
+  ["get_live_state", "the Overview"],
+  ["list_plugins", "the Plugins page"],
+  ["get_errors", "the Errors page"],
+  ["list_bans", "the Bans page"],
+  ["list_maps", "the Maps page"],
+  ["history_list", "the Activity page"],
+]);
+
+/** Names that would read badly with no more than spaces put in. */
+const spellings = new Map([
+  ["steamid", "SteamID"],
+  ["userid", "user id"],
+  ["expiresInDays", "number of days"],
+  ["minutes", "number of minutes"],
+]);
+
+/** Quoted text is a player's, a file's or the game's, and is never reworded. */
+const quoted = /"(?:[^"\\\n]|\\.)*"|`[^`\n]*`/g;
+const clauseBreak = /(; |\. |: |, (?=or |so |and |then )|\n)/;
+const argumentAdvice = /\b[a-z]\w*: (?:true|false)\b|\b(?:[Pp]ass|give|with|set) [a-z]+[A-Z]\w*\b|\b[Cc]all again\b/;
+
+/** A word that is no part of a path, a file's name or a longer name. */
+const word = /(?<![\w./\\-])[a-z]\w*(?![\w/\\-]|\.\w)/g;
+
+/** @type {Output<"procedures.list">} */
+let catalogue = { procedures: [], toolNames: [] };
+
+/** @param {typeof catalogue} listed */
+export function learnNames(listed) {
+  catalogue = listed;
+}
+
+/**
+ * @param {string} text
+ * @param {string} [path] of the procedure that refused, or else of any
+ */
+export function inPersonsWords(text, path) {
+  const [, named = "", fault = ""] = /^([\w.[\]]+(?:, \w+)*): (.*)/s.exec(text) ?? [];
+  const names = named.split(/, |[.[].*/).filter(Boolean);
+  if (!names.some((each) => isArgument(each, path))) return withoutAgentAdvice(text);
+  const subject = /^(must|is|has|needs|cannot|may|does) /.test(fault) ? `The ${names.map(spelt).join(" or ")} ` : "";
+  return subject + withoutAgentAdvice(fault);
+}
+
+/**
+ * @param {string} key
+ * @param {string | undefined} path
+ */
+function isArgument(key, path) {
+  return catalogue.procedures.some((procedure) => {
+    const { properties = {} } = /** @type {{ properties?: object }} */ (procedure.inputSchema);
+    return procedure.path === (path ?? procedure.path) && Object.hasOwn(properties, key);
+  });
+}
+
+/** @param {string} text */
+function withoutAgentAdvice(text) {
+  const pieces = text.replace(quoted, (quote) => `"${"#".repeat(quote.length - 2)}"`).split(clauseBreak);
+  // `overwrite: true` is one piece of advice, though it holds a break.
+  /** @type {{ joint: string, words: string, blanked: string }[]} */
+  const clauses = [];
+  for (let index = 0, at = 0; index < pieces.length; index += 2) {
+    const [joint = "", blanked = ""] = [index > 0 ? pieces[index - 1] : "", pieces[index]];
+    const words = text.slice((at += joint.length), (at += blanked.length));
+    const last = clauses.at(-1);
+    if (last && joint === ": " && /^(true|false)\b/.test(blanked)) {
+      last.words += joint + words;
+      last.blanked += joint + blanked;
+    } else clauses.push({ joint, words, blanked });
+  }
+
+  let kept = "";
+  let sentenceEnded = false;
+  for (const { joint, words, blanked } of clauses) {
+    const plain = reworded(words, blanked, kept === "");
+    sentenceEnded ||= joint === ". ";
+    // What hangs on a dropped clause goes with it.
+    if (plain === undefined || (sentenceEnded && joint !== ". ")) continue;
+    kept += (kept && joint) + plain;
+    sentenceEnded = false;
+  }
+  return text.endsWith(".") && kept && !kept.endsWith(".") ? `${kept}.` : kept;
+}
+
+/**
+ * @param {string} clause
+ * @param {string} blanked the clause with its quotations blanked out
+ * @param {boolean} essential it says what went wrong, so it cannot be left out
+ * @returns {string | undefined} undefined if the clause is only for agents
+ */
+function reworded(clause, blanked, essential) {
+  let forAgents = argumentAdvice.test(blanked);
+  const plain = clause.replace(word, (found, at) => {
+    const before = blanked.slice(0, at);
+    // A tool such as `profile` is also an everyday word.
+    const isTool =
+      catalogue.toolNames.includes(found) && blanked[at] !== "#" && (found.includes("_") || /\b([Cc]all|[Uu]se) $/.test(before));
+    if (!isTool) return found;
+    const place = /(^|\b(?:[Ss]ee|from|in) )$/.test(before) && places.get(found);
+    forAgents ||= !place;
+    return place || spelt(found);
+  });
+  return forAgents && !essential ? undefined : plain;
+}
+
+/** @param {string} identifier */
+function spelt(identifier) {
+  return spellings.get(identifier) ?? identifier.replace(/_|(?=[A-Z])/g, " ").toLowerCase();
+}
