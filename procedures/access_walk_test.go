@@ -11,6 +11,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/accounts"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/server"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -115,7 +116,7 @@ func TestALimitedKeyReachesNoOtherServer(t *testing.T) {
 	agent.Caller = caller
 	required := map[string]string{"moderate": `, "action": "say", "message": "hi"`, "wait_for_event": `, "actions": ["a"]`}
 	for _, p := range app.Router().Procedures() {
-		if p.IsTool() && p.Allows(agent.Caller) == nil && p.Path() != "servers_list" && p.Path() != "get_rest" {
+		if p.IsTool() && p.Allows(agent.Caller) == nil && game.IsForOneServer(p) {
 			agent.Refuses(p.Path(), `{"server": "default"`+required[p.Path()]+`}`, router.Forbidden, "limited to: eu")
 		}
 	}

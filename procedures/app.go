@@ -126,7 +126,11 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		a.servers.Notify(a.config.Notify.URL, a.config.Notify.On)
 	}
 
-	inner := []router.Middleware{secret.MaskErrors, a.rests.Middleware, a.audit.Middleware, accountBudget(a.config.Limits.CallsPerMinute), withinInputLimit, a.audit.WriteAhead, withinTimeLimit, unlessUnreached}
+	inner := []router.Middleware{
+		secret.MaskErrors, a.rests.Middleware,
+		gate.UnlessRehearsing(a.audit.Middleware), gate.UnlessRehearsing(accountBudget(a.config.Limits.CallsPerMinute)),
+		withinInputLimit, gate.UnlessRehearsing(a.audit.WriteAhead), withinTimeLimit, unlessUnreached,
+	}
 	if a.config.Approval == approvalByPerson {
 		inner = append(inner, gate.AskPerson(a.config.PanelURL()))
 	}

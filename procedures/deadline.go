@@ -22,6 +22,8 @@ var (
 	waits = router.Meta(timeLimit(5*time.Minute + 45*time.Second))
 	// transfers is for one that may move a gigabyte over a network.
 	transfers = router.Meta(timeLimit(20 * time.Minute))
+	// relays is for one that only makes other calls, each of which has its own limit.
+	relays = router.Meta(timeLimit(24 * time.Hour))
 )
 
 func timeLimitOf(p *router.Procedure) time.Duration {

@@ -5,6 +5,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/accounts"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/files"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/fleet"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/maps"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/observe"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/players"
@@ -36,7 +37,8 @@ func (a *App) routes() router.Routes {
 		probeOf   = game.ForEach(a.servers, probe.New)
 		observeOf = game.ForEach(a.servers, observe.New)
 
-		fleet  = server.Fleet{Servers: a.servers}
+		roster = server.Fleet{Servers: a.servers}
+		relay  = fleet.Tools{Servers: a.servers, Router: a.Router}
 		doctor = setup.Doctor{Servers: a.servers, ConfigFile: a.config.File, ConfigRead: a.opened, DataDir: a.config.DataDir, CheckStore: a.checkStore}
 		people = accounts.Tools{
 			Directory: a.directory, Audit: a.audit, PanelURL: a.config.PanelURL(), Servers: a.config.serverNames(),
@@ -45,7 +47,7 @@ func (a *App) routes() router.Routes {
 	)
 	return router.Routes{
 		"bridge_status":  router.Query(game.On(serverOf, server.Tools.Status), viewer, develop, operate, classic, router.MCP(server.StatusDoc)),
-		"servers_list":   router.Query(fleet.List, viewer, develop, router.MCP(server.ListDoc)),
+		"servers_list":   router.Query(roster.List, viewer, develop, router.MCP(server.ListDoc)),
 		"get_live_state": router.Query(game.On(playersOf, players.Tools.LiveState), viewer, operate, classic, router.MCP(players.LiveStateDoc)),
 		"moderate":       router.Mutation(game.On(playersOf, players.Tools.Moderate), moderator, slow, operate, router.MCP(players.ModerateDoc)),
 		"rcon_exec":      router.Mutation(game.On(serverOf, server.Tools.RCONExec), admin, develop, operate, classic, router.MCP(server.RCONExecDoc)),
@@ -125,6 +127,9 @@ func (a *App) routes() router.Routes {
 			"stream": router.Subscription(game.On(observeOf, observe.Tools.Stream), viewer),
 			"trend":  router.Query(game.On(observeOf, observe.Tools.Trend), viewer),
 		},
+
+		// on_servers checks the role that its tool needs.
+		"on_servers": router.Mutation(relay.OnServers, viewer, relays, operate, router.MCP(fleet.OnServersDoc)),
 
 		"get_rest": router.Query(a.rests.Rest, viewer, develop, operate, router.MCP(brief.RestDoc)),
 

@@ -99,6 +99,33 @@ func TestPasswordCvarsAreNeverTold(t *testing.T) {
 	wantUntold(app, errs, password)
 }
 
+func TestArgumentsThatArePassedOnAreNeverTold(t *testing.T) {
+	t.Parallel()
+	app := apptest.Offline(t)
+	const private = "hunter2"
+	var errs []error
+	for tool, arguments := range map[string]any{
+		"rcon_exec":   args{"command": "sv_password " + private},
+		"cvar_set":    `{"name": "sv_password", "value": "` + private + `"}`,
+		"send_intent": args{"action": "console", "payload": args{"command": "rcon_password " + private}},
+		"eval":        args{"code": private},
+		"run_scratch": args{"description": "a test", "source": private},
+		"write_file":  args{"path": "a.sp", "content": "x", "name": private},
+		"no_such":     args{"name": private},
+	} {
+		for _, caller := range []*apptest.App{app, app.As("viewer")} {
+			for _, confirm := range []bool{false, true} {
+				_, err := caller.Try("on_servers", args{"servers": []string{"*"}, "tool": tool, "arguments": arguments, "confirm": confirm})
+				errs = append(errs, err)
+			}
+		}
+	}
+	if entry := app.LastAudited(); entry.ID < int64(len(errs)) {
+		t.Errorf("%d calls left %d entries", len(errs), entry.ID)
+	}
+	wantUntold(app, errs, private)
+}
+
 // A new procedure that takes code under one of the usual names cannot forget its tag.
 func TestNoProcedureHasItsCodeOrContentsAudited(t *testing.T) {
 	t.Parallel()

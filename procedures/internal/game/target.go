@@ -2,8 +2,10 @@ package game
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 // Target is embedded in the input of every procedure that touches a game.
@@ -14,6 +16,11 @@ type Target struct {
 func (t Target) serverName() string { return t.Server }
 
 type targeted interface{ serverName() string }
+
+// IsForOneServer reports whether p takes a [Target].
+func IsForOneServer(p *router.Procedure) bool {
+	return p.InputType().Implements(reflect.TypeFor[targeted]())
+}
 
 // PerServer holds one T, such as a group of tools, for each server of a fleet.
 type PerServer[T any] struct {

@@ -35,18 +35,21 @@ func AskPerson(panelURL string) router.Middleware {
 	}
 }
 
+// NeedsPerson reports whether the call in ctx is one whose agent may not confirm by itself.
+func NeedsPerson(ctx context.Context) bool { return ctx.Value(approvalKey{}) != nil }
+
 // OnServer names the game server that a call is for, so that a question can show it.
 func OnServer(ctx context.Context, name string) context.Context {
 	return context.WithValue(ctx, serverKey{}, name)
 }
 
 // ask reports whether the person approved, and if not, what the agent should do.
-func (a approval) ask(ctx context.Context, finding Finding, line string, details []string) (approved bool, hint string) {
+func (a approval) ask(ctx context.Context, q question) (approved bool, hint string) {
 	inPanel := "confirm has no effect. Ask the user to do it in the panel, at " + a.panelURL + "/ while `sourcemod-mcp serve` runs."
-	if len(details) > MaxDetails {
+	if q.details > MaxDetails {
 		return false, fmt.Sprintf("A person must approve this, but it is more than the %d lines that they can be shown, and %s", MaxDetails, inPanel)
 	}
-	switch router.Ask(ctx, question(ctx, finding, line, details)) {
+	switch router.Ask(ctx, q.text()) {
 	case router.Approved:
 		return true, ""
 	case router.Pending:
@@ -57,17 +60,40 @@ func (a approval) ask(ctx context.Context, finding Finding, line string, details
 	return false, "A person must approve this, but your client cannot ask them, and " + inPanel
 }
 
-// question holds everything that is approved: an answer counts only for the same text.
-func question(ctx context.Context, finding Finding, line string, details []string) string {
-	server, _ := ctx.Value(serverKey{}).(string)
-	lines := []string{fmt.Sprintf("An agent wants to run this on the game server %q:", server), "", line, "", "It needs your approval: " + finding.Reason + "."}
-	if len(details) > 0 {
-		lines = append(append(lines, ""), details...)
+// A question holds everything that is approved: an answer counts only for the same text.
+type question struct {
+	lines   []string
+	details int // how many of the lines are details
+}
+
+func questionAbout(risk Risk) (q question) {
+	q.add(fmt.Sprintf("An agent wants to run this on the game server %q:", risk.Server), risk)
+	return q
+}
+
+func questionAboutAll(wish string, risks []Risk) question {
+	q := question{lines: []string{"An agent wants to " + wish + "."}}
+	for _, group := range groupAlike(risks) {
+		q.lines = append(q.lines, "")
+		q.add("On "+group.servers+":", group.Risk)
 	}
-	for i := range lines {
-		lines[i] = visible(lines[i])
+	return q
+}
+
+func (q *question) add(heading string, risk Risk) {
+	q.lines = append(q.lines, heading, "", risk.Line, "", "It needs your approval: "+risk.Reason+".")
+	if len(risk.Details) > 0 {
+		q.lines = append(append(q.lines, ""), risk.Details...)
+		q.details += len(risk.Details)
 	}
-	return strings.Join(lines, "\n")
+}
+
+func (q question) text() string {
+	shown := make([]string, len(q.lines))
+	for i, line := range q.lines {
+		shown[i] = visible(line)
+	}
+	return strings.Join(shown, "\n")
 }
 
 // visible quotes a line that has characters which could hide or reorder part of it.

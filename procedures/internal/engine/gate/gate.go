@@ -15,7 +15,7 @@ type Finding struct {
 	Command string // its name, in lower case
 	Reason  string
 	// Evidence is all that was found, where Reason only sums it up. A confirmation
-	// holds while it stays the same. Without it, the reason and the details must.
+	// holds while it stays the same. Without it, the details must.
 	Evidence string
 }
 

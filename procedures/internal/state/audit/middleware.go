@@ -60,6 +60,9 @@ func (l *Log) describe(call *router.Call, noted *notes, result any, err error) E
 	r := redaction{mask: l.options.Mask}
 	entry.Input = r.input(rules, call.Raw)
 	maps.Copy(entry.Input, noted.shown)
+	if inner := noted.relayed; inner != nil {
+		entry.Input[inner.field] = r.input(rulesOf(inner.to.InputType()), inner.raw)
+	}
 	if _, ok := rules[serverField]; ok {
 		entry.Server = l.serverOf(call, entry.Input[serverField])
 	}

@@ -9,6 +9,7 @@ package audit
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -22,9 +23,11 @@ type FileChange struct {
 
 // notes is what a handler learns that the middleware around it cannot see.
 type notes struct {
-	mu       sync.Mutex
-	caller   router.Caller
-	shown    map[string]any
+	mu     sync.Mutex
+	caller router.Caller
+	shown  map[string]any
+	// relayed is set by a call that passes arguments on to another.
+	relayed  *relayedInput
 	changes  []FileChange
 	approval router.Answer
 	// runningID is the row that [Log.WriteAhead] made, if any.
@@ -64,6 +67,23 @@ func NoteHarmless(ctx context.Context, field, text string) {
 			n.shown = map[string]any{}
 		}
 		n.shown[field] = text
+	})
+}
+
+// A relayedInput is the input of another procedure, and the field that holds it.
+type relayedInput struct {
+	field string
+	to    *router.Procedure
+	raw   json.RawMessage
+}
+
+// NoteArguments records a field that its tag hides as the input of p, and so
+// shows as much of it as a call of p itself would.
+func NoteArguments(ctx context.Context, field string, p *router.Procedure, raw json.RawMessage) {
+	note(ctx, func(n *notes) {
+		if n.relayed == nil { // else this is a rehearsal inside the call that is being audited
+			n.relayed = &relayedInput{field, p, raw}
+		}
 	})
 }
 

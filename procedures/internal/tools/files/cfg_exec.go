@@ -59,10 +59,8 @@ func (t Tools) ExecCfg(ctx context.Context, in execCfgInput) (CfgRun, error) {
 	if err != nil {
 		return CfgRun{}, router.Errorf(router.BadRequest, "name: %w", err)
 	}
-	if len(plan.findings) > 0 {
-		if held, needed := in.HoldFor(ctx, plan.summary(), line, plan.commands...); needed {
-			return CfgRun{caveats: plan.caveats, Preview: held, Missing: plan.missing}, nil
-		}
+	if held, needed := in.HoldFor(ctx, plan.summary(), line, plan.commands...); needed {
+		return CfgRun{caveats: plan.caveats, Preview: held, Missing: plan.missing}, nil
 	}
 	printed, err := t.link.Console(ctx, line)
 	if err != nil {
@@ -197,6 +195,9 @@ func (p *execPlan) check(step cfgtree.Step) {
 
 // summary names every finding, because one confirmation lets them all run.
 func (p *execPlan) summary() gate.Finding {
+	if len(p.findings) == 0 {
+		return gate.Finding{}
+	}
 	reasons := make([]string, len(p.findings))
 	for i, finding := range p.findings {
 		reasons[i] = finding.Reason

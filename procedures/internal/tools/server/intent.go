@@ -36,19 +36,21 @@ func (t Tools) SendIntent(ctx context.Context, in intentInput) (IntentResult, er
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(in.TimeoutMs)*time.Millisecond)
 	defer cancel()
 
+	var line string
+	if command, isText := in.Payload["command"].(string); isText && in.Action == plugin.ActionConsole { // the link refuses any other type
+		if err := plugin.CheckLine(command); err != nil {
+			return IntentResult{}, err
+		}
+		line = command
+	}
+	if held, needed := in.Hold(ctx, line); needed {
+		return IntentResult{Preview: held}, nil
+	}
 	switch in.Action {
 	case plugin.ActionCaptureErrors:
 		return flipSwitch(ctx, in.Payload, "capturing", t.collector.SetCapturing)
 	case plugin.ActionRecordEvents:
 		return flipSwitch(ctx, in.Payload, "recording", t.collector.SetRecording)
-	case plugin.ActionConsole:
-		line, isText := in.Payload["command"].(string) // the link refuses any other type
-		if err := plugin.CheckLine(line); isText && err != nil {
-			return IntentResult{}, err
-		}
-		if held, needed := in.Hold(ctx, line); needed {
-			return IntentResult{Preview: held}, nil
-		}
 	}
 	answer, err := t.ask(ctx, in.Action, in.Payload)
 	return IntentResult{Reply: answer}, err

@@ -1,0 +1,15 @@
+// Package fleet has the tools that call other tools: on several servers at once,
+// and on a schedule. They know no tool by name, and every call that they make
+// goes through the router as their own caller's.
+package fleet
+
+import (
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+type Tools struct {
+	Servers *game.Fleet
+	// Router is a function because the router is built from these tools.
+	Router func() *router.Router
+}
