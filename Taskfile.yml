@@ -21,10 +21,11 @@ tasks:
       - go test -C mcpbridge/peers -timeout 1h -run '^$' -bench . -benchtime 3s ./... {{.CLI_ARGS}}
 
   generate:
-    desc: Rewrite the bridge plugin's digest, docs/tools.md and the snapshots of the tools and the Go API
+    desc: Rewrite the bridge plugin's digest, the generated pages of docs/ and the snapshots of the tools and the Go API
     cmds:
       - go test ./plugin -run TestTheMainSourceChangesWithItsParts -update
-      - go test ./cmd/sourcemod-mcp -run 'TestToolSnapshots|TestToolsPageIsCurrent|TestExportedAPI' -update
+      - go test ./cmd/sourcemod-mcp -run 'TestToolSnapshots|TestToolsPageIsCurrent|TestReferencePagesAreCurrent|TestExportedAPI' -update
+      - go test ./procedures -run TestTheToolTableIsCurrent -update
 
   lint:
     desc: Vet, lint and type-check the Go and JavaScript

@@ -34,58 +34,89 @@ type Config struct {
 
 	// The top level describes the server named "default".
 	ServerConfig
+	// Servers are further game servers, by name.
 	Servers map[string]ServerConfig `json:"servers,omitzero"`
 
 	// Workspaces are local folders, such as plugins' checkouts, that the tools may work in on every server.
 	Workspaces []string `json:"workspaces,omitzero"`
 
-	DataDir       string `json:"dataDir,omitzero"`
-	RetentionDays int    `json:"retentionDays,omitzero"`
-	MaxStoreMB    int    `json:"maxStoreMB,omitzero"`
+	// DataDir holds the database, locks, and the files that packages have replaced. Keep it on a local disk.
+	DataDir string `json:"dataDir,omitzero"`
+	// RetentionDays is how long events, the audit log and the file history are kept.
+	RetentionDays int `json:"retentionDays,omitzero"`
+	// MaxStoreMB is the most that the database may take, in MiB. Unset, it is 1,024, or more for a database that
+	// was already large when it was upgraded.
+	MaxStoreMB int `json:"maxStoreMB,omitzero"`
 	// Approval is "person" if an agent may not confirm a dangerous command by itself.
 	Approval string `json:"approval,omitzero"`
 	// Toolsets narrows the tools to those of develop, operate or classic.
 	Toolsets []string `json:"toolsets,omitzero"`
 	Tools    struct {
-		Only     []string `json:"only,omitzero"`
-		ReadOnly bool     `json:"readOnly,omitzero"`
+		// Only names the tools that MCP clients get. Unset, they get every tool.
+		Only []string `json:"only,omitzero"`
+		// ReadOnly gives MCP clients only the tools that change nothing.
+		ReadOnly bool `json:"readOnly,omitzero"`
 	} `json:"tools,omitzero"`
 	HTTP struct {
-		Host      string `json:"host,omitzero"`
-		Port      int    `json:"port,omitzero"`
+		// Host is the address on which serve listens.
+		Host string `json:"host,omitzero"`
+		// Port is the port on which serve listens.
+		Port int `json:"port,omitzero"`
+		// PublicURL is the address of the panel behind a reverse proxy, without a path.
 		PublicURL string `json:"publicUrl,omitzero"`
 	} `json:"http,omitzero"`
 	Limits struct {
+		// CallsPerMinute is for all of an account's keys together. Its browsers have as many again. Stdio, the command
+		// line, signing out, revoking a session and deleting a key have no limit.
 		CallsPerMinute int `json:"callsPerMinute,omitzero"`
 	} `json:"limits,omitzero"`
-	// Notify is a Discord or Slack webhook, and which of down, up, lag and error to post there. None means all.
 	Notify struct {
-		URL string   `json:"url,omitzero"`
-		On  []string `json:"on,omitzero"`
+		// URL is a Discord or Slack webhook.
+		URL string `json:"url,omitzero"`
+		// On says which of down, up, lag and error to post there. None means all.
+		On []string `json:"on,omitzero"`
 	} `json:"notify,omitzero"`
 }
 
 // ServerConfig says where one game server is and how to reach it.
 type ServerConfig struct {
 	Socket struct {
-		Host        string `json:"host,omitzero"`
-		Port        int    `json:"port,omitzero"`
+		// Host is the address on which to listen for the bridge plugin.
+		Host string `json:"host,omitzero"`
+		// Port is the port that the bridge plugin dials. A further server, or one with a file login, has a socket only
+		// if this is set.
+		Port int `json:"port,omitzero"`
+		// PluginToken is the secret that the bridge plugin shows. The init command makes it. Without tokens, only
+		// loopback is served.
 		PluginToken string `json:"pluginToken,omitzero"`
+		// ServerToken is the secret that is shown to the bridge plugin in return.
 		ServerToken string `json:"serverToken,omitzero"`
 	} `json:"socket,omitzero"`
 	Paths struct {
-		GameRoot     string `json:"gameRoot,omitzero"`
+		// GameRoot is the game's folder, such as tf, or the one above it. The other paths, the compiler and the logs
+		// are found from it.
+		GameRoot string `json:"gameRoot,omitzero"`
+		// ScriptingDir is SourceMod's scripting folder, if it is not in addons/sourcemod. With +sm_basepath, set this
+		// and pluginsDir: the other folders are found beside them.
 		ScriptingDir string `json:"scriptingDir,omitzero"`
-		PluginsDir   string `json:"pluginsDir,omitzero"`
-		CfgDir       string `json:"cfgDir,omitzero"`
-		ScratchDir   string `json:"scratchDir,omitzero"`
+		// PluginsDir is SourceMod's plugins folder, if it is not in addons/sourcemod.
+		PluginsDir string `json:"pluginsDir,omitzero"`
+		// CfgDir is the game's cfg folder, if it is elsewhere.
+		CfgDir string `json:"cfgDir,omitzero"`
+		// ScratchDir holds the sources of scratch scripts while they run. For a further server it is scratch-NAME.
+		ScratchDir string `json:"scratchDir,omitzero"`
 	} `json:"paths,omitzero"`
 	Compiler struct {
+		// SpcompBin is the SourcePawn compiler. Unset, it is spcomp64 or spcomp in the scripting folder.
 		SpcompBin string `json:"spcompBin,omitzero"`
 	} `json:"compiler,omitzero"`
 	RCON struct {
-		Host     string `json:"host,omitzero"`
-		Port     int    `json:"port,omitzero"`
+		// Host is the game's address. With a file login and no tunnel, it defaults to the login's host.
+		Host string `json:"host,omitzero"`
+		// Port is the game's port.
+		Port int `json:"port,omitzero"`
+		// Password is the game's rcon_password. Without one, RCON is off. For the default server, SM_RCON_PASSWORD
+		// wins over it.
 		Password string `json:"password,omitzero"`
 	} `json:"rcon,omitzero"`
 	Remote   Remote    `json:"remote,omitzero"`

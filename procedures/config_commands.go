@@ -11,8 +11,11 @@ import (
 // Commands start and stop a game server. Each is a program on this machine and
 // its arguments, run with no shell from the config's folder.
 type Commands struct {
-	Start   []string `json:"start,omitzero"`
-	Stop    []string `json:"stop,omitzero"`
+	// Start is the program and arguments that server_power runs to start the game.
+	Start []string `json:"start,omitzero"`
+	// Stop is the program and arguments that server_power runs to stop the game.
+	Stop []string `json:"stop,omitzero"`
+	// Restart is the program and arguments that server_power runs to restart the game.
 	Restart []string `json:"restart,omitzero"`
 }
 

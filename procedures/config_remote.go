@@ -17,12 +17,17 @@ const remotePasswordVariable = "SM_REMOTE_PASSWORD"
 // Remote is the file login of a game server on another machine.
 type Remote struct {
 	// URL names the game's folder, as in sftp://user@host:2022/tf. ftps and ftp work too.
-	URL      string `json:"url,omitzero"`
+	URL string `json:"url,omitzero"`
+	// Password is that of the login, or the passphrase of its key. For the default server, SM_REMOTE_PASSWORD wins
+	// over it.
 	Password string `json:"password,omitzero"`
-	KeyFile  string `json:"keyFile,omitzero"`
-	// HostKey is the SHA256: fingerprint of the host's SSH key or TLS certificate.
+	// KeyFile is an OpenSSH private key. With no key and no password, the SSH agent at SSH_AUTH_SOCK signs in.
+	KeyFile string `json:"keyFile,omitzero"`
+	// HostKey is the SHA256: fingerprint of the host's SSH key or TLS certificate. Unset, the key must be in
+	// ~/.ssh/known_hosts, or the system must trust the certificate. A changed one is refused.
 	HostKey string `json:"hostKey,omitzero"`
-	// Tunnel carries RCON inside the SSH connection.
+	// Tunnel carries RCON inside the SSH connection, if the host forwards ports. The game's address is then as
+	// that host sees it.
 	Tunnel bool `json:"tunnel,omitzero"`
 }
 

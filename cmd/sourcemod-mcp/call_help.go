@@ -72,8 +72,12 @@ func typeOf(s *jsonschema.Schema) string {
 	switch {
 	case len(s.Enum) > 0:
 		return strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Enum), "[]"), " ", ", ")
+	case s.Items != nil && s.MaxItems != nil:
+		return fmt.Sprintf("list of %s, at most %d items", typeOf(s.Items), *s.MaxItems)
 	case s.Items != nil:
 		return "list of " + typeOf(s.Items)
+	case s.MaxLength != nil:
+		return fmt.Sprintf("string ≤ %d characters", *s.MaxLength)
 	case s.Maximum != "":
 		return s.Type + " ≤ " + s.Maximum.String()
 	case s.Type == "":

@@ -10,8 +10,8 @@ import (
 func TestCallDescribesATool(t *testing.T) {
 	t.Parallel()
 	runProgram(t, "call", "wait_for_event", "--help").want(t, 0,
-		"call wait_for_event [JSON]", "\n  actions (list of string)\n      The events to wait for.", "timeoutMs? (integer ≤ 300000, default 10000)", "Returns {timedOut,")
-	runProgram(t, "call", "-h", "cfg_read").want(t, 0, "path (string)", "Returns plain text.")
+		"call wait_for_event [JSON]", "\n  actions (list of string ≤ 64 characters, at most 32 items)\n      The events to wait for.", "timeoutMs? (integer ≤ 300000, default 10000)", "Returns {timedOut,")
+	runProgram(t, "call", "-h", "cfg_read").want(t, 0, "path (string ≤ 4096 characters)", "Returns plain text.")
 	runProgram(t, "call", "--help").want(t, 0, "<tool>", "--config")
 	runProgram(t, "call", "no_such_tool", "--help").want(t, exitUsage, `no tool named "no_such_tool"`)
 }

@@ -70,9 +70,8 @@ func collectAfterStartUp() {
 	})
 }
 
-func run(args []string) int {
-	var line commandLine
-	parser := kong.Must(&line,
+func newParser(line *commandLine) *kong.Kong {
+	return kong.Must(line,
 		kong.Name(program),
 		kong.Description("Control TF2 and other SourceMod game servers from AI agents, a browser or a shell."),
 		kong.Help(printHelp),
@@ -81,7 +80,11 @@ func run(args []string) int {
 			"config_help": "The config file. Default: $SM_MCP_CONFIG, config.json beside this program, then the user's config folder.",
 		},
 	)
-	command, err := parser.Parse(args)
+}
+
+func run(args []string) int {
+	var line commandLine
+	command, err := newParser(&line).Parse(args)
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\nRun `%[1]s --help` for usage.\n", program, err)
 		return exitUsage

@@ -19,7 +19,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-var update = flag.Bool("update", false, "rewrite the snapshots and docs/tools.md")
+var update = flag.Bool("update", false, "rewrite the snapshots and the generated pages of the docs")
 
 // maxTools keeps us usable in clients that allow few tools.
 const maxTools = 64
