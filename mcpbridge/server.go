@@ -1,10 +1,3 @@
-// Package mcpbridge serves the procedures of a [router.Router] that opted in
-// with [router.MCP] as Model Context Protocol tools, and those that opted in
-// with [router.Prompt] as prompts.
-//
-// It names no procedure and holds no logic of its own: arguments go to the
-// router as they came, so guards, validation and middleware are the same for
-// an agent as for any other caller.
 package mcpbridge
 
 import (

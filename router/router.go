@@ -1,10 +1,3 @@
-// Package router holds an application's operations as a tree of typed
-// procedures, and runs every call to them along one path: middleware, guards,
-// decoding, validation, the handler, encoding.
-//
-// It knows no protocol. A door, such as an MCP server or an HTTP handler, puts
-// a [Caller] in the context and hands raw JSON to [Router.Call] or
-// [Router.Subscribe].
 package router
 
 import (

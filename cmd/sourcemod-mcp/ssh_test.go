@@ -69,11 +69,11 @@ func startSSHD(t *testing.T, home string) sshHost {
 	return sshHost{[]string{"-F", in("ssh_config"), "-l", account.Username}, fmt.Sprintf("sftp://%s@127.0.0.1:%d", account.Username, port), in("client"), fingerprint}
 }
 
-// TestStdioOverSSH runs the client entry that docs/setup.md gives for a game on a VPS.
+// TestStdioOverSSH runs the client entry that docs/agents.md gives for a game on a VPS.
 func TestStdioOverSSH(t *testing.T) {
 	t.Parallel()
 	var documented struct{ MCPServers map[string]stdioEntry }
-	line := regexp.MustCompile(`(?m)^\{"mcpServers".*"command": "ssh".*$`).FindString(fileText(t, "../../docs/setup.md"))
+	line := regexp.MustCompile(`(?m)^\{"mcpServers".*"command": "ssh".*$`).FindString(fileText(t, "../../docs/agents.md"))
 	if err := json.Unmarshal([]byte(line), &documented); err != nil {
 		t.Fatalf("the page has no entry for ssh: %v", err)
 	}

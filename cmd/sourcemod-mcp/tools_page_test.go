@@ -34,7 +34,7 @@ func TestToolsPageIsCurrent(t *testing.T) {
 
 func describeToolsets(t *testing.T, app *procedures.App) string {
 	t.Helper()
-	table := "\n| [Toolset](agents.md#toolsets) | Tools |\n|---|---|\n"
+	table := "\n| [Toolset](agents.md#offer-fewer-tools) | Tools |\n|---|---|\n"
 	for _, toolset := range []string{"develop", "operate", "classic"} {
 		names, _ := toolsIn(t, app, toolset)
 		table += fmt.Sprintf("| `%s` | %s |\n", toolset, strings.Join(names, ", "))

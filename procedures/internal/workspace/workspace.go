@@ -1,7 +1,3 @@
-// Package workspace confines file access to the roots of one game server: its
-// folders, the scratch folder and the authors' checkouts. [Workspace.Resolve] is
-// the one way from a user's path to a file. [Workspace.Change] is the one way to
-// change files: all of a set or none, as one entry in the history.
 package workspace
 
 import (

@@ -7,6 +7,10 @@
 //
 //	brief:"newest"  the list is oldest first, so its end is kept
 //	brief:"repeat"  the text says again what other fields say, so none of it is kept
+//
+// The verdict and the counts stay. Each list keeps its first items and each text its first lines,
+// but a list that runs oldest first keeps its newest. The compiler's raw output, which repeats the
+// diagnostics, is left out. What was cut is kept for the account that asked.
 package brief
 
 import (

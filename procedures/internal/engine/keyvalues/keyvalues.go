@@ -1,6 +1,10 @@
 // Package keyvalues tells whether SourceMod could parse a file of sections and
 // key-value pairs. There are two parsers. SourceMod's own, SMC, reads its configs,
 // phrases and gamedata. A plugin may read its config with that one or with Valve's.
+//
+// Phrase files are also read as SourceMod's translator reads them, with their #format. Gamedata and
+// SourceMod's own configs must pass SMC. Any other file that starts with a section is broken only
+// if neither parser takes it.
 package keyvalues
 
 import (

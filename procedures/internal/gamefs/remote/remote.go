@@ -1,6 +1,11 @@
 // Package remote is the [gamefs.FS] of a machine that is reached by a file login.
 // It has all that SFTP and FTP share: reconnecting, time limits, links, whole
 // writes, and distrust of the host. A [Conn] speaks the protocol.
+//
+// A file is uploaded under a temporary name and renamed. On a host that will not rename over a
+// file, the old one is first renamed to .sourcemod-mcp-tmp-was-NAME; if the connection is cut just
+// then, the next one puts it back. A listing is refused if a name has a slash or leads upwards, and
+// FTP transfers go only to the host itself.
 package remote
 
 import (

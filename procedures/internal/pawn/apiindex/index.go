@@ -1,5 +1,9 @@
 // Package apiindex searches what a game server's SourcePawn includes declare,
 // and what the sources of its plugins define.
+//
+// Includes are indexed at the first search, and again when they change. Both sides of an #if are
+// indexed. Plugins' own names are searched only if no include declares exactly the name asked for,
+// and a single word is looked for in doc comments only if no name fits.
 package apiindex
 
 import (

@@ -1,6 +1,10 @@
 // Package rollout makes every change to a server's plugins, one at a time. It
 // replaces a plugin with a new build, and puts the old one back unless the new
 // one is seen to run, even if this process dies in between.
+//
+// A build is also taken back if a restart of the game cannot be ruled out. A rollback works while
+// the database is locked or the disk is full. When the bridge plugin is replaced without RCON, a
+// scratch script stands by to load the restored build.
 package rollout
 
 import (

@@ -1,5 +1,10 @@
 // Package scratch runs throw-away plugins on a game server, and sees to it that
-// they leave nothing behind, even when this process dies.
+// their sources and builds are removed, even when this process dies.
+//
+// A script is mcp_scratch_ID.sp in the scratch folder, mcp_scratch_ID.smx in plugins/disabled, and
+// a note in dataDir. If the game cannot be reached for an unload, the files go at once and the note
+// stays, so that later runs try again. A sweep removes only files whose names hold mcp_scratch_,
+// the config that AutoExecConfig wrote among them. What a script itself wrote, set or logged stays.
 package scratch
 
 import (

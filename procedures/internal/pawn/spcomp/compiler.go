@@ -1,4 +1,9 @@
 // Package spcomp runs the SourcePawn compiler and reads what it prints.
+//
+// Includes are searched in the caller's folders, the project's, scripting/include, the compiler's
+// own include folder, and scripting. spcomp echoes lines of whatever a source includes, so only
+// .sp, .inc, .p, .pawn, .h and .inl files are allowed. When a compile fails, a directive that
+// breaks this rule counts even in a comment.
 package spcomp
 
 import (

@@ -1,5 +1,9 @@
 // Package testrun compiles a plugin's tests and runs them in the live game.
 // Each test file becomes a throw-away plugin, with runner.inc compiled ahead of it.
+//
+// An exception outside every test, or a file that does not compile, is a failure named after the
+// file. A Test_ function that is not public or not void fails without running, and one with
+// parameters is no test. Runs on one server take turns.
 package testrun
 
 import (

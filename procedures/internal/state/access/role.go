@@ -2,6 +2,17 @@
 // browser sessions, API keys and one-time links. It stores no secret, only
 // hashes, and reads the store on every check, so that what one process revokes
 // is refused at once by all the others.
+//
+// Names must differ by more than case, Unicode form, invisible marks or the number of spaces. Two
+// that an earlier version let in both keep working.
+//
+// A password link's token is in the URL's fragment, which browsers send to no server or proxy. A
+// link from an earlier version takes its maker from the audit log; if that has none, the link ends
+// when any admin is deleted or demoted.
+//
+// A key is smcp_ and 130 random bits. The store keeps its SHA-256 and its first nine characters,
+// and is asked on every call. An account's keys share one budget of calls and its browsers another,
+// so that a key in a loop cannot shut its owner out.
 package access
 
 import "slices"

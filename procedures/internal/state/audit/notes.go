@@ -5,6 +5,11 @@
 // only the size of code, contents and passwords, and audit:"command" masks the
 // passwords in a console line. What has no tag is kept only if it is a short
 // line of text, a number or a boolean, under a name that suggests no secret.
+//
+// Of free-form JSON, only the texts named command, cvar, name, op, plugin and scenario are kept.
+// When part of an input is left out, so is the call's error message, which might quote it. Callers
+// other than admins see an input only where the call reached a game server, since a masked text
+// would confirm a guess at a secret.
 package audit
 
 import (

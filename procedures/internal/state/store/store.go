@@ -1,5 +1,9 @@
 // Package store opens the SQLite database that all processes on one config
 // share. The packages that keep rows in it hold their own queries.
+//
+// Migrations are applied in a transaction, under a file lock. Unless the config sets a bound, a
+// database from a version that had none gets 1.5 times the size that it had then, if that is more
+// than the default.
 package store
 
 import (

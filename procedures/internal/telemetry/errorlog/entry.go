@@ -1,5 +1,3 @@
-// Package errorlog parses and follows SourceMod's error logs, groups repeats,
-// and decides which errors are worth an event.
 package errorlog
 
 import (

@@ -1,6 +1,12 @@
 // Package events is what happens on a game server, as one numbered feed: it
 // collects events from the bridge plugin and the error logs, keeps the latest in
 // memory and all of them in the store, and lets any number of readers follow.
+//
+// An event is acknowledged only after the transaction that stores it with the plugin's cursor. It
+// is dated by our clock, less the time that it waited in the game. Each reader of a stream goes at
+// its own pace, and sees a gap for events that are neither in memory nor stored. After the plugin
+// restarts, hooks are made again within 1 s during a wait, and 10 s otherwise; events before that
+// are not seen. What a scratch script prints or throws is never stored.
 package events
 
 import (

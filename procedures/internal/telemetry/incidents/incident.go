@@ -1,5 +1,11 @@
 // Package incidents notices when a game server goes down and comes back, tells
 // what kind of outage it was as far as the evidence goes, and keeps the evidence.
+//
+// The bridge plugin keeps the game's last 10 runs in SourceMod's data/mcp_bridge.PORT.runs, one a
+// line: an id, the size of console.log at the start, the phase and the map. The phase is loading,
+// playing, hibernating, unloaded or quit. A run that ended in one of the first three crashed. A map
+// change, hibernation and a reload of the plugin are no incidents. The ends of logs are read when
+// someone asks, so a log that was deleted is gone from the evidence.
 package incidents
 
 import (

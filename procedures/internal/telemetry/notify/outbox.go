@@ -1,4 +1,7 @@
 // Package notify tells a chat channel when a game goes down or comes back, lags, or has a new kind of error.
+//
+// A URL whose path is like /api/webhooks/… gets Discord's payload, and any other gets Slack's. A
+// post that fails is tried again, unless the service rejects it.
 package notify
 
 import (

@@ -1,4 +1,11 @@
 // Package profile runs SourceMod's profiler, and tells from its report what makes a game lag.
+//
+// It runs "sm prof start", "vprof_reset" and "sm prof stop", and reads "sm prof dump vprof". If we
+// are killed, the bridge plugin stops the profiler 5 s after the planned end. Without that plugin
+// our next process does, and cannot tell if somebody has started another profile since.
+//
+// A native is charged to the plugin that provides it, and a console command that came over the
+// socket to mcp_bridge.smx.
 package profile
 
 import (

@@ -1,5 +1,11 @@
 // Package cfgtree follows the exec commands between a server's .cfg files, to
 // tell what running one would do and which one decides a cvar.
+//
+// The order of the files is inferred. A config belongs to the plugin that its name, or SourceMod's
+// heading in it, names, and plugins' configs run in the order in which the plugins loaded. A
+// setting is "assumed" if its file is under sourcemod/ and names no plugin, which puts it last, or
+// if the file may be a backup or share a plugin's name by chance. An assumed setting does not win
+// if the live value is that of the setting before it.
 package cfgtree
 
 import (

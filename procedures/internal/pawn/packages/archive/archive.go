@@ -1,6 +1,11 @@
 // Package archive unpacks a release that a stranger made into a private local
 // folder, and refuses one that could do harm. Its files are stored there by
 // number, so that no name from the release is ever used on this machine.
+//
+// It refuses a link or a device, a path that is absolute or leads upwards, two names that differ
+// only in case, a name that is not UTF-8 or that Windows would misread, a wrong checksum, damage
+// and a password. A download and each of its redirects must be HTTPS, and obeys HTTPS_PROXY. Files
+// are streamed, so memory does not grow with their size.
 package archive
 
 import (
