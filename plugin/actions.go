@@ -1,7 +1,7 @@
 package plugin
 
 // The actions that [Link.Send] can ask of the bridge plugin. docs/reference/protocol.md
-// lists the fields of each. It has five more:
+// lists the fields of each. These others have no constant:
 //   - withdraw goes over RCON, to take back intents that wait on the socket. first and last count the
 //     host's messages on that connection, from 1 after the welcome. If it succeeds, the plugin skips them.
 //   - runs gives the text of the record of runs, and the last wait of 5 s or more for a frame.

@@ -2,7 +2,7 @@
 // share. The packages that keep rows in it hold their own queries.
 //
 // Migrations are applied in a transaction, under a file lock. Unless the config sets a bound, a
-// database from a version that had none gets 1.5 times the size that it had then, if that is more
+// database from a version that had none gets twice the size that it had then, if that is more
 // than the default.
 package store
 

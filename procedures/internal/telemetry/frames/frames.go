@@ -1,8 +1,7 @@
 // Package frames reads how long the game's frames take, as the bridge plugin times them.
 //
 // A frame is timed from its start to the start of the next, except during hibernation, a map change
-// and the 66 frames after it. Percentiles are rounded up: to 0.25 ms below 32 ms, to 4 ms below 288
-// ms, and then to 64 ms.
+// and the 66 frames after it. Percentiles between 4 ms and 4 s are rounded up by at most 3%.
 package frames
 
 import (
