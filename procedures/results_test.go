@@ -17,6 +17,7 @@ var smallResults = map[string]string{
 	"bridge_status": "one problem of each kind, and a ping",
 	"servers_list":  "a short row for each server in the config",
 	"moderate":      "what one command of ours prints",
+	"admins_set":    "one admin",
 	"cvar_set":      "what one command of ours prints",
 	"server_power":  "the last 2,000 bytes of what its command prints",
 	"get_rest":      "it is the way to the rest, and pages",

@@ -4,6 +4,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/accounts"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/admins"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/files"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/fleet"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/maps"
@@ -31,6 +32,7 @@ func (a *App) routes() router.Routes {
 		serverOf  = game.ForEach(a.servers, func(s *game.Server) server.Tools { return server.New(s, a.version) })
 		playersOf = game.ForEach(a.servers, players.New)
 		mapsOf    = game.ForEach(a.servers, maps.New)
+		adminsOf  = game.ForEach(a.servers, admins.New)
 		pluginsOf = game.ForEach(a.servers, plugins.New)
 		scriptsOf = game.ForEach(a.servers, scripts.New)
 		filesOf   = game.ForEach(a.servers, files.New)
@@ -58,7 +60,12 @@ func (a *App) routes() router.Routes {
 		"doctor":         router.Query(doctor.Check, admin, slow),
 		"doctor_deep":    router.Mutation(game.On(probeOf, probe.Tools.Check), admin, slow, safe, repeatable),
 
-		"list_maps": router.Query(game.On(mapsOf, maps.Tools.List), viewer, router.MCP(maps.ListDoc)),
+		"list_maps": router.Query(game.On(mapsOf, maps.Tools.List), viewer, operate, router.MCP(maps.ListDoc)),
+		"admins": router.Routes{
+			"list":   router.Query(game.On(adminsOf, admins.Tools.List), admin, operate, router.MCP(admins.ListDoc)),
+			"set":    router.Mutation(game.On(adminsOf, admins.Tools.Set), admin, repeatable, operate, router.MCP(admins.SetDoc)),
+			"reload": router.Mutation(game.On(adminsOf, admins.Tools.Reload), admin, safe, repeatable),
+		},
 
 		"compile":      router.Mutation(game.On(pluginsOf, plugins.Tools.Compile), admin, slow, safe, repeatable, develop, classic, router.MCP(plugins.CompileDoc)),
 		"deploy":       router.Mutation(game.On(pluginsOf, plugins.Tools.Deploy), admin, slow, repeatable, classic, router.MCP(plugins.DeployDoc)),

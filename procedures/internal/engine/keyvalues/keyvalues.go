@@ -5,6 +5,8 @@
 // Phrase files are also read as SourceMod's translator reads them, with their #format. Gamedata and
 // SourceMod's own configs must pass SMC. Any other file that starts with a section is broken only
 // if neither parser takes it.
+//
+// [Parse] gives what SMC reads, with the place of each part, for editing.
 package keyvalues
 
 import (

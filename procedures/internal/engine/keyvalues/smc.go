@@ -25,23 +25,29 @@ type word struct {
 	text   string
 	quoted bool
 	line   int
+	at     Span
 }
 
 // An smcParser follows SourceMod's parser, which ends a pair at the end of a line.
 type smcParser struct {
 	line      int
+	lineEnd   int // the offset at which the line ends
 	inComment bool
 	waiting   []word // a section's name or a key, and then perhaps a value
 	open      []int  // the line of each open section
 	phrases   *phrases
+	tree      tree
 	tolerated *Fault
 }
 
 // parseSMC also checks the text as a phrase file, unless phrases is nil.
 func parseSMC(text string, phrases *phrases) *Fault {
-	p := smcParser{phrases: phrases}
+	return (&smcParser{phrases: phrases}).parse(text)
+}
+
+func (p *smcParser) parse(text string) *Fault {
 	for line := range strings.Lines(text) {
-		p.line++
+		p.line, p.lineEnd = p.line+1, p.lineEnd+len(line)
 		if reason := p.readLine(line); reason != "" {
 			return &Fault{Line: p.line, Reason: reason + p.earlierFault()}
 		}
@@ -87,9 +93,9 @@ func (p *smcParser) readLine(rest string) (fault string) {
 		case rest[0] == '/':
 			rest = rest[1:]
 		case rest[0] == '{':
-			fault, rest = p.openSection(), rest[1:]
+			fault, rest = p.openSection(p.offsetOf(rest)), rest[1:]
 		case rest[0] == '}':
-			fault, rest = p.closeSection(), rest[1:]
+			fault, rest = p.closeSection(p.offsetOf(rest)), rest[1:]
 		case len(p.waiting) == 2:
 			return tooManyWords
 		case rest[0] == '"':
@@ -101,15 +107,19 @@ func (p *smcParser) readLine(rest string) (fault string) {
 	return fault
 }
 
+// offsetOf returns where the rest of the line starts in the file.
+func (p *smcParser) offsetOf(rest string) int { return p.lineEnd - len(rest) }
+
 // readQuoted takes a quote after any backslash for an escaped one, even after two.
 func (p *smcParser) readQuoted(text string) (rest string) {
+	start := p.offsetOf(text) - len(`"`)
 	for i := range len(text) {
 		if text[i] == '"' && (i == 0 || text[i-1] != '\\') {
-			p.waiting = append(p.waiting, word{text[:i], true, p.line})
+			p.waiting = append(p.waiting, word{text[:i], true, p.line, Span{start, p.offsetOf(text[i+1:])}})
 			return text[i+1:]
 		}
 	}
-	p.waiting = append(p.waiting, word{`"` + text, false, p.line})
+	p.waiting = append(p.waiting, word{`"` + text, false, p.line, Span{start, p.lineEnd}})
 	p.tolerate(openQuote)
 	return ""
 }
@@ -128,7 +138,8 @@ func (p *smcParser) readBare(text string) (rest, fault string) {
 			return "", "the key and its value need quotes"
 		}
 	}
-	p.waiting = append(p.waiting, word{text[:end], false, p.line})
+	start := p.offsetOf(text)
+	p.waiting = append(p.waiting, word{text[:end], false, p.line, Span{start, start + len(strings.TrimRight(text[:end], spaces))}})
 	if strings.HasPrefix(text[end:], "}") { // only such a value may share its line with the brace
 		fault = p.endPair()
 	}
@@ -148,15 +159,17 @@ func (p *smcParser) endPair() (fault string) {
 	case p.phrases != nil:
 		p.tolerate(p.phrases.pair(p.waiting[0].text, p.waiting[1].text))
 	}
+	p.tree.pair(p.waiting[0], p.waiting[1])
 	p.waiting = p.waiting[:0]
 	return ""
 }
 
-func (p *smcParser) openSection() (fault string) {
+func (p *smcParser) openSection(brace int) (fault string) {
 	if len(p.waiting) != 1 {
 		return nameless
 	}
 	name := p.waiting[0].text
+	p.tree.enter(p.waiting[0], brace)
 	p.open, p.waiting = append(p.open, p.line), p.waiting[:0]
 	if p.phrases == nil {
 		return ""
@@ -166,7 +179,7 @@ func (p *smcParser) openSection() (fault string) {
 	return fault
 }
 
-func (p *smcParser) closeSection() (fault string) {
+func (p *smcParser) closeSection(brace int) (fault string) {
 	switch {
 	case len(p.waiting) == 2:
 		return "a } must not share its line with a key and value"
@@ -177,6 +190,7 @@ func (p *smcParser) closeSection() (fault string) {
 	case p.phrases != nil:
 		p.phrases.leave()
 	}
+	p.tree.leave(brace)
 	p.open = p.open[:len(p.open)-1]
 	return ""
 }

@@ -1,6 +1,10 @@
 package history
 
 import (
+	"path"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/adminfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cfgfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
@@ -19,7 +23,13 @@ func DiffOf(name string, before, after []byte) (diff Diff) {
 		return Diff{Binary: true}
 	}
 	diff.Text, diff.Truncated = textfile.Diff(name, before, after)
-	if cfgfile.HasExtension(name) { // the store keeps earlier versions, but not a password just set
+	// The store keeps earlier versions, but not a password just set.
+	switch base := strings.ToLower(path.Base(name)); {
+	case strings.HasPrefix(base, adminfile.SimpleName): // a backup too
+		diff.Text = secret.Mask{}.SimpleAdminsDiff(diff.Text)
+	case strings.HasPrefix(base, adminfile.DetailedName):
+		diff.Text = secret.Mask{}.AdminsDiff(diff.Text)
+	case cfgfile.HasExtension(name):
 		diff.Text = secret.Mask{}.CfgDiff(diff.Text)
 	}
 	return diff
