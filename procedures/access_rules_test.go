@@ -69,7 +69,7 @@ func TestWhatNeedsLessThanAnAdmin(t *testing.T) {
 	tools := map[string]string{
 		"bridge_status": "viewer", "get_live_state": "viewer", "list_plugins": "viewer", "servers_list": "viewer", "list_maps": "viewer",
 		"get_recent_events": "viewer", "get_event_log": "viewer", "wait_for_event": "viewer", "get_errors": "viewer",
-		"get_rest": "viewer", "get_incidents": "viewer", "moderate": "moderator",
+		"get_rest": "viewer", "get_incidents": "viewer", "moderate": "moderator", "find_player": "moderator", "list_bans": "moderator",
 		"on_servers": "viewer",
 	}
 	for _, p := range apptest.Offline(t).Router().Procedures() {

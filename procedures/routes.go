@@ -30,7 +30,7 @@ var (
 func (a *App) routes() router.Routes {
 	var (
 		serverOf  = game.ForEach(a.servers, func(s *game.Server) server.Tools { return server.New(s, a.version) })
-		playersOf = game.ForEach(a.servers, players.New)
+		playersOf = game.ForEach(a.servers, func(s *game.Server) players.Tools { return players.New(s, a.audit) })
 		mapsOf    = game.ForEach(a.servers, maps.New)
 		adminsOf  = game.ForEach(a.servers, admins.New)
 		pluginsOf = game.ForEach(a.servers, plugins.New)
@@ -51,6 +51,8 @@ func (a *App) routes() router.Routes {
 		"bridge_status":  router.Query(game.On(serverOf, server.Tools.Status), viewer, develop, operate, classic, router.MCP(server.StatusDoc)),
 		"servers_list":   router.Query(roster.List, viewer, develop, router.MCP(server.ListDoc)),
 		"get_live_state": router.Query(game.On(playersOf, players.Tools.LiveState), viewer, operate, classic, router.MCP(players.LiveStateDoc)),
+		"find_player":    router.Query(game.On(playersOf, players.Tools.FindPlayer), moderator, operate, router.MCP(players.FindPlayerDoc)),
+		"list_bans":      router.Query(game.On(playersOf, players.Tools.ListBans), moderator, operate, router.MCP(players.ListBansDoc)),
 		"moderate":       router.Mutation(game.On(playersOf, players.Tools.Moderate), moderator, slow, operate, router.MCP(players.ModerateDoc)),
 		"rcon_exec":      router.Mutation(game.On(serverOf, server.Tools.RCONExec), admin, develop, operate, classic, router.MCP(server.RCONExecDoc)),
 		"server_power":   router.Mutation(game.On(serverOf, server.Tools.Power), admin, waits, operate, router.MCP(server.PowerDoc)),

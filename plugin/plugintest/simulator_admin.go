@@ -6,13 +6,16 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 )
 
 // adminCommands act on players: the engine's, and those of SourceMod's stock plugins.
 func (s *Simulator) adminCommands() commandTable {
-	setting := func(verb string, set func(*player)) func([]string) string {
+	setting := func(kind, verb string, set func(*player)) func([]string) string {
 		return s.onTarget(func(p *player, _ []string) string {
 			set(p)
+			s.moderated(kind, p, object{})
 			return fmt.Sprintf("[SM] %s %s.\n", verb, p.Name)
 		})
 	}
@@ -21,25 +24,31 @@ func (s *Simulator) adminCommands() commandTable {
 		"banid":     s.banID,
 		"removeid":  s.removeID,
 		"listid":    s.listID,
+		"listip":    func([]string) string { return "IP filter list: empty\n" },
 		"writeid":   func([]string) string { return "Writing cfg/banned_user.cfg.\n" },
-		"sm_gag":    setting("Gagged", func(p *player) { p.Gagged = true }),
-		"sm_ungag":  setting("Ungagged", func(p *player) { p.Gagged = false }),
-		"sm_mute":   setting("Muted", func(p *player) { p.Muted = true }),
-		"sm_unmute": setting("Unmuted", func(p *player) { p.Muted = false }),
+		"sm_gag":    setting("gag", "Gagged", func(p *player) { p.Gagged = true }),
+		"sm_ungag":  setting("ungag", "Ungagged", func(p *player) { p.Gagged = false }),
+		"sm_mute":   setting("mute", "Muted", func(p *player) { p.Muted = true }),
+		"sm_unmute": setting("unmute", "Unmuted", func(p *player) { p.Muted = false }),
 		"sm_kick": s.onTarget(func(p *player, args []string) string {
+			s.moderated("kick", p, object{"reason": strings.Join(args, " ")})
 			return fmt.Sprintf("[SM] Kicked %s.\n", p.Name) + s.drop(p, cmp.Or(strings.Join(args, " "), "Kicked by admin"))
 		}),
 		"sm_ban": s.onTarget(func(p *player, args []string) string {
 			s.banID([]string{arg(args, 0), p.SteamID})
+			s.moderated("ban", p, banDetails(args, args[min(1, len(args)):]))
 			return fmt.Sprintf("[SM] Banned player \"%s\" for %d minutes.\n", p.Name, number(arg(args, 0))) + s.drop(p, cmp.Or(arg(args, 1), "Banned"))
 		}),
 		"sm_addban": func(args []string) string {
 			s.banID(args)
+			id, reason := cutID(args[min(1, len(args)):])
+			s.moderated("ban", &player{Player: plugin.Player{SteamID: id}}, banDetails(args, reason))
 			return "[SM] Ban has been added.\n"
 		},
 		"sm_unban": func(args []string) string {
 			id, _ := cutID(args)
 			delete(s.bans, id)
+			s.moderated("unban", &player{Player: plugin.Player{SteamID: id}}, object{})
 			return fmt.Sprintf("[SM] Removed bans matching filter: %s\n", id)
 		},
 		"sm_say": func(args []string) string {
@@ -52,6 +61,18 @@ func (s *Simulator) adminCommands() commandTable {
 			return fmt.Sprintf("[SM] Changing map to %s...\n", args[0])
 		},
 	}
+}
+
+// moderated reports what one of SourceMod's commands did to a player, who has no name if they are not connected.
+func (s *Simulator) moderated(kind string, p *player, payload object) {
+	if payload["kind"], payload["steamid"] = kind, p.SteamID; p.Name != "" {
+		payload["name"] = p.Name
+	}
+	s.emit("player_moderated", payload)
+}
+
+func banDetails(args, reason []string) object {
+	return object{"keeper": "engine", "minutes": number(arg(args, 0)), "reason": strings.Join(reason, " ")}
 }
 
 func (s *Simulator) onTarget(act func(p *player, args []string) string) func([]string) string {

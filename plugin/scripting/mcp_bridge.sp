@@ -14,7 +14,7 @@
 #define PROTOCOL 1
 
 // A digest of the files that this one includes, by which doctor tells a build that is out of date.
-#define BRIDGE_DIGEST "cf0eeba3436f3c68"
+#define BRIDGE_DIGEST "2279b81462a411ec"
 
 public Plugin myinfo =
 {
@@ -57,6 +57,8 @@ public Plugin myinfo =
 #include "mcp_bridge/plugins.sp"
 #include "mcp_bridge/plugins_list.sp"
 #include "mcp_bridge/players.sp"
+#include "mcp_bridge/sourcebans.sp"
+#include "mcp_bridge/moderation.sp"
 #include "mcp_bridge/cvars.sp"
 #include "mcp_bridge/complete.sp"
 #include "mcp_bridge/state.sp"

@@ -17,6 +17,7 @@ void Actions_Init()
 	Add("plugins", Plugins_Change);
 	Add("list_plugins", Plugins_List);
 	Add("query_state", Players_Query);
+	Add("sourcebans", SourceBans_List);
 	Add("cvar_info", Cvars_Describe);
 	Add("complete", Complete_Run);
 	Add("hook_event", Hooks_Add);

@@ -11,7 +11,7 @@ int g_roundsStarted;
 static const char s_builtIn[][] =
 {
 	"player_connect", "player_disconnect", "player_death", "player_say", "player_chat", "server_down", "server_up",
-	"round_start", "round_active", "round_end", "map_start", "sm_error", "plugin_print", "gap"
+	"round_start", "round_active", "round_end", "map_start", "sm_error", "plugin_print", "gap", "player_moderated"
 };
 
 static StringMap s_sources;

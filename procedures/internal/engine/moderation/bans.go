@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/cvar"
@@ -12,6 +13,9 @@ import (
 
 // banFile is where writeid saves permanent bans. The game does not read it unasked.
 const banFile = "banned_user.cfg"
+
+// DefaultBanReason is what a player is told if the moderator gives no reason.
+const DefaultBanReason = "Banned by an admin"
 
 // forgetsBans reports whether a restart loses the permanent bans, because no file
 // that the game runs as it starts has `exec banned_user.cfg`.
@@ -36,84 +40,110 @@ func (g Game) restartWarning(ctx context.Context) string {
 	return ""
 }
 
-func (p *Plan) ban(request Request, steamID string) error {
+// ban bans the plan's account. spelt is its id in the form that this game reads.
+func (p *Plan) ban(ctx context.Context, request Request, spelt string) error {
 	if request.Minutes == nil {
 		return router.Errorf(router.BadRequest, "minutes: is required for ban; 0 is for good")
 	}
+	if p.Account == 0 {
+		return router.Errorf(router.PreconditionFailed, "that player has no confirmed SteamID to ban, as a bot has none; kick them instead")
+	}
+	reason, err := quote("reason", cmp.Or(strings.TrimSpace(request.Reason), DefaultBanReason))
+	if err != nil {
+		return err
+	}
+	sourceBans, err := p.findSourceBans(ctx)
+	if err != nil {
+		return err
+	}
+	if sourceBans.Running {
+		p.Keeper = BySourceBans
+		return p.banThroughSourceBans(ctx, sourceBans, *request.Minutes, reason)
+	}
+	if p.Keeper = ByEngine; sourceBans.File != "" {
+		p.warning = "SourceBans++ is installed but does not run, so this ban is on the engine's list alone."
+	}
 	if p.Player != nil {
-		if _, err := normalSteamID(p.Player.SteamID); err != nil {
-			return router.Errorf(router.PreconditionFailed, "that player has no confirmed SteamID to ban, as a bot has none; kick them instead")
-		}
-		steamID = p.Player.SteamID // in the form that this game reads
-		if err := p.kick(cmp.Or(request.Reason, "Banned by an admin")); err != nil {
+		spelt = p.Player.SteamID
+		if err := p.kick(cmp.Or(request.Reason, DefaultBanReason)); err != nil {
 			return err
 		}
 	}
 
-	ban := fmt.Sprintf("banid %d %s", *request.Minutes, steamID)
+	ban := fmt.Sprintf("banid %d %s", *request.Minutes, spelt)
 	if p.bansForGood = *request.Minutes == 0; p.bansForGood {
 		ban += "; writeid"
 	}
 	p.Line = strings.TrimSuffix(ban+"; "+p.Line, "; ")
 	p.verify = func(ctx context.Context, _ string) (string, error) {
-		switch listed, err := p.findBan(ctx, steamID); {
+		switch listed, err := p.findBan(ctx); {
 		case err != nil:
 			return "", unread(err)
 		case listed == "":
-			return "the server's ban list does not have " + steamID, nil
+			return "the server's ban list does not have " + spelt, nil
 		}
 		return p.awaitDeparture(ctx)
 	}
 	return nil
 }
 
-func (p *Plan) unban(ctx context.Context, given string) error {
+func (p *Plan) unban(ctx context.Context, given string) (err error) {
 	if given == "" {
 		return router.Errorf(router.BadRequest, "steamid: is required for unban")
 	}
-	steamID, err := normalSteamID(given)
+	if p.Account, err = parseTarget(given); err != nil {
+		return err
+	}
+	listed, err := p.findBan(ctx)
 	if err != nil {
 		return err
 	}
-	listed, err := p.findBan(ctx, steamID)
-	switch {
-	case err != nil:
-		return err
-	case listed == "":
-		return router.Errorf(router.NotFound, "%s is not on the server's ban list; a ban that SourceBans or another plugin keeps must be lifted there", steamID)
+	if listed != "" {
+		p.Keeper, p.Line, p.verify = ByEngine, fmt.Sprintf("removeid %s; writeid", listed), p.verifyRemoval
 	}
-	p.Line = fmt.Sprintf("removeid %s; writeid", listed)
-	p.verify = func(ctx context.Context, _ string) (string, error) {
-		switch listed, err := p.findBan(ctx, steamID); {
-		case err != nil:
-			return "", unread(err)
-		case listed != "":
-			return "the server's ban list still has " + steamID, nil
+	sourceBans, err := p.findSourceBans(ctx)
+	if err != nil {
+		return err
+	}
+	if sourceBans.Running {
+		if w := p.newWitness(ctx, sourceBans); len(w.before) > 0 || w.unreadable != nil {
+			p.Keeper = BySourceBans
+			w.unbanThroughSourceBans()
+		} else if listed == "" {
+			return router.Errorf(router.NotFound, "%s is banned neither in SourceBans++ nor on the server's ban list", p.Account)
 		}
-		return "", nil
+	} else if sourceBans.File != "" {
+		p.warning = "SourceBans++ is installed but does not run, so any ban in its database stands."
+	}
+	if p.Line == "" {
+		return router.Errorf(router.NotFound, "%s is not on the server's ban list; a ban that another plugin keeps must be lifted there", p.Account)
 	}
 	return nil
 }
 
-// findBan returns steamID as the server's ban list spells it, or "" if it is not there.
-func (p *Plan) findBan(ctx context.Context, steamID string) (string, error) {
-	list, err := p.game.Link.Console(ctx, "listid")
-	if err != nil {
-		return "", err
-	}
-	for line := range strings.Lines(list.Text) {
-		// An entry starts with its number, and a log line that strays into the reply does not.
-		if line = strings.TrimSpace(line); line != "" && '0' <= line[0] && line[0] <= '9' {
-			if listed := steamIDPattern.FindString(line); sameAccount(listed, steamID) {
-				return listed, nil
-			}
-		}
-	}
-	switch {
-	case list.Truncated:
-		return "", router.Errorf(router.PreconditionFailed, "the ban list is too long to read over the socket; use rcon_exec")
-	case !printedLine(list.Text, "ID filter list"):
-		return "", router.Errorf(router.PreconditionFailed, "the server's listid command printed no ban list; a plugin may have replaced it")
+func (p *Plan) verifyRemoval(ctx context.Context, _ string) (string, error) {
+	switch listed, err := p.findBan(ctx); {
+	case err != nil:
+		return "", unread(err)
+	case listed != "":
+		return "the server's ban list still has " + listed, nil
 	}
 	return "", nil
+}
+
+func (p *Plan) findSourceBans(ctx context.Context) (SourceBans, error) {
+	found, err := FindSourceBans(ctx, p.game.Link)
+	if err != nil {
+		return found, router.Errorf(router.ServiceUnavailable, "nothing was sent, because the server does not say whether SourceBans++ keeps its bans: %w", err)
+	}
+	return found, nil
+}
+
+// findBan returns the plan's account as the server's ban list spells it, or "" if it is not there.
+func (p *Plan) findBan(ctx context.Context) (string, error) {
+	list, err := ReadIDBans(ctx, p.game.Link)
+	if i := slices.IndexFunc(list.Bans, func(ban EngineBan) bool { return isAccount(ban.Target, p.Account) }); i >= 0 {
+		return list.Bans[i].Target, nil
+	}
+	return "", cmp.Or(err, list.Doubt)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/countdown"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/steamid"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -30,6 +31,8 @@ type Game struct {
 	ExecsAtStart func(ctx context.Context, file, serverCfg string) (bool, error)
 	// LastMapStart returns a number that rises with each map that the bridge plugin sees load.
 	LastMapStart func(context.Context) (int64, error)
+	// FollowLog returns a function that gives what SourceMod has logged since, as far as that can be read.
+	FollowLog func(context.Context) func(context.Context) string
 }
 
 // A Plan is a request made ready to run.
@@ -37,6 +40,10 @@ type Plan struct {
 	Line string
 	// Player is the target, if they are connected.
 	Player *plugin.Player
+	// Account is the target's, if there is a target and it has one.
+	Account steamid.ID
+	// Keeper is where a ban goes, or is lifted.
+	Keeper Keeper
 
 	game Game
 	// verify returns why the line did not have its effect, or "" if it did.
@@ -44,6 +51,7 @@ type Plan struct {
 	// dropsRCON marks a line whose reply the game may cut off.
 	dropsRCON   bool
 	bansForGood bool
+	warning     string
 }
 
 // Prepare checks a request against the state of the server. It changes nothing.
@@ -77,9 +85,9 @@ func (p *Plan) Run(ctx context.Context) (output, failure string, err error) {
 // Warning says, after a line has had its effect, what may undo it. It is mostly empty.
 func (p *Plan) Warning(ctx context.Context) string {
 	if !p.bansForGood {
-		return ""
+		return p.warning
 	}
-	return p.game.restartWarning(ctx)
+	return strings.TrimSpace(p.warning + " " + p.game.restartWarning(ctx))
 }
 
 func (p *Plan) say(message string) error {

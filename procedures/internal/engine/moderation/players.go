@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/steamid"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -15,7 +16,7 @@ func (p *Plan) onPlayer(ctx context.Context, request Request) (err error) {
 		return router.Errorf(router.BadRequest, "userid, steamid: %s needs exactly one of them", request.Action)
 	}
 	if request.SteamID != "" {
-		if request.SteamID, err = normalSteamID(request.SteamID); err != nil {
+		if p.Account, err = parseTarget(request.SteamID); err != nil {
 			return err
 		}
 	}
@@ -27,12 +28,15 @@ func (p *Plan) onPlayer(ctx context.Context, request Request) (err error) {
 		return router.Errorf(router.PreconditionFailed, "nothing was sent, because %s", state.Doubt)
 	}
 	p.Player = findPlayer(state, func(player plugin.Player) bool {
-		return player.UserID == request.UserID || sameAccount(player.SteamID, request.SteamID)
+		return player.UserID == request.UserID || isAccount(player.SteamID, p.Account)
 	})
+	if p.Player != nil {
+		p.Account, _ = steamid.Parse(p.Player.SteamID) // a bot has none
+	}
 
 	switch {
 	case request.Action == "ban" && (p.Player != nil || request.SteamID != ""):
-		return p.ban(request, asTheGameSpells(request.SteamID, state))
+		return p.ban(ctx, request, asTheGameSpells(p.Account, state))
 	case p.Player == nil:
 		return router.Errorf(router.NotFound, "no such player is connected; get_live_state lists those who are")
 	case request.Action == "kick":

@@ -11,7 +11,7 @@ import (
 type Request struct {
 	Action  string `json:"action" validate:"required,oneof=kick ban unban mute unmute gag ungag say change_map"`
 	UserID  int    `json:"userid,omitempty" validate:"omitempty,min=1" jsonschema_description:"The player, from get_live_state."`
-	SteamID string `json:"steamid,omitempty" validate:"max=32" jsonschema_description:"The player, in place of userid. For ban and unban they need not be connected."`
+	SteamID string `json:"steamid,omitempty" validate:"max=100" jsonschema_description:"The player, in place of userid. For ban and unban they need not be connected."`
 	Reason  string `json:"reason,omitempty" validate:"max=100" jsonschema_description:"For kick and ban: shown to the player."`
 	Minutes *int   `json:"minutes,omitempty" validate:"omitempty,min=0,max=5256000" jsonschema_description:"For ban: how long; 0 is for good."`
 	Message string `json:"message,omitempty" jsonschema_description:"For say: up to 127 bytes, shown to everyone."`

@@ -152,6 +152,9 @@ func (f *Feed) write(ctx context.Context, tx *sql.Tx, events []Event, s State) e
 	if err := keep(ctx, tx, events); err != nil {
 		return err
 	}
+	if err := f.noteBans(ctx, tx, events); err != nil {
+		return err
+	}
 	if err := f.notePauses(ctx, tx, f.State(), s); err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ const (
 )
 
 // ownActions come from the bridge or from us, not from a game event of that name.
-var ownActions = []string{Gap, ServerDown, ServerUp, plugin.EventError, plugin.EventPrint, plugin.EventPlayerChat, plugin.EventMapStart, plugin.EventRoundStart, plugin.EventRoundActive, plugin.EventRoundEnd}
+var ownActions = []string{Gap, ServerDown, ServerUp, PlayerModerated, plugin.EventError, plugin.EventPrint, plugin.EventPlayerChat, plugin.EventMapStart, plugin.EventRoundStart, plugin.EventRoundActive, plugin.EventRoundEnd}
 
 // NeedsHook reports whether the game must be asked before an action arrives with the given fields.
 func NeedsHook(action string, fields map[string]string) bool {

@@ -17,7 +17,7 @@ const (
 
 // peopleActions come at the pace of people, and no plugin can emit them.
 var peopleActions = Actions{
-	plugin.EventPlayerSay, plugin.EventPlayerChat, plugin.EventPlayerConnect, plugin.EventPlayerDisconnect, plugin.EventMapStart,
+	plugin.EventPlayerSay, plugin.EventPlayerChat, plugin.EventPlayerConnect, plugin.EventPlayerDisconnect, PlayerModerated, plugin.EventMapStart,
 }
 
 func kindOf(action string) string {

@@ -31,7 +31,7 @@ var (
 //   - Secrets are masked before anything is kept.
 //   - What a scratch script prints or throws can hold its source, and is never stored.
 //   - What a plugin prints or emits can hold anything, and is for admins.
-//   - Addresses are for moderators.
+//   - Addresses, and which admin acted on a player, are for moderators.
 //   - Paths on the game's machine, and on whatever compiled a plugin, are for admins.
 type Screen struct {
 	Mask secret.Mask
@@ -52,11 +52,15 @@ func (s Screen) restrict(action string, payload router.Object, role access.Role)
 	if source, ok := payload["plugin"]; ok && action != plugin.EventError {
 		payload = router.Object{"plugin": source, "withheld": true}
 	}
+	if action == PlayerModerated && !role.Includes(access.Moderator) {
+		delete(payload, "admin_name")
+		delete(payload, "admin_steamid")
+	}
 	rewrite(payload, func(field, text string) string {
 		switch {
 		case slices.Contains(addressFields, strings.ToLower(field)) && !role.Includes(access.Moderator):
 			return withheldAddress
-		case slices.Contains(playerActions, action): // a player's text is no path of ours
+		case slices.Contains(playerActions, action) || action == PlayerModerated: // a player's text is no path of ours
 			return hideAddresses(text, role)
 		case action == plugin.EventError && (field == "file" || field == "stack"):
 			text = s.shortenFrame(text)

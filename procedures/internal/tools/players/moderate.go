@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/moderation"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
 )
 
@@ -18,7 +20,7 @@ const ModerateDoc = "Act on a player or the map: kick, ban, unban, mute (voice),
 	"Name the player by userid or steamid from get_live_state, never by name. " +
 	"kick, ban and change_map return requiresConfirmation until you pass confirm: true. " +
 	"ok is read back from the server: the player is gone, the ban is listed, the map has loaded. " +
-	"Bans go on the engine's own list, and a restart ends a timed one. mute and gag need basecomm.smx, and last until they are lifted or the player leaves."
+	"Bans go to SourceBans++ if it runs, else on the engine's list, where a restart ends a timed one. mute and gag need basecomm.smx, and last until they are lifted or the player leaves."
 
 type moderateInput struct {
 	game.Target
@@ -31,7 +33,7 @@ type Moderation struct {
 	Player  *ModeratedPlayer `json:"player,omitempty" jsonschema_description:"The target, if they were connected. The name is their own text."`
 	Output  string           `json:"output,omitempty" jsonschema_description:"What the console printed, for admins."`
 	Error   string           `json:"error,omitempty"`
-	Warning string           `json:"warning,omitempty" jsonschema_description:"What will undo it."`
+	Warning string           `json:"warning,omitempty" jsonschema_description:"What will undo it, or could not be checked."`
 	gate.Preview
 }
 
@@ -42,9 +44,14 @@ type ModeratedPlayer struct {
 }
 
 func (t Tools) Moderate(ctx context.Context, in moderateInput) (Moderation, error) {
-	plan, err := moderation.Prepare(ctx, moderation.Game{Link: t.link, ExecsAtStart: cfgtree.New(t.files).ExecsAtStart, LastMapStart: t.lastMapStart}, in.Request)
+	plan, err := moderation.Prepare(ctx, moderation.Game{
+		Link: t.link, ExecsAtStart: cfgtree.New(t.files).ExecsAtStart, LastMapStart: t.lastMapStart, FollowLog: t.followLog,
+	}, in.Request)
 	if err != nil {
 		return Moderation{}, err
+	}
+	if plan.Account != 0 { // a user id does not say for long who it was
+		audit.NoteHarmless(ctx, "steamid", plan.Account.String())
 	}
 	var result Moderation
 	var details []string
@@ -61,7 +68,7 @@ func (t Tools) Moderate(ctx context.Context, in moderateInput) (Moderation, erro
 	output, failure, err := plan.Run(ctx)
 	result.OK, result.Error, result.Command = failure == "", failure, plan.Line
 	if result.OK && err == nil {
-		result.Warning = plan.Warning(ctx)
+		result.Warning = strings.TrimSpace(plan.Warning(ctx) + " " + t.recordBan(ctx, in.Request, plan))
 	} else if err == nil {
 		result.Error += t.suggestMap(ctx, in.Map, "; did you mean %s?")
 	}

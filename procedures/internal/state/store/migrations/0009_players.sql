@@ -54,16 +54,16 @@ INSERT INTO pauses (server, switch, after_id, from_at)
 SELECT server, 'capture', last_id, coalesce((SELECT max(minute) * 60000 FROM trends WHERE server = feeds.server AND errors > 0), 0)
 FROM feeds WHERE NOT capturing;
 
--- What is known of the latest ban of each account, which the engine's list does not
+-- What is known of the latest ban of each target, which the engine's list does not
 -- say. A row outlives the events and the audit log, for as long as its ban does.
 CREATE TABLE bans (
     server  TEXT    NOT NULL,
-    account INTEGER NOT NULL,
+    target  TEXT    NOT NULL, -- [U:1:N], or an address
     name    TEXT    NOT NULL,
     reason  TEXT    NOT NULL,
     admin   TEXT    NOT NULL,
     keeper  TEXT    NOT NULL, -- 'engine' or 'sourcebans'
     at      INTEGER NOT NULL,
     minutes INTEGER NOT NULL, -- 0 is for good
-    PRIMARY KEY (server, account)
+    PRIMARY KEY (server, target)
 ) STRICT, WITHOUT ROWID;
