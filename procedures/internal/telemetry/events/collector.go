@@ -33,6 +33,7 @@ type Collector struct {
 
 	announcing *semaphore.Weighted
 	backfill   signal
+	hitched    signal
 	watchers   watchers
 
 	mu     sync.Mutex
@@ -44,7 +45,7 @@ func NewCollector(feed *Feed, tracker *errorlog.Tracker, link *plugin.Link, scre
 	return &Collector{
 		IdleLogInterval: idleLogInterval,
 		feed:            feed, errors: tracker, link: link, screen: screen, log: log,
-		announcing: semaphore.NewWeighted(1), backfill: newSignal(), watchers: watchers{wake: newSignal()},
+		announcing: semaphore.NewWeighted(1), backfill: newSignal(), hitched: newSignal(), watchers: watchers{wake: newSignal()},
 	}
 }
 
@@ -53,6 +54,7 @@ func (c *Collector) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	running.Go(func() { c.followLogs(ctx) })
 	running.Go(func() { c.backfillWhenAsked(ctx) })
+	running.Go(func() { c.noteFramesAtHitches(ctx) })
 	if err := c.link.Events(ctx, c.receive); err != nil {
 		c.log.Error("cannot follow the game's events", "error", err)
 	}

@@ -45,6 +45,8 @@ func (c *Collector) receive(ctx context.Context, batch []plugin.Event) error {
 	for _, e := range in.events {
 		if e.Action == plugin.EventPrint {
 			c.feed.printed.add(e.whole())
+		} else if e.Action == Hitch {
+			c.hitched.raise()
 		}
 	}
 	return nil

@@ -7,6 +7,28 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/frames"
 )
 
+// Hitch is the bridge plugin's event for a long frame.
+const Hitch = "hitch"
+
+// hitchPause bounds the cost of a plugin that emits hitch events of its own.
+const hitchPause = 5 * time.Second
+
+// noteFramesAtHitches does not wait for the minute's end, because a crash takes the game's figures with it.
+func (c *Collector) noteFramesAtHitches(ctx context.Context) {
+	for {
+		select {
+		case <-c.hitched:
+			_ = c.NoteFrames(ctx) // the call of each minute meets the same fault, and logs it
+		case <-ctx.Done():
+			return
+		}
+		select {
+		case <-time.After(hitchPause):
+		case <-ctx.Done():
+		}
+	}
+}
+
 // NoteFrames stores for the trend the frame times of the last minutes. A game
 // that cannot be reached, or cannot time its frames, leaves a hole in the chart.
 func (c *Collector) NoteFrames(ctx context.Context) error {

@@ -53,6 +53,12 @@ func (i Incident) DownSeconds() int {
 	return int(max(0, i.UpAt.Sub(i.At)) / time.Second)
 }
 
+// MayBeOfNextRun reports whether a moment is too near the game's new start to count as before the incident.
+func (i Incident) MayBeOfNextRun(at time.Time) bool {
+	restarted := !i.Ongoing() && (i.Kind == Crash || i.Kind == Restart)
+	return restarted && at.After(i.LastSeenAt) && i.UpAt.Sub(at) < rounding
+}
+
 // Summary is fit for any role: it holds no address, path or log text.
 func (i Incident) Summary() string {
 	sentences := []string{i.Finding}

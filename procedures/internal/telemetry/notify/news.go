@@ -78,7 +78,7 @@ func (s *Source) tell(e events.Event) {
 			text += fmt.Sprint(", after ", time.Duration(d.DownSeconds)*time.Second)
 		}
 		s.add(topicUp, "", text+".")
-	case "hitch":
+	case events.Hitch:
 		if d := s.read(e); fresh && s.lags(e.At, d.Count) {
 			s.add(topicLag, "", fmt.Sprintf("lags, %s: a frame took %d ms on %s with %d players. The profile tool looks for the cause.", clock, d.Ms, d.Map, d.Players))
 		}

@@ -74,11 +74,6 @@ func TestLiveHitchesAreCountedAndBecomeAProblem(t *testing.T) {
 			t.Errorf("%+v", hitches)
 		}
 
-		if via == plugin.ViaSocket {
-			return
-		}
-		// A process notes the frame times each minute, and as it starts, when only RCON is there yet.
-		app = app.Restart()
 		apptest.Eventually(t, "the trend has the hitches", func() bool {
 			count := 0
 			for _, point := range apptest.Call[observe.Trend](app, "events.trend", args{"hours": 1}).Points {

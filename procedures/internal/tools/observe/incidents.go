@@ -83,6 +83,8 @@ func watchNote(report *incidents.Report) string {
 	switch {
 	case report.SeenAt.IsZero():
 		return "The game has never answered, so nothing is known of it; see bridge_status."
+	case !report.Answers && len(report.Incidents) > 0 && report.Incidents[0].Ongoing():
+		return "The game is still down."
 	case !report.Answers:
 		return "The game does not answer now, and last did at " + report.SeenAt.UTC().Format(time.RFC3339) +
 			". A silence is listed once it is too long for a map change; see bridge_status."

@@ -71,14 +71,14 @@ func (t Tools) addErrors(ctx context.Context, i incidents.Incident, e *Evidence)
 }
 
 func (t Tools) addEvents(ctx context.Context, i incidents.Incident, e *Evidence) (notes []string, _ error) {
-	const hitch, searched = "hitch", 500
+	const searched = 500
 	query := events.Query{Since: i.From(), Until: i.At.Add(time.Second), Limit: searched} // an event's time is rounded up to a second
 	all, _, err := t.feed.Log(ctx, query)
 	if err != nil {
 		return nil, err
 	}
 	all = slices.DeleteFunc(all, func(event events.Event) bool {
-		return events.Actions{hitch, plugin.EventError, events.ServerDown, events.ServerUp}.Match(event)
+		return events.Actions{events.Hitch, plugin.EventError, events.ServerDown, events.ServerUp}.Match(event) || i.MayBeOfNextRun(event.At)
 	})
 	last, _ := newest(all, evidenceEvents)
 	e.Events = t.showEvents(ctx, last)
@@ -90,7 +90,7 @@ func (t Tools) addEvents(ctx context.Context, i incidents.Incident, e *Evidence)
 	for _, loss := range missing {
 		notes = append(notes, loss.String())
 	}
-	query.Actions, query.Limit = events.Actions{hitch}, evidenceHitches
+	query.Actions, query.Limit = events.Actions{events.Hitch}, evidenceHitches
 	last, _, err = t.feed.Log(ctx, query)
 	e.Hitches = t.showEvents(ctx, last)
 	return notes, err

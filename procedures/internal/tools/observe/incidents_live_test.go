@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -69,6 +70,9 @@ func TestLiveACrashShowsThePluginAppliedBeforeIt(t *testing.T) {
 			len(e.Logs) != 1 || strings.Join(e.Logs[0].Lines, "|") != "Ann connected from 203.0.113.9|sv_password [7 bytes]" {
 			t.Fatalf("the evidence is %+v", e)
 		}
+		if slices.ContainsFunc(e.Events, func(event observe.GameEvent) bool { return event.ID > e.Hitches[0].ID && event.Action == "map_start" }) {
+			t.Errorf("the next run's start is among the events before the crash: %+v", e.Events)
+		}
 		shown := string(apptest.Call[json.RawMessage](app.As("viewer"), "get_incidents", args{"id": crash.ID}))
 		if strings.Contains(shown, "203.0.113") || strings.Contains(shown, game.GameDir) || !strings.Contains(shown, "shop.smx") {
 			t.Errorf("a viewer gets %s", shown)
@@ -127,7 +131,7 @@ func TestLiveWhatIsNoCrash(t *testing.T) {
 
 		awaitFrames(app, 2) // the reloaded bridge counts a stop from its first frame
 		thaw := game.Freeze()
-		time.Sleep(13 * time.Second) // about as long as a plugin's endless loop
+		time.Sleep(13 * time.Second) // too short for a whole check to fail in it, most times
 		thaw()
 		if freeze := expectIncidents(app, "freeze").Incidents[0]; freeze.DownSeconds < 11 || freeze.Map != "koth_next" {
 			t.Errorf("the freeze is %+v", freeze)
