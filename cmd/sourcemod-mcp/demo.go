@@ -23,11 +23,11 @@ func (c *demoCommand) Run(ctx context.Context, term *terminal) error {
 	}
 	defer listener.Close()
 	return inTempDir(func(dir string) (err error) {
-		config, stopGame, err := startDemoGame(ctx, dir, portOf(listener))
+		config, game, err := startDemoGame(ctx, dir, portOf(listener))
 		if err != nil {
 			return err
 		}
-		defer stopGame()
+		defer game.Close()
 		// No other process knows this config, so there is no group to join.
 		app, err := procedures.Open(ctx, config, procedures.Options{Version: version(), Logger: term.log, Middleware: []router.Middleware{refuseScripts}})
 		if err != nil {
@@ -36,6 +36,9 @@ func (c *demoCommand) Run(ctx context.Context, term *terminal) error {
 		defer func() { err = errors.Join(err, app.Close()) }()
 		if err := app.Start(ctx); err != nil {
 			return err
+		}
+		if err := stageCrash(ctx, app, game); err != nil {
+			return fmt.Errorf("staging a crash: %w", err)
 		}
 		if err := announceDemo(ctx, term, app, config); err != nil {
 			return err
@@ -49,6 +52,7 @@ func (c *demoCommand) Run(ctx context.Context, term *terminal) error {
 func portOf(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Port }
 
 const demoWelcome = `This is a simulated game server: its players are made up, and it runs no SourcePawn.
+It was killed once as it started, so that Health has a crash to show. It has no frames to time.
 %s
 Ctrl-C ends the demo and removes all that it made.
 

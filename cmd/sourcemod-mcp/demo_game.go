@@ -22,7 +22,7 @@ const demoFolder = "demo_game"
 var demoFiles embed.FS
 
 // startDemoGame lays a game folder and a config into dir, and starts the simulator on them.
-func startDemoGame(ctx context.Context, dir string, httpPort int) (config procedures.Config, stop func(), err error) {
+func startDemoGame(ctx context.Context, dir string, httpPort int) (config procedures.Config, _ *plugintest.Simulator, err error) {
 	gameDir := filepath.Join(dir, demoFolder)
 	if err := layDemoGame(dir, gameDir); err != nil {
 		return config, nil, err
@@ -50,7 +50,7 @@ func startDemoGame(ctx context.Context, dir string, httpPort int) (config proced
 	config.RCON.Password = game.RCONPassword
 	game.Dial(net.JoinHostPort(loopback, strconv.Itoa(socketPort)), tokens)
 	game.Console("exec server.cfg")
-	return config, game.Close, nil
+	return config, game, nil
 }
 
 func layDemoGame(dir, gameDir string) error {

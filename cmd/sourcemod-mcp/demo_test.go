@@ -67,7 +67,7 @@ func TestDemoOwnsUpToTheSimulator(t *testing.T) {
 	if told := agent.InitializeResult().Instructions; !strings.Contains(told, "simulated") {
 		t.Errorf("the agent is told: %s", told)
 	}
-	for tool, arguments := range map[string]object{"eval": {"code": "return;"}, "run_scratch": {"description": "x", "source": "x"}, "get_handles": nil} {
+	for tool, arguments := range map[string]object{"eval": {"code": "return;"}, "run_scratch": {"description": "x", "source": "x"}, "get_handles": nil, "profile": nil} {
 		result, err := agent.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
 		if err != nil || !result.IsError || !strings.Contains(result.Content[0].(*mcp.TextContent).Text, "simulated") {
 			t.Errorf("%s gives %s, %v", tool, encode(t, result), err)

@@ -52,6 +52,9 @@ type Simulator struct {
 	bridge *simulatedBridge // nil while it is not loaded
 	dialer *dialer          // nil without the socket extension
 
+	endedRuns []string  // as runLine gave them
+	activity  *activity // nil without Options.ActivitySeed
+
 	commands, actions []string
 	handlers          map[string]func(args []string) string
 	ignored           map[string]bool
@@ -84,6 +87,9 @@ func (s *Simulator) start() (err error) {
 	}
 	s.rcon, s.game = server, newGame()
 	s.loadPlugins()
+	if s.activity != nil {
+		s.activity.fill()
+	}
 	return nil
 }
 
@@ -100,6 +106,7 @@ func (s *Simulator) Kill() {
 	server := s.rcon
 	if server != nil {
 		server.Drop()
+		s.endRun()
 	}
 	s.rcon, s.frozen = nil, false
 	s.unloadBridge()
@@ -109,7 +116,7 @@ func (s *Simulator) Kill() {
 	}
 }
 
-// Restart kills the game if it runs, and starts an empty one.
+// Restart kills the game if it runs, and starts a new one, which is empty unless [Options.ActivitySeed] is set.
 func (s *Simulator) Restart() error {
 	s.Kill()
 	return s.start()

@@ -62,6 +62,7 @@ func (s *Simulator) answer(intent frame.Message, onSocket bool) []byte {
 func (s *Simulator) act(intent frame.Message, onSocket bool) (any, error) {
 	actions := map[string]func(arguments) (any, error){
 		plugin.ActionPing:          s.ping,
+		"runs":                     s.runs,
 		frame.Withdraw:             s.bridge.withdraw,
 		plugin.ActionQueryState:    s.queryState,
 		plugin.ActionListPlugins:   func(arguments) (any, error) { return object{"plugins": s.plugins}, nil },

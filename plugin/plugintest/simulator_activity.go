@@ -30,14 +30,19 @@ type activity struct {
 func (s *Simulator) startActivity() {
 	a := activity{s, rand.New(rand.NewPCG(s.options.ActivitySeed, 0))}
 	defer s.lock()()
-	for len(s.players) < regularPlayers {
+	s.activity = &a
+	a.fill()
+	s.goroutines.Go(a.play)
+}
+
+func (a activity) fill() {
+	for len(a.players) < regularPlayers {
 		a.arrive()
 	}
-	s.addBots(2)
+	a.addBots(2)
 	for range 2 * regularPlayers {
 		a.step()
 	}
-	s.goroutines.Go(a.play)
 }
 
 func (a activity) play() {

@@ -20,6 +20,7 @@ type object = map[string]any
 
 // game is what a restart forgets.
 type game struct {
+	runID        string
 	mapName      string
 	players      []*player
 	lastUserID   int
@@ -38,7 +39,7 @@ type player struct {
 }
 
 func newGame() game {
-	return game{mapName: "ctf_2fort", lastUserID: 1, cvars: stockCvars(), bans: map[string]int{}}
+	return game{runID: newRunID(), mapName: "ctf_2fort", lastUserID: 1, cvars: stockCvars(), bans: map[string]int{}}
 }
 
 // Join connects the player [U:1:account], or a bot for account 0, and returns
