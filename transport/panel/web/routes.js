@@ -7,6 +7,7 @@ import { consolePage } from "./pages/console.js";
 import { errorsPage } from "./pages/errors.js";
 import { eventsPage } from "./pages/events.js";
 import { filesPage } from "./pages/files.js";
+import { healthPage } from "./pages/health.js";
 import { overviewPage } from "./pages/overview.js";
 import { pluginsPage } from "./pages/plugins.js";
 import { proceduresPage } from "./pages/procedures.js";
@@ -52,6 +53,7 @@ export const sections = [
     title: "Health",
     symbol: "health",
     pages: [
+      { path: "/health", title: "Health", needs: "get_incidents", draw: healthPage, hearsGame: true },
       { path: "/errors", title: "Errors", needs: "get_errors", draw: errorsPage, hearsGame: true },
       { path: "/events", title: "Events", needs: "get_event_log", draw: eventsPage, hearsGame: true },
     ],

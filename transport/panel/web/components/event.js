@@ -44,6 +44,12 @@ export function describeEvent({ action, payload }, colourOf) {
     }
     case "map_start":
       return [aside("The map is now "), theirs(payload.map, "mono")];
+    case "hitch":
+      return aside(`A frame took ${payload.ms} ms`, Number(payload.count) > 1 && `, the longest of ${payload.count} hitches`);
+    case "server_down":
+      return ["The game went down. ", aside(String(payload.summary))];
+    case "server_up":
+      return "The game is back";
     case "gap":
       return aside(`${payload.lost} events were lost`);
     default:

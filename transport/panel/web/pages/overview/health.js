@@ -74,7 +74,7 @@ export function health({ link, advice }, state, pulse) {
  * @param {Child} value
  * @param {Child} note
  */
-function figure(label, value, note) {
+export function figure(label, value, note) {
   return h("div", {}, h("dt", {}, label), h("dd", { class: "value" }, value), h("dd", { class: "hint" }, note));
 }
 
@@ -102,7 +102,7 @@ function finding({ status, detail, fix }) {
 }
 
 /** @param {string} text in which backquotes mark code */
-function withCode(text) {
+export function withCode(text) {
   return inPersonsWords(text)
     .split("`")
     .map((part, index) => (index % 2 ? h("code", {}, part) : part));
