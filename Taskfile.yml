@@ -50,15 +50,15 @@ tasks:
         cmd: test {{.ITEM}}/node_modules/.package-lock.json -nt {{.ITEM}}/package-lock.json || npm ci --prefix {{.ITEM}} --no-audit --no-fund
 
   dist:
-    desc: Build the release archives into dist/
+    desc: Build the release archives into dist/; PLATFORMS=linux/amd64 builds only that one
     vars:
+      PLATFORMS: '{{.PLATFORMS | default "linux/amd64 linux/arm64 windows/amd64 windows/arm64 darwin/amd64 darwin/arm64"}}'
       VERSION: {sh: git describe --tags --always --dirty}
     cmds:
       - rm -rf dist
-      - for:
-          matrix: {OS: [linux, windows, darwin], ARCH: [amd64, arm64]}
+      - for: {var: PLATFORMS}
         task: archive
-        vars: {OS: "{{.ITEM.OS}}", ARCH: "{{.ITEM.ARCH}}", VERSION: "{{.VERSION}}"}
+        vars: {OS: "{{dir .ITEM}}", ARCH: "{{base .ITEM}}", VERSION: "{{.VERSION}}"}
 
   archive:
     internal: true
