@@ -83,6 +83,17 @@ func TestDocsLinksResolve(t *testing.T) {
 	}
 }
 
+func TestDocsIndexListsEveryPage(t *testing.T) {
+	t.Parallel()
+	const index = "docs/README.md"
+	listed := append(linksOf(t, index), index, "README.md")
+	for _, page := range manualPages(t) {
+		if !slices.Contains(listed, page) {
+			t.Errorf("%s does not link to %s", index, page)
+		}
+	}
+}
+
 func TestDocsThatTheCodeNamesExist(t *testing.T) {
 	t.Parallel()
 	named := 0

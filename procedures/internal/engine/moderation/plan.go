@@ -1,5 +1,9 @@
 // Package moderation turns a moderator's request into a console line that holds
 // no command but the one meant, and reads its outcome back from the game.
+//
+// An argument that an action does not take is refused, so that nobody takes say for private or a gag
+// for timed. A ban is sent with the SteamID in the form that the game shows. Only the bridge plugin
+// can tell that the map which was already running has been loaded again.
 package moderation
 
 import (
