@@ -18,7 +18,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-const RunDoc = "Compile a whole SourcePawn plugin from text and load it into the live server, leaving no trace once it is killed. " +
+const RunDoc = "Compile a whole SourcePawn plugin from text and load it into the live server. Its source is deleted when it is killed; its effects stay. " +
 	"Use it for hooks, timers and commands; for statements that run once, eval is shorter. output holds what it printed with PrintToServer as it started, " +
 	"and ok is true only if it is running. To print later, #include <mcp_bridge> and call MCP_Print, then read list_scratch. " +
 	"It runs until kill_scratch, promote_scratch, a restart of the game, or the end of this program. An endless loop freezes the game for about 12 s." + brief.Advice
