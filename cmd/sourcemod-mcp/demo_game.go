@@ -4,6 +4,7 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
+	"fmt"
 	"net"
 	"net/netip"
 	"os"
@@ -50,6 +51,7 @@ func startDemoGame(ctx context.Context, dir string, httpPort int) (config proced
 	config.RCON.Password = game.RCONPassword
 	game.Dial(net.JoinHostPort(loopback, strconv.Itoa(socketPort)), tokens)
 	game.Console("exec server.cfg")
+	game.Console(fmt.Sprintf("sm_ban #%d 1440 aimbot", game.Join(4242, 2, "Spinbot")))
 	return config, game, nil
 }
 

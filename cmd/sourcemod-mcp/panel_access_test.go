@@ -45,11 +45,11 @@ func TestPanelShowsEachRoleItsOwn(t *testing.T) {
 	b.click("Manage Ann")
 	b.sees("Address", "Kick")
 	b.press(kb.Escape)
-	wantPages(reading...)
+	wantPages("Overview", "Players", "Health", "Plugins", "Activity", "Settings")
 
 	owner.mutate("accounts.set_role", object{"name": "guest", "role": "admin"})
 	b.sees("Console")
-	wantPages("Overview", "Health", "Console", "Plugins", "Files", "Activity", "Settings")
+	wantPages("Overview", "Players", "Health", "Console", "Plugins", "Files", "Activity", "Settings")
 
 	owner.mutate("accounts.delete", object{"name": "guest"})
 	b.sees("Sign in")

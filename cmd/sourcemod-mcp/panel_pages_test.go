@@ -175,11 +175,11 @@ func TestPanelReadsErrorsAndEvents(t *testing.T) {
 	b.click("Show older")
 	b.sees("line 000", "line 119", "Ann joined")
 	b.lacks("Show older")
-	b.fill("Events", "player_connect")
+	b.fill("Search", "player_connect")
 	b.press(kb.Enter)
 	b.lacks("line 119")
 	b.sees("Ann joined")
-	b.until("location.search === '?actions=player_connect'")
+	b.until("location.search === '?q=player_connect'")
 	b.click("Pause recording")
 	b.sees("Recording is paused")
 }

@@ -3,12 +3,14 @@
 /** @import { Child } from "./core/dom.js" */
 /** @import { View } from "./core/navigation.js" */
 import { activityPage } from "./pages/activity.js";
+import { bansPage } from "./pages/bans.js";
 import { consolePage } from "./pages/console.js";
 import { errorsPage } from "./pages/errors.js";
 import { eventsPage } from "./pages/events.js";
 import { filesPage } from "./pages/files.js";
 import { healthPage } from "./pages/health.js";
 import { overviewPage } from "./pages/overview.js";
+import { playersPage } from "./pages/players.js";
 import { pluginsPage } from "./pages/plugins.js";
 import { proceduresPage } from "./pages/procedures.js";
 import { scratchPage } from "./pages/scratch.js";
@@ -42,7 +44,10 @@ export const sections = [
   {
     title: "Players",
     symbol: "person",
-    pages: [],
+    pages: [
+      { path: "/players", title: "Players", needs: "find_player", draw: playersPage, hearsGame: true },
+      { path: "/bans", title: "Bans", needs: "list_bans", draw: bansPage },
+    ],
   },
   {
     title: "Maps",

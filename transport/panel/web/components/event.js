@@ -9,6 +9,20 @@ export const teamColours = new Map([
   [3, "blu"],
 ]);
 
+/** What was done to a player, by its kind. */
+export const deeds = new Map([
+  ["ban", "Banned"],
+  ["unban", "Unbanned"],
+  ["kick", "Kicked"],
+  ["mute", "Muted"],
+  ["unmute", "Unmuted"],
+  ["gag", "Gagged"],
+  ["ungag", "Ungagged"],
+  ["silence", "Muted and gagged"],
+  ["unsilence", "Unmuted and ungagged"],
+  ["dropped", "Dropped"],
+]);
+
 /**
  * A game event as a sentence, or as its fields if it is a plugin's own.
  * @param {GameEvent} event
@@ -36,6 +50,13 @@ export function describeEvent({ action, payload }, colourOf) {
       return [player(""), aside(" joined")];
     case "player_disconnect":
       return [player(""), aside(" left: ", theirs(payload.reason))];
+    case "player_moderated": {
+      const { kind, name, steamid, address, admin_name: admin, reason } = payload;
+      const deed = deeds.get(String(kind))?.toLowerCase();
+      if (!deed || payload.plugin) return pairs(payload);
+      const details = [admin ? [" by ", theirs(admin)] : "", reason ? [": ", theirs(reason)] : ""];
+      return [theirs(name || steamid || address, "player"), aside(` was ${deed}`, details)];
+    }
     case "round_start":
       return aside("A round started");
     case "round_end": {

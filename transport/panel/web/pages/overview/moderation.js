@@ -26,7 +26,7 @@ const banLengths = [
  * @param {Input<"moderate">} request
  * @param {string} done
  */
-async function moderate(request, done) {
+export async function moderate(request, done) {
   const { warning } = succeeded(await mutate("moderate", { ...request, confirm: true }));
   toast(warning ? `${done}. ${warning}` : done, warning ? "warn" : "good");
 }
@@ -94,9 +94,9 @@ function kick(server, { userid, name }) {
 
 /**
  * @param {string} server
- * @param {Player} player
+ * @param {{ userid?: number, steamid: string, name: string }} player who need not be connected
  */
-function ban(server, { userid, steamid, name }) {
+export function ban(server, { userid, steamid, name }) {
   const reason = input({ maxlength: 100 });
   const length = select(banLengths, "60");
   // By SteamID, the ban holds even if they leave while the dialog is open.
@@ -111,7 +111,10 @@ function ban(server, { userid, steamid, name }) {
     submit: "Ban",
     danger: true,
     action: () =>
-      moderate({ server, action: "ban", ...target, minutes: Number(length.value), reason: reason.value }, `Banned ${name}`),
+      moderate(
+        { server, action: "ban", ...target, minutes: Number(length.value), reason: reason.value },
+        `Banned ${name || steamid}`,
+      ),
   });
 }
 
@@ -120,7 +123,7 @@ export function unban(server) {
   const steamid = input({ required: true, class: "mono", placeholder: "[U:1:12345]" });
   return ask({
     title: "Lift a ban",
-    body: field("SteamID", steamid, "Activity shows who was banned."),
+    body: field("SteamID", steamid, "The Bans page shows who is banned."),
     submit: "Unban",
     action: () => moderate({ server, action: "unban", steamid: steamid.value.trim() }, `Unbanned ${steamid.value}`),
   });
