@@ -24,11 +24,17 @@ func Prune(ctx context.Context, db *store.DB, cutoff time.Time) error {
 
 // trim forgets the oldest changes until the rest are within bounds.
 func (l *Log) trim(ctx context.Context, tx *sql.Tx) error {
-	_, err := tx.ExecContext(ctx, `
-		DELETE FROM file_history WHERE id IN (
+	var entries, bytes int
+	err := tx.QueryRowContext(ctx, `SELECT count(*), coalesce(sum(size), 0) FROM file_history INDEXED BY file_history_sizes`).Scan(&entries, &bytes)
+	if err != nil || entries <= l.maxEntries && bytes <= l.maxBytes {
+		return err
+	}
+	// From the old end, so that the search stops at the last entry that must go.
+	_, err = tx.ExecContext(ctx, `
+		DELETE FROM file_history WHERE id <= (
 			SELECT id FROM (
-				SELECT id, count(*) OVER newer AS entries, sum(size) OVER newer AS bytes
-				FROM file_history INDEXED BY file_history_sizes WINDOW newer AS (ORDER BY id DESC)
-			) WHERE entries > ? OR bytes > ?)`, l.maxEntries, l.maxBytes)
+				SELECT id, count(*) OVER older AS entries, sum(size) OVER older AS bytes
+				FROM file_history INDEXED BY file_history_sizes WINDOW older AS (ORDER BY id ROWS UNBOUNDED PRECEDING)
+			) WHERE entries >= ? AND bytes >= ? LIMIT 1)`, entries-l.maxEntries, bytes-l.maxBytes)
 	return err
 }

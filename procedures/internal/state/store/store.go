@@ -15,8 +15,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-
-	_ "modernc.org/sqlite" // the "sqlite" driver
 )
 
 // FileName is the database's name in the data folder.
@@ -78,14 +76,7 @@ func connect(path string) (*DB, error) {
 		return nil, err
 	}
 	name := "file:" + url.PathEscape(path) + "?"
-	read, err := sql.Open("sqlite", name+readOptions)
-	if err != nil {
-		return nil, err
-	}
-	write, err := sql.Open("sqlite", name+writeOptions)
-	if err != nil {
-		return nil, errors.Join(err, read.Close())
-	}
+	read, write := sql.OpenDB(connector(name+readOptions)), sql.OpenDB(connector(name+writeOptions))
 	read.SetMaxOpenConns(maxReaders)
 	read.SetMaxIdleConns(maxReaders)
 	write.SetMaxOpenConns(1)
