@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -86,13 +87,13 @@ func open(ctx context.Context, config Config, opts Options, storeDir string) (*A
 		store:   db,
 		mask:    secret.NewMask(config.secrets()...),
 	}
-	if err := a.build(ctx, opts.Middleware); err != nil {
+	if err := a.build(ctx, storeDir, opts.Middleware); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return a, nil
 }
 
-func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) {
+func (a *App) build(ctx context.Context, storeDir string, outer []router.Middleware) (err error) {
 	if a.directory, err = access.NewDirectory(ctx, a.store); err != nil {
 		return err
 	}
@@ -100,6 +101,7 @@ func (a *App) build(ctx context.Context, outer []router.Middleware) (err error) 
 		Servers:       a.config.serverNames(),
 		Mask:          a.mask,
 		RetentionDays: a.config.RetentionDays,
+		JournalFile:   filepath.Join(storeDir, "audit.journal"),
 		Logger:        a.log,
 	})
 	a.jobs.Every(pruneInterval, a.log, "tend the audit log", a.audit.Tend)
@@ -147,6 +149,7 @@ func (a *App) Router() *router.Router { return a.router }
 // Start brings up the links to the game servers and follows their events and
 // logs, until [App.Stop]. The end of ctx does not stop them.
 func (a *App) Start(ctx context.Context) error {
+	a.audit.Start()
 	a.jobs.Start(context.WithoutCancel(ctx))
 	return nil
 }
@@ -160,6 +163,7 @@ func (a *App) Sweep() { a.jobs.Sweep() }
 func (a *App) Stop() {
 	a.jobs.Stop()
 	a.servers.Disconnect()
+	a.audit.Stop()
 }
 
 // Close stops the app and closes its store.

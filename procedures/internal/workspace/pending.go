@@ -42,6 +42,7 @@ type Pending struct {
 	undoes    int64
 	firstKept string
 	entered   bool     // it is in the ledger
+	noted     bool     // it is among the lone writes
 	overtaken []string // its files that someone else has changed since
 
 	receiptRestored bool
@@ -81,19 +82,22 @@ func (c *Pending) enter(steps []step) error {
 		}
 		c.Files = append(c.Files, file)
 	}
-	put := c.workspace.ledger.Put
+	var err error
 	switch {
 	case c.workspace.ledger == "", !undoable && !slices.ContainsFunc(steps, func(s step) bool { return s.path.isKept() }):
 		return nil
 	case undoable:
-		put = c.workspace.ledger.PutSynced
+		if err = c.workspace.ledger.PutSynced(c.token, &c.wayBack); err != nil {
+			_ = c.workspace.ledger.Forget(c.token) // half an entry is harmless
+		}
+	default:
+		err = c.workspace.lone.begin(c.token, c.Files)
 	}
-	if err := put(c.token, &c.wayBack); err != nil {
-		_ = c.workspace.ledger.Forget(c.token) // half an entry is harmless
+	if err != nil {
 		return &router.Error{Code: router.ServiceUnavailable, Cause: err,
 			Message: "nothing was changed, because the way back cannot be written: check that dataDir is writable and has space"}
 	}
-	c.entered = true
+	c.entered, c.noted = undoable, !undoable
 	return nil
 }
 
@@ -143,6 +147,10 @@ func (c *Pending) forget(ctx context.Context) error {
 		}
 		return nil
 	})
+	if c.noted {
+		c.noted = false
+		return c.workspace.lone.end(c.token)
+	}
 	if !c.entered {
 		return nil
 	}

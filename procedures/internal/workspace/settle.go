@@ -57,6 +57,9 @@ func (w *Workspace) settleAtStart(ctx context.Context) error {
 	if !w.unfinished.due.Load() {
 		return nil
 	}
+	if err := w.lone.moveTo(w.ledger); err != nil {
+		return explain("read", string(w.lone.journal), err)
+	}
 	entries, err := w.ledger.Read()
 	if err != nil {
 		return explain("read", string(w.ledger), err)

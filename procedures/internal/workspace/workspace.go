@@ -29,6 +29,7 @@ type Workspace struct {
 	opts       Options
 	folders    []Folder
 	ledger     ledger.Ledger[wayBack]
+	lone       loneWrites
 	unfinished unfinished
 	wide       *Workspace   // the roots of packages; nil in that workspace itself
 	spooling   sync.RWMutex // read-locked while a change spools files that the ledger does not name yet
@@ -37,6 +38,7 @@ type Workspace struct {
 // New returns a workspace. It touches no file, and the folders need not exist yet.
 func New(opts Options) *Workspace {
 	w := &Workspace{opts: opts, folders: opts.folders(), ledger: ledger.Ledger[wayBack](opts.StateDir)}
+	w.lone.journal = ledger.Journal[loneWrite](opts.StateDir + ".journal")
 	w.wide = w.forPackages()
 	return w
 }

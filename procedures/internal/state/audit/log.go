@@ -3,14 +3,13 @@ package audit
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"sync"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/ledger"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router/budget"
@@ -37,7 +36,9 @@ type Options struct {
 	Servers       []string
 	Mask          secret.Mask
 	RetentionDays int
-	Logger        *slog.Logger
+	// JournalFile holds the newest entries of a started log.
+	JournalFile string
+	Logger      *slog.Logger
 }
 
 // A Log is the audit log.
@@ -47,6 +48,7 @@ type Log struct {
 	options   Options
 	refusals  *budget.Set
 	process   string // tells our running calls from those of an earlier process
+	journal   journal
 
 	mu      sync.Mutex
 	skipped map[string]int // by account id
@@ -61,6 +63,7 @@ func New(db *store.DB, directory *access.Directory, options Options) *Log {
 		options:   options,
 		refusals:  budget.New(maxRefusalsPerMinute),
 		process:   rand.Text(),
+		journal:   journal{file: ledger.Journal[step](options.JournalFile)},
 		skipped:   map[string]int{},
 		grown:     make(chan struct{}),
 	}
@@ -72,31 +75,26 @@ func (l *Log) record(ctx context.Context, entry Entry) {
 	if !admitted && entry.runningID == 0 {
 		return
 	}
-	ctx, cancel := patiently(ctx)
-	defer cancel()
-	entry.KeyName = l.directory.KeyName(ctx, entry.Device)
-	err := l.write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM running_calls WHERE id = ?`, entry.runningID); err != nil || !admitted {
-			return err
-		}
-		return insert(ctx, tx, entry)
-	})
+	end := step{Began: entry.runningID}
+	var err error
+	if admitted {
+		end.Row, err = l.rowOf(ctx, entry)
+	}
+	if err == nil {
+		_, err = l.keep(ctx, end, false)
+	}
+	l.wakeWatchers()
 	if err != nil {
 		l.options.Logger.ErrorContext(ctx, "a call is missing from the audit log", "cause", err,
 			"account", entry.Account, "device", entry.Device, "procedure", entry.Procedure, "outcome", entry.Outcome)
 	}
 }
 
-// write commits a change, and then wakes the watchers.
-func (l *Log) write(ctx context.Context, change func(*sql.Tx) error) error {
-	if err := l.db.Update(ctx, change); err != nil {
-		return err
-	}
+func (l *Log) wakeWatchers() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	close(l.grown)
 	l.grown = make(chan struct{})
-	return nil
 }
 
 // admit reports whether entry is to be stored, and has it count those that were not.
@@ -110,29 +108,6 @@ func (l *Log) admit(entry *Entry) bool {
 	entry.Skipped = l.skipped[entry.accountID]
 	delete(l.skipped, entry.accountID)
 	return true
-}
-
-const columns = `at, account_id, account, server, procedure, outcome, entry`
-
-// row returns the values of columns.
-func (e *Entry) row() ([]any, error) {
-	encoded, err := json.Marshal(e)
-	return []any{e.At.UnixMilli(), e.accountID, e.Account, e.Server, e.Procedure, e.Outcome, string(encoded)}, err
-}
-
-func insert(ctx context.Context, tx *sql.Tx, e Entry) error {
-	row, err := e.row()
-	if err != nil {
-		return err
-	}
-	_, err = tx.ExecContext(ctx, `INSERT INTO audit (`+columns+`) VALUES (?, ?, ?, ?, ?, ?, ?)`, row...)
-	if err != nil || e.accountID != "" {
-		return err
-	}
-	_, err = tx.ExecContext(ctx, `
-		DELETE FROM audit WHERE account_id = '' AND id <= (
-			SELECT id FROM audit WHERE account_id = '' ORDER BY id DESC LIMIT 1 OFFSET ?)`, maxAnonymousEntries)
-	return err
 }
 
 // Tend records the calls that a killed process left, and deletes the entries past

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -53,7 +54,10 @@ func withRig(t *testing.T, test func(*testing.T, *rig)) {
 		defer func() { _ = db.Close() }()
 		r := &rig{t: t, answer: func(context.Context) (any, error) { return "done", nil }}
 		logger := slog.New(slog.NewTextHandler(&r.logged, nil))
-		r.Log = New(db, must(access.NewDirectory(t.Context(), db)), Options{Servers: []string{"default", "eu"}, RetentionDays: 2, Logger: logger})
+		r.Log = New(db, must(access.NewDirectory(t.Context(), db)), Options{Servers: []string{"default", "eu"}, RetentionDays: 2, Logger: logger,
+			JournalFile: filepath.Join(dir, "journal")})
+		r.Start()
+		defer r.Stop()
 		handle := func(ctx context.Context, _ rigInput) (any, error) { return r.answer(ctx) }
 		admins := router.Guard(func(c router.Caller) error {
 			if c.Role != "admin" {
@@ -204,6 +208,7 @@ func TestAFloodOfRefusalsIsCountedAndCrowdsNothingOut(t *testing.T) {
 func TestAnonymousEntriesAreCapped(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		r.call(owner, "write", "")
+		r.catchUp()
 		must(r.db.Write.ExecContext(t.Context(), `
 			WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
 			INSERT INTO audit (at, account_id, account, server, procedure, outcome, entry)
@@ -285,6 +290,8 @@ func TestTheOldestEntriesMakeRoom(t *testing.T) {
 func TestAStoreThatCannotBeWrittenFailsNoCall(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		must(r.db.Write.ExecContext(t.Context(), `PRAGMA query_only = 1`))
+		r.call(owner, "write", "")
+		r.catchUp()
 		result, err := r.router.Call(router.WithCaller(t.Context(), owner), "write", nil)
 		if string(result) != `"done"` || err != nil || !strings.Contains(r.logged.String(), "missing from the audit log") {
 			t.Errorf("got %s, %v, and the log %q", result, err, r.logged.String())
@@ -295,6 +302,8 @@ func TestAStoreThatCannotBeWrittenFailsNoCall(t *testing.T) {
 func TestALockedStoreHoldsUpNoCallForEver(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		defer must(r.db.Write.Conn(t.Context())).Close()
+		r.call(owner, "write", "")
+		r.catchUp()
 		result, err := r.router.Call(router.WithCaller(t.Context(), owner), "write", nil)
 		if string(result) != `"done"` || err != nil || !strings.Contains(r.logged.String(), "missing from the audit log") {
 			t.Errorf("got %s, %v, and the log %q", result, err, r.logged.String())

@@ -71,6 +71,7 @@ func (l *Log) List(ctx context.Context, reader Reader, filter Filter, before int
 
 // Latest returns the id of the newest entry.
 func (l *Log) Latest(ctx context.Context) (id int64, err error) {
+	l.catchUp()
 	err = l.db.Read.QueryRowContext(ctx, `SELECT coalesce(max(id), 0) FROM audit`).Scan(&id)
 	return id, err
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -38,8 +39,13 @@ var freeFormRules = map[string]rule{
 	"cvar":    asText, "name": asText, "op": asText, "plugin": asText, "scenario": asText,
 }
 
+var knownRules sync.Map // by the type of input
+
 // rulesOf gives the rule for each JSON field of an input struct.
 func rulesOf(input reflect.Type) map[string]rule {
+	if known, ok := knownRules.Load(input); ok {
+		return known.(map[string]rule)
+	}
 	rules := map[string]rule{}
 	for _, field := range reflect.VisibleFields(input) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -47,6 +53,7 @@ func rulesOf(input reflect.Type) map[string]rule {
 			rules[cmp.Or(name, field.Name)] = ruleOf(field)
 		}
 	}
+	knownRules.Store(input, rules)
 	return rules
 }
 

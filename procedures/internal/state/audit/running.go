@@ -24,23 +24,23 @@ func (l *Log) WriteAhead(next router.Handler) router.Handler {
 }
 
 func (l *Log) begin(ctx context.Context, call *router.Call) (id int64, err error) {
-	ctx, cancel := patiently(ctx)
-	defer cancel()
-	entry := l.describe(call, &notes{caller: call.Caller}, nil, errCutShort)
-	entry.KeyName = l.directory.KeyName(ctx, entry.Device)
-	row, err := entry.row()
+	row, err := l.rowOf(ctx, l.describe(call, &notes{caller: call.Caller}, nil, errCutShort))
 	if err != nil {
 		return 0, err
 	}
-	err = l.db.Write.QueryRowContext(ctx, `INSERT INTO running_calls (`+columns+`, process) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-		append(row, l.process)...).Scan(&id)
-	return id, err
+	return l.keep(ctx, step{Row: row}, true)
 }
 
 // adoptOrphans moves into the log the calls that other processes never ended.
 // Only one process runs calls at a time, so those processes are gone.
 func (l *Log) adoptOrphans(ctx context.Context) error {
-	return l.write(ctx, func(tx *sql.Tx) error {
+	l.journal.mu.Lock()
+	defer l.journal.mu.Unlock()
+	defer l.wakeWatchers()
+	if err := l.save(ctx); err != nil {
+		return err
+	}
+	return l.db.Update(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `INSERT INTO audit (`+columns+`) SELECT `+columns+` FROM running_calls WHERE process != ? ORDER BY id`, l.process)
 		if err != nil {
 			return err
