@@ -1,6 +1,7 @@
 package mcpbridge
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -52,7 +53,7 @@ func checkRoot(side string, raw json.RawMessage) (isObject bool, err error) {
 // withoutNull returns the schema of what a pointer points to, or any other schema as it is.
 func withoutNull(raw json.RawMessage) (_ json.RawMessage, nullable bool) {
 	var schema struct{ AnyOf []json.RawMessage }
-	if json.Unmarshal(raw, &schema) != nil || len(schema.AnyOf) != 2 || string(schema.AnyOf[1]) != `{"type":"null"}` {
+	if !bytes.Contains(raw, []byte(`"anyOf"`)) || json.Unmarshal(raw, &schema) != nil || len(schema.AnyOf) != 2 || string(schema.AnyOf[1]) != `{"type":"null"}` {
 		return raw, false
 	}
 	return schema.AnyOf[0], true

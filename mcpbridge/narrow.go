@@ -1,6 +1,7 @@
 package mcpbridge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -49,7 +50,8 @@ func (all offers[Listing]) unlisted(ctx context.Context, name string) bool {
 }
 
 // forCaller narrows the tools and prompts to those of the client that is asking.
-func forCaller(tools offers[*mcp.Tool], prompts offers[*mcp.Prompt]) mcp.Middleware {
+// whole gives the listing for each that the SDK holds without its schemas.
+func forCaller(tools offers[*mcp.Tool], prompts offers[*mcp.Prompt], whole map[*mcp.Tool]*mcp.Tool) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 			switch params := req.GetParams().(type) {
@@ -69,6 +71,9 @@ func forCaller(tools offers[*mcp.Tool], prompts offers[*mcp.Prompt]) mcp.Middlew
 			switch list := result.(type) {
 			case *mcp.ListToolsResult:
 				list.Tools = slices.DeleteFunc(list.Tools, func(t *mcp.Tool) bool { return tools.unlisted(ctx, t.Name) })
+				for i, tool := range list.Tools {
+					list.Tools[i] = cmp.Or(whole[tool], tool)
+				}
 			case *mcp.ListPromptsResult:
 				list.Prompts = slices.DeleteFunc(list.Prompts, func(p *mcp.Prompt) bool { return prompts.unlisted(ctx, p.Name) })
 			}

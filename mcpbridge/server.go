@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -46,14 +49,16 @@ func NewServer(r *router.Router, opts *Options) (*mcp.Server, error) {
 
 	implementation := &mcp.Implementation{Name: cmp.Or(opts.Name, "mcpbridge"), Version: cmp.Or(opts.Version, "0.0.0")}
 	server := mcp.NewServer(implementation, sdkOptions(opts, len(prompts) > 0))
-	open := new(openQuestions)
+	open, whole := new(openQuestions), map[*mcp.Tool]*mcp.Tool{}
 	for _, tool := range tools {
-		server.AddTool(tool.listing, toolHandler(r, tool.procedure, tools, open))
+		bare := withoutSchemas(tool.listing)
+		whole[bare] = tool.listing
+		server.AddTool(bare, toolHandler(r, tool.procedure, tools, open))
 	}
 	for _, prompt := range prompts {
 		server.AddPrompt(prompt.listing, promptHandler(r, prompt))
 	}
-	server.AddReceivingMiddleware(forCaller(tools, prompts))
+	server.AddReceivingMiddleware(forCaller(tools, prompts, whole))
 	if opts.Extend != nil {
 		opts.Extend(server)
 	}
@@ -89,14 +94,23 @@ type offers[Listing any] map[string]offer[Listing]
 func collect[Listing any](
 	r *router.Router, kind string, optedIn func(*router.Procedure) bool, describe func(*router.Procedure) (Listing, error),
 ) (offers[Listing], error) {
+	procedures := slices.DeleteFunc(r.Procedures(), func(p *router.Procedure) bool { return !optedIn(p) })
+	listings, faults := make([]Listing, len(procedures)), make([]error, len(procedures))
+	// Making the schemas is most of a program's start-up.
+	var describing errgroup.Group
+	describing.SetLimit(runtime.GOMAXPROCS(0))
+	for i, p := range procedures {
+		describing.Go(func() error {
+			listings[i], faults[i] = describe(p)
+			return nil
+		})
+	}
+	_ = describing.Wait()
+
 	all := offers[Listing]{}
 	var errs []error
-	for _, p := range r.Procedures() {
-		if !optedIn(p) {
-			continue
-		}
-		name := p.ToolName()
-		listing, err := describe(p)
+	for i, p := range procedures {
+		name, listing, err := p.ToolName(), listings[i], faults[i]
 		if other, taken := all[name]; taken {
 			errs = append(errs, fmt.Errorf("%s and %s both give the %s name %s", other.procedure.Path(), p.Path(), kind, name))
 		} else if err != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -75,12 +76,24 @@ func toolHandler(r *router.Router, p *router.Procedure, tools offers[*mcp.Tool],
 	}
 }
 
+// withoutSchemas returns the listing that the SDK is given. It would parse the schemas
+// at the start and for each call, only to find the arguments that are sent as HTTP headers.
+func withoutSchemas(listing *mcp.Tool) *mcp.Tool {
+	bare := *listing
+	if bare.OutputSchema = nil; !bytes.Contains(listing.InputSchema.(json.RawMessage), []byte("x-mcp-header")) {
+		bare.InputSchema = json.RawMessage(`{"type":"object"}`)
+	}
+	return &bare
+}
+
 // Text returns a procedure's output as an agent reads it: a string as plain
 // text, and anything else as its JSON.
 func Text(output json.RawMessage) string {
-	var text string
-	if len(output) > 0 && output[0] == '"' && json.Unmarshal(output, &text) == nil {
-		return text
+	if bytes.HasPrefix(output, []byte(`"`)) {
+		// encoding/json would scan the text three times. This mends bad UTF-8 too, but reports it.
+		if text, err := jsontext.AppendUnquote(nil, bytes.TrimSpace(output)); err == nil || json.Valid(output) {
+			return string(text)
+		}
 	}
 	return string(output)
 }

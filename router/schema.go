@@ -21,15 +21,6 @@ func (s *shape) outputSchema() json.RawMessage {
 	return encodeSchema(schema)
 }
 
-func encodeSchema(schema *jsonschema.Schema) json.RawMessage {
-	raw, err := schema.MarshalJSON()
-	if err != nil {
-		// Only a type's own JSONSchema method can bring in a value that does not encode.
-		panic("router: " + err.Error())
-	}
-	return raw
-}
-
 // eachPart calls fit on the schemas of the items, values or fields of s. The first two come as a field with no name.
 func (s *shape) eachPart(schema *jsonschema.Schema, fit func(field, *jsonschema.Schema)) {
 	if describesItself(s.typ) || s.isRepeat {

@@ -67,12 +67,12 @@ func (p *pace) tryStart(id jsonrpc.ID) bool {
 	return true
 }
 
-func (p *pace) finish(response *jsonrpc.Response) {
+func (p *pace) finish(id jsonrpc.ID, resultBytes int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	delete(p.atWork, response.ID)
+	delete(p.atWork, id)
 	p.window, p.lastResult = min(p.window+1, maxWindow), time.Now()
-	if len(response.Result) >= largeBytes {
+	if resultBytes >= largeBytes {
 		p.window = minWindow
 	}
 	select {

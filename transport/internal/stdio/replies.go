@@ -113,11 +113,7 @@ func (w *replyWriter) refuse(id jsonrpc.ID, code int, message string) {
 	w.flush(&answer{replies: [][]byte{w.refusal(id, code, message)}})
 }
 
-func (w *replyWriter) write(message jsonrpc.Message) error {
-	data, err := jsonrpc.EncodeMessage(message)
-	if err != nil {
-		return err
-	}
+func (w *replyWriter) write(message jsonrpc.Message, data []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch m := message.(type) {
@@ -127,7 +123,7 @@ func (w *replyWriter) write(message jsonrpc.Message) error {
 		if m.IsCall() {
 			w.questions[m.ID] = true
 		} else if unsent, _ := w.out.backlog(); unsent > maxUnsentBytes {
-			return nil // Progress would be stale by the time it was read, and would pile up.
+			return // Progress would be stale by the time it was read, and would pile up.
 		}
 		w.out.put(append(data, '\n'))
 	}
@@ -135,7 +131,6 @@ func (w *replyWriter) write(message jsonrpc.Message) error {
 	case w.settled <- struct{}{}:
 	default:
 	}
-	return nil
 }
 
 func (w *replyWriter) reply(id jsonrpc.ID, data []byte) {

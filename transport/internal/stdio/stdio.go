@@ -3,8 +3,10 @@ package stdio
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -29,11 +31,13 @@ func Serve(ctx context.Context, r *router.Router, caller router.Caller, opts *mc
 		return err
 	}
 	server.AddReceivingMiddleware(door.Bounding(func(call context.Context) (context.Context, context.CancelFunc) { return door.EndingWith(call, ctx) }))
-	replies := newOutbox(out)
+	replies, shortcut := newOutbox(out), newShortcut()
+	server.AddReceivingMiddleware(shortcut.middleware)
 	err = server.Run(router.WithCaller(ctx, caller), &lineConn{
 		in:       bufio.NewReader(in),
 		out:      replies,
 		replies:  newReplyWriter(replies),
+		shortcut: shortcut,
 		pace:     newPace(),
 		incoming: make(chan jsonrpc.Message),
 		closed:   make(chan struct{}),
@@ -55,6 +59,7 @@ type lineConn struct {
 	in        *bufio.Reader
 	out       *outbox
 	replies   *replyWriter
+	shortcut  *shortcut
 	pace      *pace
 	incoming  chan jsonrpc.Message
 	readErr   error // set before incoming is closed
@@ -142,10 +147,26 @@ func (c *lineConn) Read(context.Context) (jsonrpc.Message, error) {
 }
 
 func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
+	data, err := c.encode(message)
 	if response, ok := message.(*jsonrpc.Response); ok {
-		defer c.pace.finish(response)
+		defer c.pace.finish(response.ID, len(data))
 	}
-	return c.replies.write(message)
+	if err == nil {
+		c.replies.write(message, data)
+	}
+	return err
+}
+
+// encode takes a result as it is, because the SDK has just encoded it.
+func (c *lineConn) encode(message jsonrpc.Message) ([]byte, error) {
+	response, ok := message.(*jsonrpc.Response)
+	if !ok || response.Error != nil || len(response.Result) == 0 {
+		return jsonrpc.EncodeMessage(message)
+	}
+	id, err := json.Marshal(response.ID.Raw())
+	pieces := append([][]byte{[]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`)}, c.shortcut.redeem(response.Result)...)
+	line := bytes.Join(append(pieces, []byte("}\n")), nil)
+	return line[:len(line)-1], err // with room to end the line
 }
 
 // DropResponse is how the SDK says that the client canceled a request, and so wants no reply.

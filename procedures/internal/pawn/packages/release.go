@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/packages/archive"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
@@ -30,8 +31,10 @@ type release struct {
 
 const whyCompiler = "it is the compiler, or a program beside it"
 
+const maxNameLength = 100
+
 // packageName also keeps a name fit to be a plugin's.
-var packageName = regexp.MustCompile(`^[^[:cntrl:]/\\:;"]{1,100}$`)
+var packageName = regexp.MustCompile(`^[^[:cntrl:]/\\:;"]+$`)
 
 func normalName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
@@ -45,7 +48,7 @@ func (p *Packages) open(ctx context.Context, source Source) (release, error) {
 		name: normalName(cmp.Or(source.Name, name)), named: source.Name != "", files: map[string]*workspace.Content{},
 		origin: Origin{Version: version, Source: from, SHA256: a.SHA256, InstalledAt: time.Now().UTC().Truncate(time.Second)},
 	}
-	if !packageName.MatchString(r.name) {
+	if !packageName.MatchString(r.name) || utf8.RuneCountInString(r.name) > maxNameLength {
 		return release{}, router.Errorf(router.BadRequest, "name: %q cannot name a package: give a name such as shop", cmp.Or(source.Name, a.Name))
 	}
 	if a.IsPlugin {

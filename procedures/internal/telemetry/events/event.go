@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 // Gap is the action that stands where events were lost. Its payload is {lost}.
@@ -40,7 +41,9 @@ type Event struct {
 	// unstored is the whole payload of what a scratch script said. It is for
 	// admins, and lives in memory only.
 	unstored json.RawMessage
-	errors   int // how many this event stands for
+	// decoded is set for an event in memory, which every poll and stream shows again.
+	decoded func() router.Object
+	errors  int // how many this event stands for
 }
 
 func gap(lost int64, at time.Time) Event {

@@ -3,7 +3,10 @@ package events
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 // Recent is the events that are in memory.
@@ -47,14 +50,19 @@ func (r Recent) WholeSince(actions Actions) time.Time {
 
 // remember adds events to those in memory. f.mu must be held.
 func (f *Feed) remember(events []Event) {
-	f.buffer = append(f.buffer, events...)
-	f.buffer = f.buffer[max(0, len(f.buffer)-BufferSize):]
 	for _, e := range events {
+		e.decoded = decodingOnce(e.whole())
+		f.buffer = append(f.buffer, e)
 		if kindOf(e.Action) == peopleKind {
 			f.people = append(f.people, e)
 		}
 	}
+	f.buffer = f.buffer[max(0, len(f.buffer)-BufferSize):]
 	f.people = f.people[max(0, len(f.people)-BufferSize):]
+}
+
+func decodingOnce(payload []byte) func() router.Object {
+	return sync.OnceValue(func() router.Object { return decode(payload) })
 }
 
 func byID(e Event, id int64) int { return cmp.Compare(e.ID, id) }

@@ -39,9 +39,12 @@ type Screen struct {
 	GameRoot string
 }
 
-// Payload returns what a role may see of an event.
+// Payload returns what a role may see of an event. It may be shared, and must not be changed.
 func (s Screen) Payload(e Event, role access.Role) router.Object {
 	if role.Includes(access.Admin) {
+		if e.decoded != nil {
+			return e.decoded()
+		}
 		return decode(e.whole())
 	}
 	return s.restrict(e.Action, decode(e.Payload), role)
@@ -169,7 +172,7 @@ func rewriteValue(field string, value any, change func(field, text string) strin
 // decode reads a payload. One that is missing, or is no object, is empty.
 func decode(payload json.RawMessage) router.Object {
 	var object router.Object
-	if json.Unmarshal(payload, &object) != nil || object == nil {
+	if object.UnmarshalJSON(payload) != nil || object == nil {
 		return router.Object{}
 	}
 	return object

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
@@ -22,7 +23,9 @@ type sourceFile struct {
 	Defines     []string `json:"defines,omitempty" validate:"max=64" audit:"length" jsonschema_description:"Macros, each NAME=VALUE."`
 }
 
-var define = regexp.MustCompile(`^[A-Za-z_]\w*=[^\x00-\x1f]{0,1000}$`)
+const maxDefineLength = 1000
+
+var define = regexp.MustCompile(`^[A-Za-z_]\w*=[^\x00-\x1f]*$`)
 
 // job returns the source and how to compile it. The project's own includes come before the server's.
 func (in sourceFile) job(ctx context.Context, files *workspace.Workspace) (source workspace.Path, job spcomp.Job, err error) {
@@ -34,7 +37,7 @@ func (in sourceFile) job(ctx context.Context, files *workspace.Workspace) (sourc
 	}
 	job.Source, job.Defines = source.Abs, in.Defines
 	for _, text := range in.Defines {
-		if !define.MatchString(text) {
+		if _, value, _ := strings.Cut(text, "="); !define.MatchString(text) || utf8.RuneCountInString(value) > maxDefineLength {
 			return source, job, router.Errorf(router.BadRequest, "defines: %q is not NAME=VALUE on one line, such as DEBUG=1", text)
 		}
 	}
