@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -35,7 +36,7 @@ type ExtensionInfo struct {
 
 // Plugins lists the plugins, failed ones too. It needs no bridge plugin.
 func (l *Link) Plugins(ctx context.Context) ([]PluginInfo, error) {
-	return listing(ctx, l, "sm plugins", parsePlugins)
+	return listing(ctx, l, "sm plugins", parsePlugins, "mcp_bridge_plugins")
 }
 
 // Extensions lists the extensions, failed ones too. It needs no bridge plugin.
@@ -46,39 +47,61 @@ func (l *Link) Extensions(ctx context.Context) ([]ExtensionInfo, error) {
 var listHeading = regexp.MustCompile(`(?m)^\[SM\] (?:(?:Listing|Displaying) (\d+) |No (?:plugins|extensions) )`)
 
 // listing parses a menu's list with the details of each entry, since only the
-// details name the file and only the list has the whole status. The first look
-// gives the count. It looks again while the details do not match the count, as
-// when a plugin comes or goes in between.
-func listing[T any](ctx context.Context, l *Link, menu string, parse func(list string, details []string) []T) ([]T, error) {
+// details name the file and only the list has the whole status. The bridge plugin's
+// command, where there is one, gives most of the details at once. A further look asks
+// for the rest, and is repeated while entries come or go in between.
+func listing[T any](ctx context.Context, l *Link, menu string, parse func(list string, details []string) []T, bridgeCommand ...string) ([]T, error) {
 	ctx, cancel := withDefaultTimeout(ctx)
 	defer cancel()
-	var entries []T
-	count := 0
+	var (
+		details []string
+		missing []int // the numbers of the entries that the bridge plugin did not describe
+		entries []T
+	)
 	for range maxListingLooks {
-		lines := []string{menu + " list"}
-		for i := range count {
-			lines = append(lines, menu+" info "+strconv.Itoa(i+1))
+		lines := append([]string{menu + " list"}, bridgeCommand...)
+		for _, n := range missing {
+			lines = append(lines, menu+" info "+strconv.Itoa(n))
 		}
 		outputs, err := l.look(ctx, lines...)
 		if err != nil {
 			return nil, err
 		}
-		heading := listHeading.FindStringSubmatch(outputs[0].Text)
-		if heading == nil {
-			return nil, unreachablef("%s", noSourceMod(outputs[0].Text))
+		list := outputs[0].Text
+		count, err := listedCount(menu, list)
+		if err != nil {
+			return nil, err
 		}
-		if count = number(heading[1]); count > maxListed {
-			return nil, invalidf("`%s list` has %d entries, and the limit is %d", menu, count, maxListed)
+		if details = make([]string, count); len(bridgeCommand) > 0 {
+			details = describedByBridge(list, outputs[1].Text, count)
 		}
-		var details []string
-		for _, output := range outputs[1:] {
-			details = append(details, output.Text)
+		asked, answers := missing, outputs[len(outputs)-len(missing):]
+		missing = nil
+		for i := range details {
+			if details[i] == "" {
+				missing = append(missing, i+1)
+				if at, ok := slices.BinarySearch(asked, i+1); ok {
+					details[i] = answers[at].Text
+				}
+			}
 		}
-		if entries = parse(outputs[0].Text, details); len(entries) == count {
+		if entries = parse(list, details); len(entries) == count {
 			return entries, nil
 		}
 	}
-	return nil, unreachablef("`%s list` has %d entries, but `%[1]s info` describes %[3]d; try again, or read the list with rcon_exec", menu, count, len(entries))
+	return nil, unreachablef("`%s list` has %d entries, but `%[1]s info` describes %[3]d; try again, or read the list with rcon_exec", menu, len(details), len(entries))
+}
+
+func listedCount(menu, list string) (int, error) {
+	heading := listHeading.FindStringSubmatch(list)
+	if heading == nil {
+		return 0, unreachablef("%s", noSourceMod(list))
+	}
+	count := number(heading[1])
+	if count > maxListed {
+		return 0, invalidf("`%s list` has %d entries, and the limit is %d", menu, count, maxListed)
+	}
+	return count, nil
 }
 
 func noSourceMod(printed string) string {

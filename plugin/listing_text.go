@@ -62,6 +62,21 @@ func parsePlugins(list string, details []string) []PluginInfo {
 	return plugins
 }
 
+// describedByBridge returns the details of each of count plugins from what mcp_bridge_plugins
+// printed. They are empty for a plugin that it left out, or on which the list does not agree.
+func describedByBridge(list, printed string, count int) []string {
+	listed, details := rows(pluginRow, list), make([]string, count)
+	for _, part := range strings.Split(printed, "[MCP] Plugin ")[1:] {
+		heading, text, _ := strings.Cut(part, "\n")
+		n, info := number(strings.TrimSpace(heading)), parsePluginInfo(text)
+		row := listed[n]
+		if row != nil && n >= 1 && n <= count && row[2] == "" && info.Status == "running" && strings.HasPrefix(row[3], `"`+cmp.Or(info.Name, info.File)+`"`) {
+			details[n-1] = text
+		}
+	}
+	return details
+}
+
 // withoutDescription cuts "Name (description)", where either part may hold
 // brackets of its own, at the place that the list confirms.
 func withoutDescription(title string, isName func(string) bool) string {

@@ -70,8 +70,9 @@ func TestParseExtensions(t *testing.T) {
 func FuzzListings(f *testing.F) {
 	f.Add(pluginList, pluginDetails[0])
 	f.Add(extensionList, extensionDetails[0])
+	f.Add(pluginList, "[MCP] Plugin 1\n"+pluginDetails[0])
 	f.Fuzz(func(t *testing.T, list, details string) {
-		for _, p := range parsePlugins(list, []string{details}) {
+		for _, p := range parsePlugins(list, append(describedByBridge(list, details, 3), details)) {
 			if p.File == "" || p.Status == "" {
 				t.Fatalf("got %+v", p)
 			}

@@ -35,6 +35,7 @@ func (s *Simulator) commandTable() commandTable {
 	maps.Copy(table, s.adminCommands())
 	if s.bridge != nil && !s.options.Older {
 		table["mcp_bridge_rpc"], table["mcp_bridge_more"], table["mcp_bridge_poll"] = s.rpc, s.more, s.poll
+		table["mcp_bridge_plugins"] = s.describeRunning
 		table["mcp_bridge_status"] = func([]string) string { return "[MCP] Bridge " + simulatedVersion + ", boot " + s.bridge.boot + "\n" }
 	}
 	maps.Copy(table, s.handlers)

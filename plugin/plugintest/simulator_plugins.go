@@ -191,3 +191,13 @@ func (s *Simulator) listPlugins() string {
 	}
 	return list.String()
 }
+
+func (s *Simulator) describeRunning([]string) string {
+	var text strings.Builder
+	for i, p := range s.plugins {
+		if p.Reason == "" {
+			fmt.Fprintf(&text, "[MCP] Plugin %d\n%s", i+1, s.pluginsOp("info", p.File))
+		}
+	}
+	return text.String()
+}

@@ -90,6 +90,7 @@ public void OnPluginStart()
 	Runs_Init();
 	Frames_Init();
 	Hitches_Init();
+	PluginsList_Init();
 	Rcon_Init();
 	Socket_Init();
 	Socket_ChooseConfig();

@@ -1,4 +1,4 @@
-// The list_plugins action.
+// The list_plugins action, and the mcp_bridge_plugins command.
 
 enum struct PluginFacts
 {
@@ -15,6 +15,41 @@ enum struct PluginListing
 	int written;
 }
 
+void PluginsList_Init()
+{
+	RegServerCmd("mcp_bridge_plugins", OnPlugins, "Used by sourcemod-mcp: describes each running plugin");
+}
+
+// Prints what `sm plugins info` would, which takes a command for each plugin.
+static Action OnPlugins(int args)
+{
+	int number;
+	Handle iterator = GetPluginIterator();
+	while (MorePlugins(iterator))
+	{
+		number++;
+		Handle plugin = ReadPlugin(iterator);
+		if (plugin && GetPluginStatus(plugin) == Plugin_Running)
+		{
+			PluginFacts facts;
+			ReadFacts(plugin, facts);
+			PrintToServer("[MCP] Plugin %d\n  Filename: %s\n  Title: %s\n  Author: %s\n  Version: %s\n  Status: running",
+				number, facts.file, facts.name, facts.author, facts.version);
+		}
+	}
+	delete iterator;
+	return Plugin_Handled;
+}
+
+static void ReadFacts(Handle plugin, PluginFacts facts)
+{
+	Plugins_GetFile(plugin, facts.file);
+	GetPluginInfo(plugin, PlInfo_Name, facts.name, sizeof(facts.name));
+	GetPluginInfo(plugin, PlInfo_Version, facts.version, sizeof(facts.version));
+	GetPluginInfo(plugin, PlInfo_Author, facts.author, sizeof(facts.author));
+	facts.status = GetPluginStatus(plugin);
+}
+
 // Copies the facts at once, because a plugin's handle may not last until a later step.
 Progress Plugins_List(JsonValue payload)
 {
@@ -28,11 +63,7 @@ Progress Plugins_List(JsonValue payload)
 		if (plugin)
 		{
 			PluginFacts facts;
-			Plugins_GetFile(plugin, facts.file);
-			GetPluginInfo(plugin, PlInfo_Name, facts.name, sizeof(facts.name));
-			GetPluginInfo(plugin, PlInfo_Version, facts.version, sizeof(facts.version));
-			GetPluginInfo(plugin, PlInfo_Author, facts.author, sizeof(facts.author));
-			facts.status = GetPluginStatus(plugin);
+			ReadFacts(plugin, facts);
 			listing.facts.PushArray(facts);
 		}
 	}
