@@ -2,31 +2,32 @@ package probe
 
 import (
 	"context"
-	"regexp"
-	"strconv"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/moderation"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/steamid"
 )
 
-var (
-	banHeading = regexp.MustCompile(`(?m)^ID filter list: (?:empty|(\d{1,9}) entr)`)
-	banRow     = regexp.MustCompile(`(?m)^ *\d+ +(?:\[U:1:\d+\]|STEAM_\d:[01]:\d+) +: +(?:permanent|[\d.]+ min)`)
-)
-
-// checkBanList only reads, since other plugins would act on a ban made for the test.
+// checkBanList reads the list as the tools do. It bans nobody, since other plugins would act on that.
 func (r trial) checkBanList(ctx context.Context) Finding {
-	output, err := r.link.Console(ctx, "listid")
+	list, err := moderation.ReadIDBans(ctx, r.link)
 	if err != nil {
 		return unanswered("listid", err)
 	}
-	heading, rows := banHeading.FindStringSubmatch(output.Text), len(banRow.FindAllString(output.Text, -1))
-	switch {
-	case heading == nil:
-		return failed(output.Text, "It has no heading that can be read.")
-	case heading[1] == "":
-		return skipped("The heading is right, but nobody is banned, so no row could be read.")
-	case output.Truncated && rows > 0:
-		return passed("%d rows can be read, and the reply says that the rest was cut.", rows)
-	case heading[1] != strconv.Itoa(rows):
-		return failed(output.Text, "It counts %s bans, and %d rows can be read.", heading[1], rows)
+	readable := 0
+	for _, ban := range list.Bans {
+		if _, ok := steamid.Parse(ban.Target); ok {
+			readable++
+		}
 	}
-	return passed("All %d rows can be read.", rows)
+	switch sound := list.Doubt == nil && readable == len(list.Bans); {
+	case sound && readable == 0:
+		return skipped("The heading is right, but nobody is banned, so no row could be read.")
+	case sound:
+		return passed("Each row can be read, %d in all.", readable)
+	}
+	output, _ := r.link.Console(ctx, "listid") // only for its shape
+	if output.Truncated && readable > 0 {
+		return passed("The first %d rows can be read, and the reply says that the rest was cut.", readable)
+	}
+	return failed(output.Text, "Its heading or some of its rows cannot be read; %d can.", readable)
 }

@@ -45,7 +45,7 @@ func (r trial) compareStatus(ctx context.Context) Finding {
 	case !slices.ContainsFunc(told.Players, func(p plugin.Player) bool { return p.InGame && !p.Bot }):
 		return skipped("The map and the counts are right, but a human's row needs a human; run this again with one on.")
 	}
-	return passed("The map and all %d rows agree with the bridge plugin.", len(read.Players))
+	return passed("The map and each row agree with the bridge plugin, %d in all.", len(read.Players))
 }
 
 func firstDifference(read, told plugin.State) string {
