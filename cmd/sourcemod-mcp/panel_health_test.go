@@ -1,12 +1,15 @@
 package main
 
 import (
+	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
 
@@ -109,4 +112,22 @@ func TestPanelShowsTheDemosCrash(t *testing.T) {
 	b.click("Profile")
 	b.sees("needs a real server")
 	b.inspect("health-demo")
+}
+
+func TestPanelTakesNoFrozenGameForHealthy(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	game, _, config := simulatedGame(t)
+	port := freePort(t)
+	delete(config, "rcon") // the socket stays open through a freeze
+	config["socket"] = object{"port": port}
+	game.Dial(net.JoinHostPort(loopback, strconv.Itoa(port)), plugin.Tokens{})
+	b.enter(writeConfig(t, config))
+	b.goTo("Health")
+	b.sees("It answers")
+
+	thaw := game.Freeze()
+	b.sees("No answer", "See why")
+	thaw()
+	b.sees("It answers")
 }

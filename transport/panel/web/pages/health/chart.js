@@ -88,7 +88,7 @@ function trimmed(period, incidents) {
  * @param {number} outages
  */
 function summary(points, outages) {
-  const down = outages > 0 && `${counted(outages, "outage")}.`;
+  const down = outages > 0 && `There ${outages === 1 ? "was" : "were"} ${counted(outages, "outage")}.`;
   const [worst] = points.toSorted((a, b) => (b.frameMaxMs ?? 0) - (a.frameMaxMs ?? 0));
   if (!worst?.frameMaxMs) return ["No frame times are stored for this period. ", down];
   const hitches = points.reduce((sum, point) => sum + (point.hitches ?? 0), 0);

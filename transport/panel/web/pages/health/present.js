@@ -9,6 +9,7 @@ import { query } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { gameEvents } from "../../core/live.js";
 import { href } from "../../core/navigation.js";
+import { pulseChanges } from "../../core/pulse.js";
 import { can } from "../../core/session.js";
 import { figure, withCode } from "../overview/health.js";
 import { milliseconds, span } from "./format.js";
@@ -40,6 +41,7 @@ export function present(view, startProfile, showOutages) {
     ],
   });
   gameEvents.listen(({ action }) => ["hitch", "server_down", "server_up"].includes(action) && refresh(), view.signal);
+  pulseChanges.listen(refresh, view.signal);
   return element;
 }
 
@@ -47,12 +49,12 @@ export function present(view, startProfile, showOutages) {
  * @param {Status} status
  * @param {() => unknown} showOutages
  */
-function figures({ connected, hibernating, frames, uptimeSeconds, lastHeardAt }, showOutages) {
+function figures({ carrier, hibernating, frames, uptimeSeconds, lastHeardAt }, showOutages) {
   const up = uptimeSeconds === undefined ? "Up" : `Up ${span(uptimeSeconds)}`;
   return h(
     "dl",
     { class: "card figures" },
-    connected
+    carrier !== "none" // a frozen game is still connected
       ? figure("Game", h("span", { class: "lamp good" }, up), hibernating ? "Hibernating" : "It answers")
       : figure(
           "Game",
@@ -68,14 +70,15 @@ function figures({ connected, hibernating, frames, uptimeSeconds, lastHeardAt },
  * Says why a game that answers will never have frame times.
  * @param {Status} status
  */
-function untimed({ connected, versions, uptimeSeconds, frames, noFrames }) {
+function untimed({ carrier, versions, uptimeSeconds, noFrames }) {
   if (versions.plugin === "simulated")
     return notice(
       "plain",
       "This game is simulated. It runs no frames and no plugins, so there is nothing to time or to profile.",
     );
   const advice = "Frame times need this version's bridge plugin, which `sourcemod-mcp init` installs.";
-  return connected && !noFrames && !frames && uptimeSeconds === undefined && notice("plain", h("span", {}, withCode(advice)));
+  const lacksThem = carrier !== "none" && !noFrames && uptimeSeconds === undefined;
+  return lacksThem && notice("plain", h("span", {}, withCode(advice)));
 }
 
 /**
@@ -83,7 +86,7 @@ function untimed({ connected, versions, uptimeSeconds, frames, noFrames }) {
  * @param {Status} status
  * @param {(() => unknown) | undefined} startProfile
  */
-function problem({ code, message, remedy }, { connected }, startProfile) {
+function problem({ code, message, remedy }, { carrier }, startProfile) {
   /** @type {Child} */
   let next = h("p", { class: "muted" }, withCode(remedy));
   if (code === "hitches") {
@@ -97,7 +100,7 @@ function problem({ code, message, remedy }, { connected }, startProfile) {
   return h(
     "li",
     { "data-key": code },
-    connected ? badge("warn", "warning") : badge("bad", "fault"),
+    carrier === "none" ? badge("bad", "fault") : badge("warn", "warning"),
     h("div", {}, h("p", {}, withCode(message)), next),
   );
 }
