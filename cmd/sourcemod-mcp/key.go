@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -30,10 +29,6 @@ type keyCreateCommand struct {
 }
 
 func (c *keyCreateCommand) Run(ctx context.Context, term *terminal, parent *keyCommand) error {
-	// The router would take a zero as left out, and make a key that never expires.
-	if c.ExpiresInDays != nil && *c.ExpiresInDays == 0 {
-		return errors.New("--expires-in-days: must be at least 1; leave it out for a key that does not expire")
-	}
 	return withApp(ctx, term, parent.Config, func(app *procedures.App, _ procedures.Config) error {
 		created, err := callAsOwner[struct{ Key string }](ctx, app, "keys.create", c)
 		if err != nil {

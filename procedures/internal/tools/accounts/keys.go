@@ -24,7 +24,7 @@ type createKeyInput struct {
 	Name          string      `json:"name" validate:"required,max=64" jsonschema_description:"Says who or what will hold the key."`
 	Role          access.Role `json:"role" validate:"required,oneof=viewer moderator admin" jsonschema_description:"At most your own."`
 	Servers       []string    `json:"servers" validate:"omitempty,unique,dive,max=32" jsonschema_description:"Limits a viewer's or moderator's key to these servers."`
-	ExpiresInDays int         `json:"expiresInDays" validate:"omitempty,min=1,max=3650" jsonschema_description:"Without it the key does not expire."`
+	ExpiresInDays *int        `json:"expiresInDays" validate:"omitnil,max=3650" jsonschema_description:"At least 1. Without it the key does not expire."`
 }
 
 type CreatedKey struct {
@@ -40,12 +40,15 @@ func (t Tools) CreateKey(ctx context.Context, in createKeyInput) (CreatedKey, er
 			return CreatedKey{}, router.Errorf(router.BadRequest, "servers: no server is named %q; there are: %s", name, strings.Join(known, ", "))
 		}
 	}
-	secret, key, err := t.Directory.CreateKey(ctx, access.CallerOf(ctx), access.KeyRequest{
-		Name:     in.Name,
-		Role:     in.Role,
-		Servers:  in.Servers,
-		Lifetime: time.Duration(in.ExpiresInDays) * 24 * time.Hour,
-	})
+	request := access.KeyRequest{Name: in.Name, Role: in.Role, Servers: in.Servers}
+	if in.ExpiresInDays != nil {
+		// Given a rule that forbids 0, the router would take it as left out, and the key would never expire.
+		if *in.ExpiresInDays < 1 {
+			return CreatedKey{}, router.Errorf(router.BadRequest, "expiresInDays: must be at least 1")
+		}
+		request.Lifetime = time.Duration(*in.ExpiresInDays) * 24 * time.Hour
+	}
+	secret, key, err := t.Directory.CreateKey(ctx, access.CallerOf(ctx), request)
 	return CreatedKey{Key: secret, Info: key, MCPURL: t.PanelURL + "/api/mcp"}, err
 }
 

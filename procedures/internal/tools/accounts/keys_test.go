@@ -25,6 +25,7 @@ func withKey(a *apptest.App, key string) *apptest.App {
 func TestAKeyIsShownOnce(t *testing.T) {
 	t.Parallel()
 	app := apptest.Offline(t)
+	app.Refuses("keys.create", args{"name": "bot", "role": "moderator", "expiresInDays": 0}, router.BadRequest, "expiresInDays: must be at least 1")
 	created := apptest.Call[accounts.CreatedKey](app, "keys.create", args{"name": "bot", "role": "moderator", "expiresInDays": 7})
 	if lifetime := created.Info.ExpiresAt.Sub(created.Info.CreatedAt); lifetime != 7*24*time.Hour {
 		t.Errorf("it lasts %v", lifetime)
