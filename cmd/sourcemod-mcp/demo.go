@@ -65,7 +65,7 @@ To let an agent in as an admin, paste this into your MCP client's settings:
 `
 
 func announceDemo(ctx context.Context, term *terminal, app *procedures.App, config procedures.Config) error {
-	link, err := newOwnerLink(ctx, app, config)
+	link, err := newOwnerLink(ctx, app, config, linkRequest{})
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,8 @@ func announce(ctx context.Context, term *terminal, app *procedures.App, config p
 	}
 	text := fmt.Sprintf("Panel: %s/\nMCP:   %[1]s/api/mcp (for a key: %s key create NAME --role ROLE)\n", config.PanelURL(), program)
 	if status.SetupNeeded {
-		link, err := newOwnerLink(ctx, app, config)
+		// The owner may be about to open one that setup-link printed.
+		link, err := newOwnerLink(ctx, app, config, linkRequest{KeepPending: true})
 		if err != nil {
 			return err
 		}

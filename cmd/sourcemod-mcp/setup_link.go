@@ -18,7 +18,7 @@ type setupLinkCommand struct {
 
 func (c *setupLinkCommand) Run(ctx context.Context, term *terminal) error {
 	return withApp(ctx, term, c.Config, func(app *procedures.App, config procedures.Config) error {
-		link, err := newOwnerLink(ctx, app, config)
+		link, err := newOwnerLink(ctx, app, config, linkRequest{})
 		if err != nil {
 			return err
 		}
@@ -33,8 +33,15 @@ type ownerLink struct {
 	ExpiresAt time.Time
 }
 
-func newOwnerLink(ctx context.Context, app *procedures.App, config procedures.Config) (ownerLink, error) {
-	link, err := callAsOwner[ownerLink](ctx, app, "accounts.new_link", map[string]any{"name": app.Owner("").Name})
+// linkRequest is the input of accounts.new_link.
+type linkRequest struct {
+	Name        string `json:"name"`
+	KeepPending bool   `json:"keepPending,omitempty"`
+}
+
+func newOwnerLink(ctx context.Context, app *procedures.App, config procedures.Config, request linkRequest) (ownerLink, error) {
+	request.Name = app.Owner("").Name
+	link, err := callAsOwner[ownerLink](ctx, app, "accounts.new_link", request)
 	if err != nil {
 		return ownerLink{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"errors"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
@@ -11,6 +12,9 @@ import (
 )
 
 const linkLifetime = 24 * time.Hour
+
+// holdsLink takes the digest of a token.
+const holdsLink = `link_hash IS NOT NULL AND ? IN (link_hash, link_twin_hash) `
 
 var errNoLongerAdmin = router.Errorf(router.Forbidden, "only an admin may make a link, and you are no longer one")
 
@@ -34,6 +38,16 @@ type PendingLink struct {
 // NewLink replaces the account's link. Its password works until the link is used.
 // The link ends when its maker stops being an admin.
 func (d *Directory) NewLink(ctx context.Context, by router.Caller, account Account) (Link, error) {
+	return d.makeLink(ctx, by, account, false)
+}
+
+// TwinLink is NewLink, except that a pending link goes on working. Its token is not
+// stored and so cannot be shown again: it gets a twin, and the two end together.
+func (d *Directory) TwinLink(ctx context.Context, by router.Caller, account Account) (Link, error) {
+	return d.makeLink(ctx, by, account, true)
+}
+
+func (d *Directory) makeLink(ctx context.Context, by router.Caller, account Account, twin bool) (Link, error) {
 	// Else a borrowed browser could change a password without knowing it, and
 	// any admin could take the owner's place.
 	switch {
@@ -44,15 +58,25 @@ func (d *Directory) NewLink(ctx context.Context, by router.Caller, account Accou
 		return Link{}, router.Errorf(router.Forbidden, "you cannot make a link for yourself; change your password instead")
 	}
 	link := Link{Token: secret.LinkPrefix + rand.Text(), Expires: time.Now().Add(linkLifetime).UTC()}
-	return link, d.update(ctx, func(tx *sql.Tx) error {
+	err := d.update(ctx, func(tx *sql.Tx) error {
 		// The caller may have been demoted since the call began.
 		_, err := foundAccount(errNoLongerAdmin, tx.QueryRowContext(ctx, selectAccounts+`WHERE id = ? AND role = ?`, by.ID, Admin))
 		if err != nil {
 			return err
 		}
-		return execIn(ctx, tx, errNoAccount, `UPDATE accounts SET link_hash = ?, link_expires_at = ?, link_by = ? WHERE id = ?`,
+		if twin {
+			err := tx.QueryRowContext(ctx, `
+				UPDATE accounts SET link_twin_hash = ?
+				WHERE id = ? AND link_by = ? AND link_hash IS NOT NULL AND link_expires_at > ? RETURNING link_expires_at`,
+				digest(link.Token), account.ID, by.ID, time.Now().UnixMilli()).Scan(instant{&link.Expires})
+			if !errors.Is(err, sql.ErrNoRows) {
+				return err
+			}
+		}
+		return execIn(ctx, tx, errNoAccount, `UPDATE accounts SET link_hash = ?, link_twin_hash = NULL, link_expires_at = ?, link_by = ? WHERE id = ?`,
 			digest(link.Token), link.Expires.UnixMilli(), by.ID, account.ID)
 	})
+	return link, err
 }
 
 // Links lists the links that still work, oldest first.
@@ -87,7 +111,7 @@ func cancelLinksBy(ctx context.Context, tx *sql.Tx, maker Account) error {
 // LinkAccount returns the account that a link is for, and leaves it unused.
 func (d *Directory) LinkAccount(ctx context.Context, token string) (Account, error) {
 	return foundAccount(errBadLink, d.db.Read.QueryRowContext(ctx,
-		selectAccounts+`WHERE link_hash = ? AND link_expires_at > ?`, digest(token), time.Now().UnixMilli()))
+		selectAccounts+`WHERE `+holdsLink+`AND link_expires_at > ?`, digest(token), time.Now().UnixMilli()))
 }
 
 // UseLink sets the account's password, ends its sessions and starts a new one.
@@ -104,7 +128,7 @@ func (d *Directory) UseLink(ctx context.Context, address, token, password string
 	var signIn SignIn
 	err = d.update(ctx, func(tx *sql.Tx) error {
 		account, err := foundAccount(errBadLink, tx.QueryRowContext(ctx,
-			`UPDATE accounts SET password_hash = ?, link_hash = NULL WHERE link_hash = ? RETURNING `+accountColumns, hash, digest(token)))
+			`UPDATE accounts SET password_hash = ?, link_hash = NULL WHERE `+holdsLink+`RETURNING `+accountColumns, hash, digest(token)))
 		if err != nil {
 			return err
 		}

@@ -69,3 +69,26 @@ func TestCancellingALink(t *testing.T) {
 		}
 	})
 }
+
+func TestTwinLinksEndTogether(t *testing.T) {
+	withDirectory(t, func(t *testing.T, d *Directory) {
+		ctx := t.Context()
+		owner := must(d.AccountNamed(ctx, ownerName))
+		for name, end := range map[string]func(first, twin Link){
+			"the first is used": func(first, _ Link) { must(d.UseLink(ctx, home, first.Token, goodPassword)) },
+			"the twin is used":  func(_, twin Link) { must(d.UseLink(ctx, home, twin.Token, goodPassword)) },
+			"cancelled":         func(_, _ Link) { wantCode(t, "cancel", d.CancelLink(ctx, local, owner), "") },
+			"replaced":          func(_, _ Link) { must(d.NewLink(ctx, local, owner)) },
+		} {
+			first := must(d.NewLink(ctx, local, owner))
+			twin := must(d.TwinLink(ctx, local, owner))
+			if twin.Expires.UnixMilli() != first.Expires.UnixMilli() {
+				t.Errorf("the twin lasts until %v, and the first until %v", twin.Expires, first.Expires)
+			}
+			end(first, twin)
+			must(d.LinkAccount(ctx, must(d.TwinLink(ctx, local, owner)).Token))
+			wantCode(t, name, errOf(d.LinkAccount(ctx, first.Token)), router.Unauthorized)
+			wantCode(t, name, errOf(d.LinkAccount(ctx, twin.Token)), router.Unauthorized)
+		}
+	})
+}

@@ -36,21 +36,31 @@ func (t Tools) Create(ctx context.Context, in accountRoleInput) (PasswordLink, e
 	if err != nil {
 		return PasswordLink{}, err
 	}
-	return t.linkFor(ctx, account)
+	link, err := t.Directory.NewLink(ctx, access.CallerOf(ctx), account)
+	return t.passwordLink(account, link), err
 }
 
-func (t Tools) NewLink(ctx context.Context, in accountName) (PasswordLink, error) {
+type newLinkInput struct {
+	accountName
+	KeepPending bool `json:"keepPending,omitempty" jsonschema_description:"A link of yours that is pending goes on working, and the two end together."`
+}
+
+func (t Tools) NewLink(ctx context.Context, in newLinkInput) (PasswordLink, error) {
 	account, err := t.Directory.AccountNamed(ctx, in.Name)
 	if err != nil {
 		return PasswordLink{}, err
 	}
-	return t.linkFor(ctx, account)
+	makeLink := t.Directory.NewLink
+	if in.KeepPending {
+		makeLink = t.Directory.TwinLink
+	}
+	link, err := makeLink(ctx, access.CallerOf(ctx), account)
+	return t.passwordLink(account, link), err
 }
 
-// linkFor puts the token in the fragment, which a browser sends to no server or proxy.
-func (t Tools) linkFor(ctx context.Context, account access.Account) (PasswordLink, error) {
-	link, err := t.Directory.NewLink(ctx, access.CallerOf(ctx), account)
-	return PasswordLink{Account: account, URL: t.PanelURL + "/setup#" + link.Token, ExpiresAt: link.Expires}, err
+// passwordLink puts the token in the fragment, which a browser sends to no server or proxy.
+func (t Tools) passwordLink(account access.Account, link access.Link) PasswordLink {
+	return PasswordLink{Account: account, URL: t.PanelURL + "/setup#" + link.Token, ExpiresAt: link.Expires}
 }
 
 type LinkList struct {

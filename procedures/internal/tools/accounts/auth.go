@@ -54,15 +54,25 @@ func (t Tools) enter(ctx context.Context, begin func(address string) (access.Sig
 	if err != nil {
 		return AuthStatus{}, err
 	}
+	// The new cookie replaces the browser's old one, whose session would live on unseen.
+	if err := t.endOwnSession(ctx); err != nil {
+		return AuthStatus{}, err
+	}
 	router.SetSession(ctx, signIn.Session)
 	audit.NoteSignIn(ctx, signIn.Caller)
 	return t.Status(router.WithCaller(ctx, signIn.Caller), struct{}{})
 }
 
-func (t Tools) SignOut(ctx context.Context, _ struct{}) (Acknowledged, error) {
+func (t Tools) endOwnSession(ctx context.Context) error {
 	caller := access.CallerOf(ctx)
-	err := t.Directory.RevokeSession(ctx, caller, access.SessionID(caller))
-	if err != nil && !errors.Is(err, access.ErrNoSession) {
+	if err := t.Directory.RevokeSession(ctx, caller, access.SessionID(caller)); !errors.Is(err, access.ErrNoSession) {
+		return err
+	}
+	return nil
+}
+
+func (t Tools) SignOut(ctx context.Context, _ struct{}) (Acknowledged, error) {
+	if err := t.endOwnSession(ctx); err != nil {
 		return Acknowledged{}, err
 	}
 	router.SetSession(ctx, router.Session{})
