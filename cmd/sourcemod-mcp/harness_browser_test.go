@@ -232,6 +232,14 @@ func (b *tab) setPassword(link string) {
 	b.sees("The game as it is now")
 }
 
+// signInHere fills in the sign-in form that the tab shows.
+func (b *tab) signInHere(name string) {
+	b.t.Helper()
+	b.fill("Name", name)
+	b.fill("Password", ownerPassword)
+	b.press(kb.Enter)
+}
+
 // enter serves a config, and signs in as its owner.
 func (b *tab) enter(config string) *site {
 	b.t.Helper()

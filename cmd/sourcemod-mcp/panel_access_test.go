@@ -1,9 +1,12 @@
 package main
 
 import (
+	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
 )
@@ -139,4 +142,79 @@ func TestPanelAccounts(t *testing.T) {
 	b.fill("Password", "a second password")
 	b.press(kb.Enter)
 	b.sees("Everything that the game has reported")
+}
+
+func tokenOf(link object) string {
+	_, token, _ := strings.Cut(link["url"].(string), "#")
+	return token
+}
+
+func TestPanelForgetsTheLastUser(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	_, dir, sections := simulatedGame(t)
+	putFile(t, filepath.Join(dir, "cfg", "server.cfg"), "echo saved\n")
+	config := writeConfig(t, sections)
+	early := strings.TrimSpace(runProgram(t, "setup-link", config).want(t, 0).stdout)
+	s := startServe(t, config)
+	b.url = s.url
+	b.setPassword(early)
+
+	owner := s.visit()
+	owner.mutate("auth.sign_in", object{"name": "owner", "password": ownerPassword})
+	invite := func(name string) object {
+		return owner.mutate("accounts.create", object{"name": name, "role": "admin"})
+	}
+	s.visit().mutate("auth.set_password", object{"token": tokenOf(invite("mia")), "password": ownerPassword})
+	newestSession := func() object { return owner.query("sessions.list", object{})["sessions"].([]any)[0].(object) }
+
+	b.click("Console")
+	b.press("echo the owner's own" + kb.Enter)
+	b.sees("own the owner")
+	b.until("probe.follow(%s)", "/files?path="+url.QueryEscape(filepath.Join(dir, "cfg", "server.cfg")))
+	b.until("document.querySelector('main textarea')?.focus() ?? document.querySelector('main textarea')")
+	b.press("unsaved")
+	owner.mutate("sessions.revoke", object{"id": "1"})
+	b.sees("Sign in")
+	b.signInHere("owner")
+	b.until("document.querySelector('main textarea')?.value.includes('unsaved')")
+
+	owner.mutate("sessions.revoke", object{"id": newestSession()["id"]})
+	b.sees("Sign in")
+	b.signInHere("mia")
+	b.sees("The game as it is now")
+	b.click("Console")
+	b.press(kb.ArrowUp + "x")
+	b.holds("Command", "x")
+	b.lacks("owner's own")
+
+	b.setPassword(invite("noor")["url"].(string))
+	b.sees("noor admin")
+	for _, session := range owner.query("sessions.list", object{})["sessions"].([]any) {
+		if session := session.(object); session["account"] == "mia" && session["id"] != "3" {
+			t.Errorf("this browser's earlier session lives on: %v", session)
+		}
+	}
+}
+
+func TestPanelTellsKeysAndSessionsApartOnAPhone(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	s := b.enter(writeConfig(t, nil))
+	other := s.visit()
+	other.mutate("auth.sign_in", object{"name": "owner", "password": ownerPassword})
+	other.mutate("keys.create", object{"name": "laptop", "role": "viewer"})
+	mia := s.visit()
+	mia.mutate("auth.set_password", object{"token": tokenOf(other.mutate("accounts.create", object{"name": "mia", "role": "viewer"})), "password": ownerPassword})
+	mia.mutate("keys.create", object{"name": "laptop", "role": "viewer", "expiresInDays": 30})
+
+	b.click("Settings")
+	b.inspect("keys-and-sessions")
+	b.do(chromedp.EmulateViewport(phoneWidth, phoneHeight))
+	b.sees("owner's", "mia's · until", "owner no. 1 this browser 127.0.0.1 Since", "owner no. 2 127.0.0.1 Since", "last used")
+	b.click("Delete the key laptop of mia")
+	b.sees("Delete the key laptop of mia?")
+	b.click("Delete key")
+	b.lacks("mia's")
+	b.sees("owner's")
 }

@@ -92,7 +92,7 @@ func TestPanelWatchesAndUndoesAnAgent(t *testing.T) {
 	b.sees("message=meanwhile")
 	b.focused("Undo the change to server.cfg")
 	b.press(kb.Enter)
-	b.sees("Restored server.cfg", "owner history.undo ok", "The file has changed since")
+	b.sees("Restored server.cfg", "owner history.undo ok", "Undone")
 	if got := fileText(t, cfg); got != original {
 		t.Errorf("after the undo the file is %q", got)
 	}

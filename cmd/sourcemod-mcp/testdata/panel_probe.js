@@ -9,7 +9,9 @@ globalThis.EventSource = class extends EventSource {
 const fetchAtOnce = fetch;
 globalThis.fetch = async (address, options) => {
   const held = probe.held;
-  const response = await fetchAtOnce(address, options);
+  const call = { address: decodeURIComponent(address), signal: options?.signal, ended: false };
+  probe.calls.push(call);
+  const response = await fetchAtOnce(address, options).finally(() => (call.ended = true));
   if (held && !held.release && address.split("?")[0] === `/api/trpc/${held.path}`) {
     await new Promise((resolve) => (held.release = resolve));
   }
@@ -34,6 +36,38 @@ globalThis.probe = {
   held: undefined,
   streams: [],
   openStreams: () => probe.streams.filter((stream) => stream.readyState === EventSource.OPEN).length,
+
+  calls: [],
+  count: (path) => probe.calls.filter(({ address }) => address.split("?")[0] === `/api/trpc/${path}`).length,
+  pending: (server) =>
+    probe.calls.filter(({ address, signal, ended }) => !ended && !signal?.aborted && address.includes(`"server":"${server}"`)),
+
+  // Goes to a page as a link does, without waiting for the present one to load.
+  follow(address) {
+    history.pushState(null, "", address);
+    return dispatchEvent(new Event("popstate"));
+  },
+
+  // A click of the mouse, which says that it was made at the given time.
+  clickAt(clientX, clientY, at) {
+    const click = new MouseEvent("click", { bubbles: true, cancelable: true, detail: 1, clientX, clientY });
+    document.elementFromPoint(clientX, clientY).dispatchEvent(Object.defineProperty(click, "timeStamp", { value: at }));
+    return true;
+  },
+
+  // Clicks once a control of that name has appeared, as if 200 ms after the page began to change.
+  clickOnArrival(x, y, name) {
+    let began;
+    probe.arrived = false;
+    const changes = new MutationObserver(() => {
+      began ??= performance.now();
+      if (!probe.find(name)) return;
+      changes.disconnect();
+      probe.arrived = probe.clickAt(x, y, began + 200);
+    });
+    changes.observe(document.querySelector("main"), { childList: true, subtree: true });
+    return true;
+  },
 
   // A headless browser never hides a tab.
   hide(hidden) {

@@ -20,6 +20,7 @@ type Entry struct {
 	Device    string    `json:"device"`
 	Package   string    `json:"package,omitempty" jsonschema_description:"The package that this change installed, upgraded or removed."`
 	Undoes    int64     `json:"undoes,omitempty" jsonschema_description:"The entry that this change undid."`
+	UndoneBy  int64     `json:"undoneBy,omitempty"`
 	CanUndo   bool      `json:"canUndo" jsonschema_description:"Each file is still as this change left it."`
 	Diff
 }
@@ -55,6 +56,11 @@ func (l *Log) List(ctx context.Context, filter Filter, isAt func(path, version s
 	return entries, more, err
 }
 
+// undoneBy selects the undo of a row of file_history, unless that was undone in its turn.
+const undoneBy = `(
+	SELECT coalesce(max(u.id), 0) FROM file_history u WHERE u.undoes = file_history.id AND u.undoes != 0 AND u.part_of IS NULL
+		AND NOT EXISTS (SELECT 1 FROM file_history redo WHERE redo.undoes = u.id AND redo.undoes != 0))`
+
 // read returns one entry more than the limit, and the versions that each entry left.
 func (l *Log) read(ctx context.Context, filter Filter) (entries []Entry, left map[int64]map[string]string, err error) {
 	paths, err := json.Marshal(filter.Paths)
@@ -70,7 +76,7 @@ func (l *Log) read(ctx context.Context, filter Filter) (entries []Entry, left ma
 			WHERE server = ?1 AND ?2 IN (0, id) AND (?4 = 0 OR id < ?4) AND (?3 = 'null' OR id IN named) AND part_of IS NULL
 				AND (?6 OR at BETWEEN ?7 AND ?8)
 			ORDER BY id DESC LIMIT ?5)
-		SELECT coalesce(part_of, id) AS entry, at, path, action, procedure, who, device, undoes, binary, diff, diff_cut, after_hash,
+		SELECT coalesce(part_of, id) AS entry, at, path, action, procedure, who, device, undoes, `+undoneBy+`, binary, diff, diff_cut, after_hash,
 			coalesce(p.name, ''), p.name IS NULL OR p.after = coalesce((SELECT receipt FROM packages WHERE server = ?1 AND name = p.name), '')
 		FROM file_history LEFT JOIN package_changes p ON p.change = id WHERE id IN chosen OR part_of IN chosen
 		ORDER BY entry DESC, id`, l.server, filter.ID, string(paths), filter.Before, filter.Limit+1,
@@ -84,7 +90,7 @@ func (l *Log) read(ctx context.Context, filter Filter) (entries []Entry, left ma
 		var e Entry
 		var at int64
 		var version string
-		if err := rows.Scan(&e.ID, &at, &e.Path, &e.Action, &e.Procedure, &e.Who, &e.Device, &e.Undoes, &e.Binary, &e.Text, &e.Truncated, &version, &e.Package, &e.CanUndo); err != nil {
+		if err := rows.Scan(&e.ID, &at, &e.Path, &e.Action, &e.Procedure, &e.Who, &e.Device, &e.Undoes, &e.UndoneBy, &e.Binary, &e.Text, &e.Truncated, &version, &e.Package, &e.CanUndo); err != nil {
 			return nil, nil, err
 		}
 		if left[e.ID] == nil {

@@ -102,6 +102,7 @@ export async function gated({ signal, server }, send) {
     if (signal.aborted) return undefined;
     /** @type {Preview} */
     const { command, reason, shown } = result;
+    /** @type {[PromiseSettledResult<Result>] | undefined} */
     const sent = await ask({
       server,
       title: "Run this command?",

@@ -26,6 +26,46 @@ export function input(props = {}) {
   return h("input", { autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...props });
 }
 
+const mostRows = 12;
+
+/**
+ * A box for code that grows with its lines. A one-line input would join the lines that are pasted into it.
+ * @param {Props} [props] rows is its least height
+ */
+export function textBox({ rows = 1, ...props } = {}) {
+  const box = h("textarea", {
+    rows,
+    "data-least-rows": rows,
+    class: "mono",
+    spellcheck: "false",
+    autocapitalize: "off",
+    ...props,
+  });
+  box.addEventListener("input", () => fitToLines(box));
+  return box;
+}
+
+/** @param {HTMLTextAreaElement} box */
+export function fitToLines(box) {
+  box.rows = Math.min(Math.max(box.value.split("\n").length, Number(box.dataset.leastRows)), mostRows);
+}
+
+/**
+ * Makes Enter send a text box's form. Shift+Enter still adds a line.
+ * @param {HTMLTextAreaElement} box
+ * @param {() => boolean} [applies]
+ */
+export function submitOnEnter(box, applies = () => true) {
+  let shifted = false;
+  box.addEventListener("keydown", ({ shiftKey }) => (shifted = shiftKey));
+  // Not every phone's keyboard names its keys, and the Enter that ends a composed word adds no line.
+  box.addEventListener("beforeinput", (event) => {
+    if (event.inputType !== "insertLineBreak" || shifted || !applies()) return;
+    event.preventDefault();
+    box.form?.requestSubmit();
+  });
+}
+
 /**
  * @param {readonly (string | readonly [value: string, label: string])[]} options
  * @param {string} [chosen]

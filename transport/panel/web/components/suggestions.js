@@ -3,7 +3,7 @@ import { h, show, uniqueId } from "../core/dom.js";
 /**
  * The list of a combobox. The focus stays in the text box.
  * @template {{ label: string, note: string }} Item
- * @param {HTMLInputElement} box
+ * @param {HTMLElement} box
  * @param {(item: Item) => void} pick called when an item is clicked
  */
 export function suggestions(box, pick) {

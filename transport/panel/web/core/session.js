@@ -27,6 +27,7 @@ export const outages = /** @type {Topic<string>} */ (topic());
 let checking;
 let stale = false;
 let identity = "";
+let replacing = false;
 /** The account that last used this tab, kept over a reload. */
 let user = sessionStorage.getItem("user");
 
@@ -95,8 +96,7 @@ function isSomeoneElse({ account }) {
  * @returns {Promise<never>}
  */
 function startAfresh() {
-  // The newcomer must not be offered to stay with the last user's unsaved edits.
-  addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), { capture: true });
+  replacing = true;
   sessionStorage.clear();
   location.replace("/");
   return new Promise(() => {});
@@ -111,3 +111,5 @@ function adopt(answer) {
 }
 
 doubts.listen(checkSession);
+// A newcomer must not be offered to stay with the last user's unsaved edits. Any page's listener comes after this one.
+addEventListener("beforeunload", (event) => replacing && event.stopImmediatePropagation());

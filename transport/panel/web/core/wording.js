@@ -80,13 +80,15 @@ function withoutAgentAdvice(text) {
   }
 
   let kept = "";
+  let dropping = false;
   let sentenceEnded = false;
   for (const { joint, words, blanked } of clauses) {
     const plain = reworded(words, blanked, kept === "");
     sentenceEnded ||= joint === ". ";
     // What hangs on a dropped clause goes with it.
-    if (plain === undefined || (sentenceEnded && joint !== ". ")) continue;
-    kept += (kept && joint) + plain;
+    dropping = plain === undefined || (dropping && /^[:,]/.test(joint));
+    if (dropping) continue;
+    kept += (kept && (sentenceEnded ? ". " : joint)) + plain;
     sentenceEnded = false;
   }
   return text.endsWith(".") && kept && !kept.endsWith(".") ? `${kept}.` : kept;

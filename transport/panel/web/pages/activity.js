@@ -11,9 +11,10 @@ import { query } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { activity } from "../core/live.js";
-import { remember } from "../core/navigation.js";
+import { namedServer, remember } from "../core/navigation.js";
 import { every } from "../core/pace.js";
 import { can, session } from "../core/session.js";
+import { inPersonsWords } from "../core/wording.js";
 import { change } from "./activity/change.js";
 
 /** @type {Record<string, Tone>} */
@@ -28,11 +29,19 @@ export function activityPage(view) {
   const { params, signal } = view;
   const writes = session.procedures.filter(({ kind }) => kind === "mutation").map(({ path }) => path);
   const controls = {
+    scope: select(
+      [
+        ["", `Only ${view.server}`],
+        ["all", "All servers, and accounts"],
+      ],
+      params.get("scope") ?? "",
+    ),
     account: input({ type: "search", placeholder: "Anyone", value: params.get("account") ?? "" }),
     procedure: select([["", "Any"], ...writes], params.get("procedure") ?? ""),
     outcome: select([["", "Any"], ...Object.keys(tones)], params.get("outcome") ?? ""),
   };
   const readFilter = () => ({
+    server: controls.scope.value ? undefined : namedServer(),
     account: controls.account.value.trim() || undefined,
     procedure: controls.procedure.value || undefined,
     outcome: /** @type {Input<"activity.list">["outcome"]} */ (controls.outcome.value || undefined),
@@ -47,23 +56,26 @@ export function activityPage(view) {
   const log = timeline(view, {
     page: (before) => query("activity.list", { ...filter, before }),
     row(entry) {
-      const element = rows.get(entry) ?? row(entry, () => diffsToOpen-- > 0);
+      const element = rows.get(entry) ?? row(entry, signal, () => diffsToOpen-- > 0);
       rows.set(entry, element);
       return element;
     },
-    empty: () => empty("Nothing yet", "Each change that an agent or a person makes appears here."),
+    empty: () =>
+      filter.account || filter.procedure || filter.outcome
+        ? empty("Nothing matches")
+        : empty("Nothing yet", "Each change that an agent or a person makes appears here."),
   });
 
   function onchange() {
     filter = readFilter();
-    remember(filter);
+    remember({ ...filter, scope: controls.scope.value });
     allowDiffs();
     log.reset();
   }
 
   activity.listen((entry) => {
     const keys = /** @type {(keyof typeof filter)[]} */ (Object.keys(filter));
-    if (keys.some((key) => filter[key] && filter[key].toLowerCase() !== entry[key].toLowerCase())) return;
+    if (keys.some((key) => filter[key] && filter[key].toLowerCase() !== entry[key]?.toLowerCase())) return;
     log.add(entry);
   }, signal);
 
@@ -75,6 +87,7 @@ export function activityPage(view) {
       h(
         "header",
         { class: "filters", onchange },
+        namedServer() && field("Show", controls.scope),
         field("Account", controls.account),
         field("Procedure", controls.procedure),
         field("Outcome", controls.outcome),
@@ -93,9 +106,10 @@ const approvals = {
 
 /**
  * @param {Activity} entry
+ * @param {AbortSignal} signal
  * @param {() => boolean} mayOpen
  */
-function row(entry, mayOpen) {
+function row(entry, signal, mayOpen) {
   const { at, procedure, outcome, reason, changes, server, skipped } = entry;
   const isAgent = entry.device.startsWith("agent-") || entry.device === "stdio";
   const fields = Object.entries(entry.input).filter(([key, value]) => key !== "server" && value !== "");
@@ -116,10 +130,10 @@ function row(entry, mayOpen) {
         time(at),
       ),
       fields.length > 0 && pairs(Object.fromEntries(fields)),
-      reason && h("p", { class: `hint ${tones[outcome] ?? ""}` }, reason),
+      reason && h("p", { class: `hint ${tones[outcome] ?? ""}` }, inPersonsWords(reason, procedure)),
       entry.approval && h("p", { class: "hint" }, approvals[entry.approval]),
       skipped && h("p", { class: "hint" }, `After ${counted(skipped, "refusal")} that came too fast to record.`),
-      can("history.list") && changes.map((each) => change(server, each, mayOpen())),
+      can("history.list") && changes.map((each) => change({ server, signal }, each, mayOpen())),
     ),
   );
 }

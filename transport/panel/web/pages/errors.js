@@ -31,7 +31,7 @@ export function errorsPage(view) {
     pollSeconds: 10, // a repeat raises a count, but sends no event
     load: () => query("get_errors", { server, plugin: plugin.value.trim(), limit: 200 }),
     render({ errors, capturing, more, note }) {
-      const toggle = () => mutate("set_capture", { server, enabled: !capturing }).then(reload);
+      const toggle = () => mutate("set_capture", { server, enabled: !capturing }).finally(reload);
       patch(capture, can("set_capture") && button(capturing ? "Pause capture" : "Resume capture", toggle));
       const none = plugin.value ? empty("No errors from that plugin") : empty("No errors");
       return [

@@ -1,4 +1,4 @@
-import { input } from "../../components/form.js";
+import { fitToLines, submitOnEnter, textBox } from "../../components/form.js";
 import { suggestions } from "../../components/suggestions.js";
 import { query } from "../../core/api.js";
 import { h } from "../../core/dom.js";
@@ -9,12 +9,12 @@ const lookUpMilliseconds = 200;
 const namePattern = /^[\w+.-]{1,63}$/;
 
 /**
- * The console's input line.
+ * The console's input line. It grows to hold pasted lines, which Enter runs one after another.
  * @param {string} server
  * @param {(command: string) => void} run
  */
 export function prompt(server, run) {
-  const box = input({ "aria-label": "Command", placeholder: "status", enterkeyhint: "send", "data-focus": true });
+  const box = textBox({ "aria-label": "Command", placeholder: "status", enterkeyhint: "send", "data-focus": true });
   const past = commandHistory();
   const list = suggestions(box, (/** @type {{ label: string, note: string }} */ { label }) => settle(`${label} `));
   /** While this is false, Tab leaves the box as it does anywhere else. */
@@ -24,6 +24,7 @@ export function prompt(server, run) {
   /** @param {string} line */
   function settle(line) {
     box.value = line;
+    fitToLines(box);
     completing = false;
     list.offer([]);
   }
@@ -55,10 +56,12 @@ export function prompt(server, run) {
     if (!completing || list.active()) list.offer([]);
     lookUpSoon();
   });
+  submitOnEnter(box);
   box.addEventListener("blur", () => settle(box.value));
   box.addEventListener("keydown", (event) => {
-    if (event.key === "ArrowUp") settle(past.move(-1, box.value));
-    else if (event.key === "ArrowDown") settle(past.move(1, box.value));
+    const oneLine = !box.value.includes("\n");
+    if (event.key === "ArrowUp" && oneLine) settle(past.move(-1, box.value));
+    else if (event.key === "ArrowDown" && oneLine) settle(past.move(1, box.value));
     else if (event.key === "Escape") settle(box.value);
     else if (event.key === "Tab" && completing) complete(event.shiftKey ? -1 : 1);
     else return;
@@ -68,11 +71,12 @@ export function prompt(server, run) {
   /** @param {Event} event */
   function onsubmit(event) {
     event.preventDefault();
-    const command = box.value.trim();
+    const commands = box.value.split("\n").map((line) => line.trim());
     settle("");
-    if (!command) return;
-    past.add(command);
-    run(command);
+    for (const command of commands.filter(Boolean)) {
+      past.add(command);
+      run(command);
+    }
   }
 
   return h("form", { class: "prompt", onsubmit }, list.element, box, h("button", { class: "small" }, "Run"));

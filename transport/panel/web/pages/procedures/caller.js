@@ -7,7 +7,7 @@ import { copyable } from "../../components/copy.js";
 import { gated } from "../../components/dialog.js";
 import { form } from "../../components/form.js";
 import { badge, notice, output } from "../../components/text.js";
-import { call, subscribe } from "../../core/api.js";
+import { ApiError, call, failureOf, subscribe } from "../../core/api.js";
 import { h, show } from "../../core/dom.js";
 import { onShortcut } from "../../core/shortcut.js";
 import { schemaFields } from "./schema-fields.js";
@@ -27,14 +27,31 @@ export function caller({ server, signal }, { path, kind, description, tool, inpu
   async function callOnce() {
     const values = read();
     show(answer);
-    const reply = await gated({ signal }, async (confirmation) => {
-      const value = await call(kind === "query" ? "query" : "mutation", path, { ...values, ...confirmation });
+    const reply = await gated({ signal, server: String(values.server ?? server) }, async (confirmation) => {
+      const value = await call(kind === "query" ? "query" : "mutation", path, { ...values, ...confirmation }).catch(quoteRefusal);
       const { requiresConfirmation, reason, command, shown } = /** @type {Preview} */ (value ?? {});
       return { requiresConfirmation, reason, command, shown, value };
     });
     if (!reply) return;
-    show(answer, copyable("Result", typeof reply.value === "string" ? reply.value : pretty(reply.value)));
+    const failure = failureOf(reply.value);
+    show(
+      answer,
+      failure && notice("bad", failure),
+      copyable("Result", typeof reply.value === "string" ? reply.value : pretty(reply.value)),
+    );
     answer.scrollIntoView({ block: "nearest" });
+  }
+
+  /**
+   * The form shows a refusal in a person's words. Here the arguments are the user's own to set, so the rest is of use too.
+   * @param {unknown} error
+   * @returns {never}
+   */
+  function quoteRefusal(error) {
+    if (error instanceof ApiError && error.original !== error.message) {
+      show(answer, h("details", {}, h("summary", { class: "hint" }, "What an agent is told"), output(error.original)));
+    }
+    throw error;
   }
 
   function listen() {

@@ -1,4 +1,4 @@
-import { field, input, select } from "../../components/form.js";
+import { field, input, select, submitOnEnter, textBox } from "../../components/form.js";
 import { messageOf } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 
@@ -11,12 +11,15 @@ import { h } from "../../core/dom.js";
  * @property {unknown[]} [enum]
  * @property {number} [minimum]
  * @property {number} [maximum]
+ * @property {number} [maxLength]
  * @property {Schema} [items]
  * @property {Record<string, Schema>} [properties]
  * @property {string[]} [required]
  */
 
 /** @typedef {{ control: HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement, parse: (text: string) => unknown, format?: string }} Entry */
+
+const longestPath = 4096;
 
 /**
  * A field for each property of an input. One that is left empty is left out.
@@ -62,7 +65,7 @@ export function schemaFields({ properties = {}, required = [] }, defaults) {
  * @param {Schema} schema
  * @returns {Entry}
  */
-function entryFor(name, { type, enum: choices, minimum, maximum, items }) {
+function entryFor(name, { type, enum: choices, minimum, maximum, maxLength = 0, items }) {
   const options = choices ?? (type === "boolean" ? [true, false] : undefined);
   if (options) {
     return { control: select(["", ...options.map(String)]), parse: (text) => options.find((option) => String(option) === text) };
@@ -73,17 +76,21 @@ function entryFor(name, { type, enum: choices, minimum, maximum, items }) {
       parse: Number,
     };
   }
-  if (type === "string")
-    return { control: /password|^current$/i.test(name) ? input({ type: "password" }) : textBox(), parse: String };
-  if (type === "array" && items?.type === "string") {
-    return { control: textBox(), parse: (text) => text.split("\n").filter(Boolean), format: "One on each line." };
+  if (type === "string") {
+    if (/password|^current$/i.test(name)) return { control: input({ type: "password" }), parse: String };
+    // A schema does not say which strings are a word and which a whole file.
+    const isText = name === "content" || maxLength > longestPath;
+    return { control: isText ? textBox({ rows: 3 }) : lineBox(), parse: String };
   }
-  return { control: textBox(), parse: JSON.parse, format: "As JSON." };
+  if (type === "array" && items?.type === "string") {
+    return { control: textBox({ rows: 2 }), parse: (text) => text.split("\n").filter(Boolean), format: "One on each line." };
+  }
+  return { control: textBox({ rows: 2 }), parse: JSON.parse, format: "As JSON." };
 }
 
-/** A schema does not say which strings are a word and which a whole file, so each gets a box that grows. */
-function textBox() {
-  const box = h("textarea", { rows: 1, class: "mono", spellcheck: "false", autocapitalize: "off" });
-  box.addEventListener("input", () => (box.rows = Math.min(box.value.split("\n").length, 20)));
+/** While it holds one line, Enter makes the call. Shift+Enter or a paste adds lines. */
+function lineBox() {
+  const box = textBox();
+  submitOnEnter(box, () => box.rows === 1);
   return box;
 }

@@ -47,19 +47,20 @@ function listing(list, changed) {
     {
       title: "Name",
       className: "grow",
-      cell: ({ name, prefix, expired }) => [
+      cell: ({ name, prefix, expired, account, expiresAt }) => [
         h("strong", {}, name),
         " ",
         h("span", { class: "hint mono" }, `${prefix}…`),
         " ",
         expired && badge("bad", "expired"),
+        h("div", { class: "hint narrow-only" }, `${account}'s`, expiresAt && [" · until ", time(expiresAt)]),
       ],
     },
     { title: "Role", cell: ({ role, servers }) => [role, servers.length > 0 && h("div", { class: "hint" }, servers.join(", "))] },
     { title: "Account", className: "wide-only", cell: ({ account }) => account },
     { title: "Last used", cell: ({ lastUsedAt }) => (lastUsedAt ? time(lastUsedAt) : "never") },
     { title: "Expires", className: "wide-only", cell: ({ expiresAt }) => (expiresAt ? time(expiresAt) : "never") },
-    actionsColumn((key) => rowButton("Delete", `the key ${key.name}`, () => remove(key).then(changed))),
+    actionsColumn((key) => rowButton("Delete", `the key ${key.name}${whose(key)}`, () => remove(key).then(changed))),
   ]);
 }
 
@@ -105,10 +106,19 @@ function reveal({ key, info, mcpUrl }) {
   );
 }
 
+/**
+ * Two accounts may each have a key of one name.
+ * @param {Key} key
+ */
+function whose({ account }) {
+  return account === session.status.account?.name ? "" : ` of ${account}`;
+}
+
 /** @param {Key} key */
-function remove({ name, account }) {
+function remove(key) {
+  const { name, account } = key;
   return ask({
-    title: `Delete the key ${name}?`,
+    title: `Delete the key ${name}${whose(key)}?`,
     body: h("p", {}, "Whatever holds it is refused from its next call."),
     server: false,
     submit: "Delete key",

@@ -22,9 +22,25 @@ export function sessions(view) {
         {
           title: "Account",
           className: "grow",
-          cell: ({ account, current }) => [h("strong", {}, account), " ", current && badge("plain", "this browser")],
+          cell: ({ id, account, current, address, createdAt, lastUsedAt }) => [
+            h("strong", {}, account),
+            " ",
+            h("span", { class: "hint" }, `no. ${id}`),
+            " ",
+            current && badge("plain", "this browser"),
+            h(
+              "div",
+              { class: "hint narrow-only" },
+              h("div", { class: "mono" }, address),
+              "Since ",
+              time(createdAt),
+              " · last used ",
+              time(lastUsedAt),
+            ),
+          ],
         },
-        { title: "Address", className: "mono", cell: ({ address }) => address },
+        { title: "Address", className: "mono wide-only", cell: ({ address }) => address },
+        { title: "Signed in", className: "wide-only", cell: ({ createdAt }) => time(createdAt) },
         { title: "Last used", className: "wide-only", cell: ({ lastUsedAt }) => time(lastUsedAt) },
         actionsColumn(
           ({ id, account, address, current }) => !current && rowButton("Sign out", `${account} at ${address}`, () => revoke(id)),
