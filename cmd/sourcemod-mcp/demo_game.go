@@ -60,7 +60,7 @@ func layDemoGame(dir, gameDir string) error {
 		return err
 	}
 	sourceMod := filepath.Join(gameDir, "addons", "sourcemod")
-	for _, empty := range []string{"plugins", "configs", "logs"} {
+	for _, empty := range []string{"plugins", "logs", "../../maps"} {
 		if err := os.Mkdir(filepath.Join(sourceMod, empty), 0o700); err != nil {
 			return err
 		}
@@ -68,6 +68,11 @@ func layDemoGame(dir, gameDir string) error {
 	// The simulator's own plugins need no files, but doctor and disabling look for them.
 	for _, name := range []string{"basebans", "basechat", "basecomm", "basecommands", "mcp_bridge"} {
 		if err := os.WriteFile(filepath.Join(sourceMod, "plugins", name+".smx"), []byte("A stand-in for a simulated plugin.\n"), 0o600); err != nil {
+			return err
+		}
+	}
+	for _, name := range []string{"cp_badlands", "cp_dustbowl", "ctf_2fort", "koth_harvest_final", "pl_upward"} {
+		if err := os.WriteFile(filepath.Join(gameDir, "maps", name+".bsp"), []byte("A stand-in for a simulated map.\n"), 0o600); err != nil {
 			return err
 		}
 	}

@@ -27,7 +27,7 @@ func TestPanelShowsEachRoleItsOwn(t *testing.T) {
 			t.Errorf("the pages differ (-want +got):\n%s", diff)
 		}
 	}
-	reading := []string{"Overview", "Health", "Plugins", "Activity", "Settings"}
+	reading := []string{"Overview", "Maps", "Health", "Plugins", "Activity", "Settings"}
 
 	wantPages(reading...)
 	b.lacks("Change map")
@@ -52,7 +52,7 @@ func TestPanelShowsEachRoleItsOwn(t *testing.T) {
 
 	owner.mutate("accounts.set_role", object{"name": "guest", "role": "admin"})
 	b.sees("Console")
-	wantPages("Overview", "Players", "Health", "Console", "Plugins", "Files", "Activity", "Settings")
+	wantPages("Overview", "Players", "Maps", "Health", "Console", "Plugins", "Files", "Activity", "Settings")
 
 	owner.mutate("accounts.delete", object{"name": "guest"})
 	b.sees("Sign in")

@@ -3,12 +3,14 @@
 /** @import { Child } from "./core/dom.js" */
 /** @import { View } from "./core/navigation.js" */
 import { activityPage } from "./pages/activity.js";
+import { adminsPage } from "./pages/admins.js";
 import { bansPage } from "./pages/bans.js";
 import { consolePage } from "./pages/console.js";
 import { errorsPage } from "./pages/errors.js";
 import { eventsPage } from "./pages/events.js";
 import { filesPage } from "./pages/files.js";
 import { healthPage } from "./pages/health.js";
+import { mapsPage } from "./pages/maps.js";
 import { overviewPage } from "./pages/overview.js";
 import { playersPage } from "./pages/players.js";
 import { pluginsPage } from "./pages/plugins.js";
@@ -47,12 +49,13 @@ export const sections = [
     pages: [
       { path: "/players", title: "Players", needs: "find_player", draw: playersPage, hearsGame: true },
       { path: "/bans", title: "Bans", needs: "list_bans", draw: bansPage },
+      { path: "/admins", title: "Admins", needs: "admins.list", draw: adminsPage },
     ],
   },
   {
     title: "Maps",
     symbol: "maps",
-    pages: [],
+    pages: [{ path: "/maps", title: "Maps", needs: "list_maps", draw: mapsPage, hearsGame: true }],
   },
   {
     title: "Health",

@@ -28,7 +28,7 @@ const (
 )
 
 var (
-	errSilent   = errors.New("the game does not answer (bridge_status says why)")
+	errSilent   = errors.New("the game does not answer")
 	errNoReader = errors.New("admin-flatfile.smx, the plugin that reads these files, is not running")
 )
 

@@ -53,6 +53,16 @@ export function inPersonsWords(text, path) {
 }
 
 /**
+ * Rewords a note, and gives it a capital and a full stop. One that starts with a file's name keeps its case.
+ * @param {string} text
+ */
+export function sentence(text) {
+  return inPersonsWords(text)
+    .replace(/^[a-z](?=[a-z]*,? )/, (first) => first.toUpperCase())
+    .replace(/[^.?]$/, "$&.");
+}
+
+/**
  * @param {string} key
  * @param {string | undefined} path
  */
