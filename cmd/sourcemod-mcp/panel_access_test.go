@@ -48,7 +48,7 @@ func TestPanelShowsEachRoleItsOwn(t *testing.T) {
 	b.click("Manage Ann")
 	b.sees("Address", "Kick")
 	b.press(kb.Escape)
-	wantPages("Overview", "Players", "Health", "Plugins", "Activity", "Settings")
+	wantPages("Overview", "Players", "Maps", "Health", "Plugins", "Activity", "Settings")
 
 	owner.mutate("accounts.set_role", object{"name": "guest", "role": "admin"})
 	b.sees("Console")

@@ -49,7 +49,7 @@ func TestPanelSavesAdminsThatTheGameDoesNotLoad(t *testing.T) {
 	putFile(t, file, original)
 	b.enter(writeConfig(t, config))
 
-	b.visit("/admins")
+	b.goTo("Admins")
 	b.sees(hostileName, "Open the admin menu · Kick", "not checked against the game", "not in effect", "admins_simple.ini:2")
 	b.until("!document.querySelector('img')")
 	b.click("Remove "+hostileName, "Remove admin")
@@ -72,7 +72,7 @@ func TestLivePanelAddsChangesAndRemovesAnAdmin(t *testing.T) {
 	file := filepath.Join(game.GameDir, "addons/sourcemod/configs/admins_simple.ini")
 	stock := fileText(t, file)
 
-	b.visit("/admins")
+	b.goTo("Admins")
 	b.sees("The files name no admin")
 	b.click("Add an admin…")
 	b.fill("SteamID, address or name", "Ann")

@@ -1,5 +1,6 @@
 /** @import { Output } from "#router" */
 /** @import { Column } from "../components/table.js" */
+/** @import { Child } from "../core/dom.js" */
 /** @import { View } from "../core/navigation.js" */
 /** @import { Admin, Roster } from "./admins/dialogs.js" */
 import { button, rowButton } from "../components/button.js";
@@ -59,7 +60,10 @@ export function adminsPage(view) {
     if (result && admin) await report(`${pastTense[result.change ?? "none"]} ${nameOf(admin)}`, result);
   }
 
-  /** @param {Roster} roster */
+  /**
+   * @param {Roster} roster
+   * @returns {Child}
+   */
   function render(roster) {
     /** @param {Admin} admin */
     const buttons = (admin) => [
@@ -73,12 +77,7 @@ export function adminsPage(view) {
       button("Add an admin…", () => finish(add(server, roster)), { class: "small primary" }),
     ];
     return [
-      h(
-        "div",
-        { class: "stack", "data-key": "notices" },
-        roster.notes?.map((text) => notice("warn", sentence(text))),
-        roster.problems?.map((text) => notice("warn", sentence(text))),
-      ),
+      [...(roster.notes ?? []), ...(roster.problems ?? [])].map((text) => notice("warn", sentence(text))),
       card(
         { title: "In SourceMod's files", actions },
         roster.admins.length > 0

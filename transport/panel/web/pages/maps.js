@@ -1,4 +1,5 @@
 /** @import { Output } from "#router" */
+/** @import { Child } from "../core/dom.js" */
 /** @import { View } from "../core/navigation.js" */
 import { rowButton } from "../components/button.js";
 import { ask } from "../components/dialog.js";
@@ -40,6 +41,7 @@ export function mapsPage(view) {
   });
   gameEvents.listen(({ action }) => action === "map_start" && refresh(), view.signal);
 
+  /** @returns {Child} */
   function draw() {
     return [
       found.current && h("p", {}, "Now playing ", h("strong", { class: "mono" }, found.current)),

@@ -19,16 +19,18 @@ import { inWords, rightLabels } from "./rights.js";
  */
 async function askAndSet({ body, ...dialog }, request) {
   const question = h("div", { class: "gate-question" });
-  const sure = checkbox("Yes, I mean that");
+  /** @type {ReturnType<typeof checkbox> | undefined} */
+  let sure;
   /** @type {string | undefined} */
   let shown;
   const answer = await ask({
     ...dialog,
     body: [body, question],
     async action() {
-      const result = await mutate("admins.set", { ...request(), ...(sure.checked() && { confirm: true, shown }) });
+      const result = await mutate("admins.set", { ...request(), ...(sure?.checked() && { confirm: true, shown }) });
       if (!result.requiresConfirmation) return { result };
       shown = result.shown;
+      sure = checkbox("Yes, I mean that"); // a tick for an earlier question does not answer this one
       show(question, notice("warn", sentence(result.reason ?? "")), sure.element);
       question.scrollIntoView({ block: "nearest" });
       throw new Error("Nothing is saved until you confirm.");

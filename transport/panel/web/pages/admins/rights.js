@@ -6,7 +6,7 @@ export const rightLabels = new Map([
   ["ban", "Ban"],
   ["unban", "Lift bans"],
   ["slay", "Slay and slap"],
-  ["chat", "Gag, mute and use admin chat"],
+  ["chat", "Gag, mute, announce"],
   ["changemap", "Change the map"],
   ["vote", "Start votes"],
   ["reservation", "Use a reserved slot"],
@@ -14,7 +14,7 @@ export const rightLabels = new Map([
   ["config", "Run config files"],
   ["password", "Set the server's password"],
   ["cheats", "Use cheats"],
-  ["rcon", "Run any console command"],
+  ["rcon", "Use the server console"],
   ...[1, 2, 3, 4, 5, 6].map((n) => /** @type {const} */ ([`custom${n}`, `Custom right ${n}`])),
 ]);
 
