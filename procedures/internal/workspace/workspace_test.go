@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/gamefstest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -69,9 +70,7 @@ func (f *fixture) put(name, text string) {
 
 func (f *fixture) link(name, target string) {
 	f.t.Helper()
-	if err := os.Symlink(target, f.at(name)); err != nil {
-		f.t.Skipf("no symbolic links here: %v", err)
-	}
+	gamefstest.Link(f.t, target, f.at(name))
 }
 
 func (f *fixture) path(name string) Path {

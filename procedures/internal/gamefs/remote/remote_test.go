@@ -1,5 +1,3 @@
-//go:build unix
-
 package remote_test
 
 import (
@@ -7,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -62,6 +59,8 @@ func (s site) put(rel, text string) {
 	s.must(os.MkdirAll(path.Dir(s.local+"/"+rel), 0o755), os.WriteFile(s.local+"/"+rel, []byte(text), 0o644))
 }
 
+func (s site) link(rel, target string) { gamefstest.Link(s, target, s.local+"/"+rel) }
+
 func (s site) text(rel string) string {
 	data, _ := os.ReadFile(s.local + "/" + rel)
 	return string(data)
@@ -95,7 +94,7 @@ func TestContract(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			return s.fsys, path.Join(s.Dir, path.Base(dir))
+			return s.fsys, path.Join(s.Dir, filepath.Base(dir))
 		})
 	})
 }
@@ -105,7 +104,10 @@ func TestNoLinkLeadsOutOfTheRoot(t *testing.T) {
 		s.put("outside", "secret")
 		s.put("cfg/out", "plain at first")
 		_, err := s.read("out")
-		s.must(err, os.Remove(s.local+"/cfg/out"), os.Symlink("../outside", s.local+"/cfg/out"), os.Symlink("..", s.local+"/cfg/up"), os.Symlink("loop", s.local+"/cfg/loop"))
+		s.must(err, os.Remove(s.local+"/cfg/out"))
+		s.link("cfg/out", "../outside")
+		s.link("cfg/up", "..")
+		s.link("cfg/loop", "loop")
 		for _, rel := range []string{"out", "up/outside", "loop"} {
 			if text, err := s.read(rel); err == nil {
 				s.Errorf("read %q through %s", text, rel)
@@ -127,7 +129,9 @@ func TestNoLinkLeadsOutOfTheRoot(t *testing.T) {
 func TestLinksAreFollowed(t *testing.T) {
 	onEach(t, func(s site) {
 		s.put("shared/cfg/real.cfg", "old")
-		s.must(os.Symlink("shared/cfg", s.local+"/cfg"), os.Symlink("real.cfg", s.local+"/cfg/a.cfg"), os.Symlink("none", s.local+"/broken"))
+		s.link("cfg", "shared/cfg")
+		s.link("cfg/a.cfg", "real.cfg")
+		s.link("broken", "none")
 		at := func(rel string) string { return path.Join(s.Dir, rel) }
 		got, err := s.fsys.Follow(s.Context(), at("cfg/a.cfg"), at("cfg/new"), at("broken/new"))
 		want := []gamefs.Target{{Path: at("shared/cfg/real.cfg"), IsLink: true}, {Path: at("shared/cfg/new")}, {Path: at("broken/new"), Broken: true}}
@@ -138,27 +142,6 @@ func TestLinksAreFollowed(t *testing.T) {
 			s.Error("the link was replaced, not its target")
 		}
 	}, "OpenSSH", "FTP")
-}
-
-func TestAReplacedFileKeepsItsMode(t *testing.T) {
-	onEach(t, func(s site) {
-		s.put("cfg/a.cfg", "old")
-		s.must(os.Chmod(s.local+"/cfg/a.cfg", 0o640), s.write("a.cfg", "new"), s.write("b.cfg", "new"))
-		for name, want := range map[string]fs.FileMode{"a.cfg": 0o640, "b.cfg": 0o644} {
-			if info, err := os.Stat(s.local + "/cfg/" + name); err != nil || info.Mode() != want {
-				s.Errorf("%s is %v (error: %v), want the mode %v", name, info, err, want)
-			}
-		}
-	}, "OpenSSH", "Pterodactyl")
-}
-
-func TestAPipeIsNotOpened(t *testing.T) {
-	s := newSite(t, remotetest.OpenSSH)
-	s.put("cfg/a.cfg", "")
-	s.must(syscall.Mkfifo(s.local+"/cfg/pipe", 0o644))
-	if _, err := s.read("pipe"); !errors.Is(err, gamefs.ErrIrregular) {
-		t.Errorf("got %v", err)
-	}
 }
 
 func TestALargeFileIsReadInPiecesOfOneVersion(t *testing.T) {

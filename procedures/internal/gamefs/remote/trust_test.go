@@ -1,5 +1,3 @@
-//go:build unix
-
 package remote_test
 
 import (
@@ -12,6 +10,7 @@ import (
 	"io/fs"
 	"net"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -23,6 +22,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remote"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remotetest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/sftp"
 )
 
 func (s site) signIn(change func(*remote.Options)) error {
@@ -58,8 +58,13 @@ func TestAWrongPasswordIsTriedOnce(t *testing.T) {
 	}
 }
 
+func setHome(t *testing.T, dir string) {
+	t.Setenv("HOME", dir)
+	t.Setenv("USERPROFILE", dir)
+}
+
 func TestAnUnknownOrChangedHostIsRefused(t *testing.T) {
-	t.Setenv("HOME", t.TempDir())
+	setHome(t, t.TempDir())
 	for _, start := range []remotetest.Starter{remotetest.OpenSSH, remotetest.FTPS} {
 		s := newSite(t, start)
 		s.wantError(s.signIn(func(o *remote.Options) { o.HostKey = "" }), "--host-key "+s.HostKey)
@@ -79,7 +84,7 @@ func TestKnownHostsVouchesForAnyOfAHostsKeys(t *testing.T) {
 	second, other := signer(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), signer(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	panel := &remotetest.Panel{Keys: []ssh.Signer{first, second}}
 	s := site{T: t, Host: panel.Start(t), local: t.TempDir()}
-	t.Setenv("HOME", s.local)
+	setHome(t, s.local)
 	unpinned := func(o *remote.Options) { o.HostKey = "" }
 
 	s.put(".ssh/known_hosts", knownhosts.Line([]string{s.HostPort()}, other.PublicKey())+"\n")
@@ -105,6 +110,9 @@ func TestSigningInWithAKey(t *testing.T) {
 
 	keys := agent.NewKeyring()
 	listener, err := net.Listen("unix", s.local+"/agent")
+	if err != nil && runtime.GOOS == "windows" {
+		t.Skip("the rest needs a Unix socket for the SSH agent, and this Windows has none")
+	}
 	s.must(err)
 	defer listener.Close()
 	go func() {

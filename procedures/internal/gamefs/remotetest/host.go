@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"testing"
 	"time"
@@ -24,7 +25,7 @@ var Password = rand.Text()
 
 const loopback = "127.0.0.1"
 
-// A Host serves a local folder, which is at its Dir.
+// A Host serves a local folder, which is at its Dir. Under Wine that is not the local path.
 type Host struct {
 	remote.Address
 	remote.Credentials
@@ -81,7 +82,12 @@ func freePort(t testing.TB) string {
 	return port
 }
 
-func userName(t testing.TB) string { return must(user.Current())(t).Username }
+func userName(t testing.TB) string {
+	if winePrefix != "" {
+		return os.Getenv("WINEUSERNAME")
+	}
+	return must(user.Current())(t).Username
+}
 
 func writeFile(t testing.TB, dir, name, format string, args ...any) string {
 	file := filepath.Join(dir, name)
@@ -90,7 +96,14 @@ func writeFile(t testing.TB, dir, name, format string, args ...any) string {
 
 // program finds a daemon, or skips the test.
 func program(t testing.TB, name, debianPackage string) string {
-	for _, candidate := range []string{name, "/usr/sbin/" + name} {
+	installed := "/usr/sbin/" + name
+	if runtime.GOOS == "windows" {
+		if _, err := os.Stat("Z:" + installed); err != nil || winePrefix == "" {
+			t.Skipf("needs Linux's %s, which only Wine can start", name)
+		}
+		return installed
+	}
+	for _, candidate := range []string{name, installed} {
 		if found, err := exec.LookPath(candidate); err == nil {
 			return found
 		}
@@ -99,30 +112,46 @@ func program(t testing.TB, name, debianPackage string) string {
 	return ""
 }
 
-// serve runs a daemon until the test ends, and waits for it to listen.
-func serve(t testing.TB, port string, daemon *exec.Cmd) {
-	log := must(os.Create(filepath.Join(t.TempDir(), "log")))(t)
-	defer log.Close()
-	daemon.Stdout, daemon.Stderr = log, log
-	must(0, daemon.Start())(t)
-	ended := make(chan struct{})
-	go func() {
-		_ = daemon.Wait() // it reports the signal
-		close(ended)
-	}()
-	t.Cleanup(func() {
-		_ = daemon.Process.Kill()
-		<-ended
-	})
-	for {
+// serve runs a daemon until the test ends, and waits for it to listen. own is the folder of its settings and keys.
+func serve(t testing.TB, own, port string, daemon ...string) {
+	log := filepath.Join(own, "log")
+	var ended <-chan struct{}
+	if winePrefix != "" {
+		startFromWine(t, own, log, daemon)
+	} else {
+		ended = start(t, log, daemon)
+	}
+	for late := time.After(time.Until(deadline())); ; {
 		if conn, err := net.Dial("tcp", net.JoinHostPort(loopback, port)); err == nil {
 			_ = conn.Close()
 			return
 		}
 		select {
-		case <-ended:
-			t.Fatalf("%s ended: %s", daemon.Path, must(os.ReadFile(log.Name()))(t))
 		case <-time.After(10 * time.Millisecond):
+			continue
+		case <-ended:
+		case <-late:
 		}
+		t.Fatalf("%s does not listen: %s", daemon[0], must(os.ReadFile(log))(t))
 	}
+}
+
+func deadline() time.Time { return time.Now().Add(time.Minute) }
+
+func start(t testing.TB, log string, daemon []string) <-chan struct{} {
+	output := must(os.Create(log))(t)
+	defer output.Close()
+	cmd := exec.Command(daemon[0], daemon[1:]...)
+	cmd.Stdout, cmd.Stderr = output, output
+	must(0, cmd.Start())(t)
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // it reports the signal
+		close(ended)
+	}()
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		<-ended
+	})
+	return ended
 }

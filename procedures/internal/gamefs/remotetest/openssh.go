@@ -26,15 +26,16 @@ func startSSHD(t testing.TB, dir, rules string) Host {
 	sshd, own, port := program(t, "sshd", "openssh-server"), t.TempDir(), freePort(t)
 	hostFile, hostKey := newKey(t, own, "host")
 	clientFile, clientKey := newKey(t, own, "client")
+	authorized := writeFile(t, own, "authorized", "%s", ssh.MarshalAuthorizedKey(clientKey.PublicKey()))
 	config := writeFile(t, own, "config", "ListenAddress %s:%s\nHostKey %s\nAuthorizedKeysFile %s\nPidFile none\nStrictModes no\n"+
 		"AuthenticationMethods publickey\nPermitUserRC no\nSubsystem sftp internal-sftp\n%s\n",
-		loopback, port, hostFile, writeFile(t, own, "authorized", "%s", ssh.MarshalAuthorizedKey(clientKey.PublicKey())), rules)
+		loopback, port, pathForDaemon(hostFile), pathForDaemon(authorized), rules)
 	if complaint, _ := exec.Command(sshd, "-t", "-f", config).CombinedOutput(); strings.Contains(string(complaint), "privilege separation") {
 		t.Skipf("sshd cannot run as root until its folder is made: %s", complaint)
 	}
-	serve(t, port, exec.Command(sshd, "-D", "-e", "-f", config))
+	serve(t, own, port, sshd, "-D", "-e", "-f", pathForDaemon(config))
 	return Host{
-		remote.Address{Scheme: remote.SFTP, User: userName(t), Host: loopback, Port: port, Dir: dir},
+		remote.Address{Scheme: remote.SFTP, User: userName(t), Host: loopback, Port: port, Dir: pathForDaemon(dir)},
 		remote.Credentials{KeyFile: clientFile, HostKey: ssh.FingerprintSHA256(hostKey.PublicKey())},
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"encoding/base64"
 	"encoding/pem"
 	"net"
-	"os/exec"
 	"testing"
 	"time"
 
@@ -27,7 +26,7 @@ func FTPS(t testing.TB, dir string) Host {
 	file := writeFile(t, t.TempDir(), "pem", "%s%s", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))(t)}))
 	host := startVsftpd(t, dir, remote.FTPS, "ssl_enable=YES\nallow_anon_ssl=YES\nforce_anon_logins_ssl=YES\nforce_anon_data_ssl=YES\n"+
-		"ssl_ciphers=HIGH\nrsa_cert_file="+file+"\n")
+		"ssl_ciphers=HIGH\nrsa_cert_file="+pathForDaemon(file)+"\n")
 	sum := sha256.Sum256(certificate)
 	host.HostKey = "SHA256:" + base64.RawStdEncoding.EncodeToString(sum[:])
 	return host
@@ -36,12 +35,12 @@ func FTPS(t testing.TB, dir string) Host {
 // startVsftpd gives the anonymous user a password and the right to write, since any other would need an account on this machine.
 func startVsftpd(t testing.TB, dir, scheme, rules string) Host {
 	vsftpd, own, port := program(t, "vsftpd", "vsftpd"), t.TempDir(), freePort(t)
-	address := remote.Address{Scheme: scheme, User: "ftp", Host: loopback, Port: port, Dir: dir}
+	address := remote.Address{Scheme: scheme, User: "ftp", Host: loopback, Port: port, Dir: pathForDaemon(dir)}
 	config := writeFile(t, own, "config", "listen=YES\nlisten_address=%s\nlisten_port=%s\nanon_root=%s\n"+
 		"anonymous_enable=YES\nsecure_email_list_enable=YES\nemail_password_file=%s\ndelay_failed_login=0\n"+
 		"write_enable=YES\nanon_upload_enable=YES\nanon_mkdir_write_enable=YES\nanon_other_write_enable=YES\nanon_world_readable_only=NO\nanon_umask=022\n"+
 		"run_as_launching_user=YES\nseccomp_sandbox=NO\nisolate=NO\nisolate_network=NO\n%s",
-		loopback, port, dir, writeFile(t, own, "passwords", "%s\n", Password), rules)
-	serve(t, port, exec.Command(vsftpd, config))
+		loopback, port, address.Dir, pathForDaemon(writeFile(t, own, "passwords", "%s\n", Password)), rules)
+	serve(t, own, port, vsftpd, pathForDaemon(config))
 	return Host{address, remote.Credentials{Password: Password}}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/gamefstest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/local"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
@@ -94,9 +95,7 @@ func TestIncludeToName(t *testing.T) {
 func TestLinkOutOfTheFolderIsNotIndexed(t *testing.T) {
 	dir, outside := t.TempDir(), t.TempDir()
 	write(t, outside, "secret", "#define SECRET 1")
-	if err := os.Symlink(filepath.Join(outside, "secret"), filepath.Join(dir, "link.inc")); err != nil {
-		t.Skip("no symlinks here:", err)
-	}
+	gamefstest.Link(t, filepath.Join(outside, "secret"), filepath.Join(dir, "link.inc"))
 	if got := indexOf(dir).Search(t.Context(), "SECRET", "", 10); got.Indexed != 0 {
 		t.Errorf("indexed %+v", got)
 	}

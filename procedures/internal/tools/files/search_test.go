@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/gamefstest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/files"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -114,9 +115,7 @@ func TestSearchSaysWhatItLeftOut(t *testing.T) {
 func TestListingsNameTheLinksThatTheyCannotFollow(t *testing.T) {
 	t.Parallel()
 	a := apptest.Offline(t)
-	if err := os.Symlink(a.Plant("elsewhere/server.cfg", ""), filepath.Join(a.Paths.Cfg, "server.cfg")); err != nil {
-		t.Skip(err)
-	}
+	gamefstest.Link(t, a.Plant("elsewhere/server.cfg", ""), filepath.Join(a.Paths.Cfg, "server.cfg"))
 	for tool, input := range map[string]args{"list_dir": {"path": "cfg"}, "cfg.list": {}, "search_files": {"pattern": "a"}} {
 		if got := apptest.Call[struct{ Skipped []string }](a, tool, input).Skipped; len(got) != 1 || !strings.Contains(got[0], "server.cfg leads outside") {
 			t.Errorf("%s skips %q", tool, got)

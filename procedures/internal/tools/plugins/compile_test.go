@@ -2,7 +2,6 @@ package plugins_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/gamefstest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/spcomp"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/plugins"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -86,9 +86,7 @@ func TestBuildPathsStayInTheRoots(t *testing.T) {
 	app.PutSource("a.smx", "a build")
 	apptest.PutFile(t, filepath.Join(outside, "b.sp"), apptest.OnStart(""))
 	for _, dir := range []string{app.Paths.Scripting, app.Paths.Plugins} {
-		if err := os.Symlink(outside, filepath.Join(dir, "link")); err != nil {
-			t.Skip("no symlinks here:", err)
-		}
+		gamefstest.Link(t, outside, filepath.Join(dir, "link"))
 	}
 	for _, away := range []string{outside, "../../../..", "link"} {
 		app.Refuses("compile", args{"source": away + "/b.sp"}, router.Forbidden, "outside")

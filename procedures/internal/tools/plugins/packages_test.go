@@ -16,6 +16,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/gamefstest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/plugins"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -165,7 +166,9 @@ func TestARefusedPackageChangesNothing(t *testing.T) {
 
 	outside := t.TempDir()
 	folder := filepath.Dir(filepath.Dir(app.PutSource("hats/cfg/first.cfg", "x")))
-	if os.Symlink(outside, filepath.Join(app.Paths.GameRoot, "sound/linked")) == nil && os.Symlink("first.cfg", filepath.Join(folder, "cfg/link.cfg")) == nil {
+	if runtime.GOOS != "windows" { // which may make no symbolic links
+		gamefstest.Link(t, outside, filepath.Join(app.Paths.GameRoot, "sound/linked"))
+		gamefstest.Link(t, "first.cfg", filepath.Join(folder, "cfg/link.cfg"))
 		refuses("hats.zip", "sound/linked/x", router.Forbidden, "outside")
 		app.Refuses("install_package", args{"path": folder}, router.BadRequest, "is a link")
 	}
