@@ -36,3 +36,13 @@ func TestTheMainSourceChangesWithItsParts(t *testing.T) {
 	}
 	wantWords(t, main, "#define BRIDGE_VERSION ")
 }
+
+// The 64-bit JIT of SourceMod 1.13.0.7407 fills in one jump for such a case, and the other value crashes the game.
+func TestNoSwitchHasACaseWithSeveralValues(t *testing.T) {
+	sources, several := plugin.Sources(), regexp.MustCompile(`(?m)^\s*case (?:'\\?.'|[^:,'\n])+,.*`)
+	for _, part := range got(fs.Glob(sources, "*/*"))(t) {
+		if line := several.Find(got(fs.ReadFile(sources, part))(t)); line != nil {
+			t.Errorf("%s has %s", part, bytes.TrimSpace(line))
+		}
+	}
+}

@@ -105,7 +105,8 @@ static void WriteField(const HookedField field, Event event)
 		case Field_String: Events_CopyString(field.name, event, field.name);
 		case Field_Float: g_event.Float(field.name, event.GetFloat(field.name));
 		case Field_Bool: g_event.Bool(field.name, event.GetBool(field.name));
-		case Field_Int, Field_Player: g_event.Int(field.name, event.GetInt(field.name));
+		// Not a case with two values, on which the 64-bit JIT of SourceMod 1.13 jumps astray.
+		default: g_event.Int(field.name, event.GetInt(field.name));
 	}
 }
 

@@ -1,6 +1,7 @@
 package smx
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -22,6 +23,8 @@ const (
 	// A row of rtti.methods starts with a name, a first and a last address, and a signature.
 	methodSize = 16
 	voidType   = 0x70
+	// functionType starts a signature from SourceMod 1.13 on. Before, the number of parameters did.
+	functionType = "\x32"
 )
 
 // PublicFunctions returns a build's public functions in the order of their source.
@@ -46,6 +49,7 @@ func PublicFunctions(build []byte) (functions []Function, _ error) {
 	slices.SortFunc(methods, func(a, b Span) int { return cmp.Compare(a.Cell(4), b.Cell(4)) })
 	for _, method := range methods {
 		name, start, signature := names.Text(method.Cell(0)), method.Cell(4), sections["rtti.data"].From(method.Cell(12))
+		signature = bytes.TrimPrefix(signature, []byte(functionType))
 		if !public[name] || len(signature) < 2 {
 			continue
 		}

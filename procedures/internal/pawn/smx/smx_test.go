@@ -36,5 +36,11 @@ func FuzzPublicFunctions(f *testing.F) {
 		if _, err := smx.PublicFunctions(build); err == nil && !bytes.HasPrefix(build, []byte("FFPS")) {
 			t.Error("it was taken for a plugin")
 		}
+		callbacks, _ := smx.Callbacks(build)
+		for symbol, want := range callbacks {
+			if got, ok := callbacks.Find(symbol); !ok || got != want {
+				t.Errorf("%q finds %+v, want %+v", symbol, got, want)
+			}
+		}
 	})
 }
