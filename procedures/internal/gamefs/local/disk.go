@@ -100,13 +100,15 @@ func (Disk) Open(ctx context.Context, name gamefs.Name, offset int64) (io.ReadCl
 // Rename implements [gamefs.FS].
 func (Disk) Rename(ctx context.Context, name gamefs.Name, newBase string) error {
 	return inRoot(ctx, name, func(root *os.Root, rel string) error {
-		return root.Rename(rel, path.Join(path.Dir(rel), newBase))
+		return whenFree(ctx, func() error { return root.Rename(rel, path.Join(path.Dir(rel), newBase)) })
 	})
 }
 
 // Remove implements [gamefs.FS].
 func (Disk) Remove(ctx context.Context, name gamefs.Name) error {
-	return inRoot(ctx, name, (*os.Root).Remove)
+	return inRoot(ctx, name, func(root *os.Root, rel string) error {
+		return whenFree(ctx, func() error { return root.Remove(rel) })
+	})
 }
 
 func inRoot(ctx context.Context, name gamefs.Name, change func(root *os.Root, rel string) error) error {

@@ -28,7 +28,7 @@ func (Disk) Write(ctx context.Context, name gamefs.Name, content io.Reader, opts
 	if err := cmp.Or(ctx.Err(), makeRoot(ctx, name.Root, opts)); err != nil {
 		return err
 	}
-	return inRoot(ctx, name, func(root *os.Root, rel string) error { return replace(root, rel, content, opts) })
+	return inRoot(ctx, name, func(root *os.Root, rel string) error { return replace(ctx, root, rel, content, opts) })
 }
 
 func makeRoot(ctx context.Context, dir string, opts gamefs.WriteOptions) error {
@@ -42,7 +42,7 @@ func makeRoot(ctx context.Context, dir string, opts gamefs.WriteOptions) error {
 }
 
 // replace writes a temporary file beside name and renames it into place.
-func replace(root *os.Root, name string, content io.Reader, opts gamefs.WriteOptions) error {
+func replace(ctx context.Context, root *os.Root, name string, content io.Reader, opts gamefs.WriteOptions) error {
 	dir := path.Dir(name)
 	if err := makeFolders(root, dir); err != nil {
 		return err
@@ -64,7 +64,7 @@ func replace(root *os.Root, name string, content io.Reader, opts gamefs.WriteOpt
 		err = file.Sync()
 	}
 	if err = cmp.Or(err, file.Chmod(mode), file.Close()); err == nil {
-		err = root.Rename(temp, name)
+		err = whenFree(ctx, func() error { return root.Rename(temp, name) })
 	}
 	if err != nil {
 		_ = root.Remove(temp) // else a later start tidies it away

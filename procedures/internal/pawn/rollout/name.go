@@ -50,8 +50,20 @@ func (r *Rollouts) Locate(ctx context.Context, text string) (Slot, error) {
 }
 
 func (r *Rollouts) exists(ctx context.Context, file string) bool {
+	_, found := r.onDisk(ctx, file)
+	return found
+}
+
+// onDisk returns the name of a file that exists as its folder spells it. Windows finds a file in any case.
+func (r *Rollouts) onDisk(ctx context.Context, file string) (spelled string, found bool) {
 	p, err := r.Files.At(ctx, workspace.Plugins, file)
-	return err == nil && p.Exists(ctx)
+	if err != nil || !p.Exists(ctx) {
+		return file, false
+	}
+	if strings.EqualFold(p.Rel(), file) && !p.IsLink() {
+		return p.Rel(), true
+	}
+	return file, true
 }
 
 // choose returns the one of files that name means, or "" if there is none. A
@@ -80,8 +92,11 @@ func (r *Rollouts) identify(ctx context.Context, name plugin.Name, listed []plug
 	for _, p := range listed {
 		loaded = append(loaded, p.File)
 	}
-	if slices.Contains(loaded, string(name)) || r.exists(ctx, string(name)) {
+	if slices.Contains(loaded, string(name)) {
 		return string(name), nil
+	}
+	if file, found := r.onDisk(ctx, string(name)); found {
+		return file, nil
 	}
 	installed, _ := r.installed(ctx) // the loaded plugins are still known
 	installed = slices.DeleteFunc(installed, func(file string) bool { return !loadsByItself(file) })
@@ -97,8 +112,11 @@ func (r *Rollouts) identify(ctx context.Context, name plugin.Name, listed []plug
 // asking the game where the name is that of a file.
 func (r *Rollouts) identifyText(ctx context.Context, text string) (string, error) {
 	name, err := r.parse(text)
-	if err != nil || r.exists(ctx, string(name)) {
-		return string(name), err
+	if err != nil {
+		return "", err
+	}
+	if file, found := r.onDisk(ctx, string(name)); found {
+		return file, nil
 	}
 	listed, err := r.Link.Plugins(ctx)
 	if timedOut := err != nil && !NeverSent(err); timedOut {
