@@ -74,11 +74,15 @@ func startParameters(ctx context.Context, m machine, dir, script string) string 
 	maps.Copy(variables, linuxGSMDefaults)
 	for _, name := range []string{"_default", "common", "secrets-common", script, "secrets-" + script} {
 		data, _ := m.read(ctx, gamefs.Join(dir, name+".cfg")) // any of them may be absent
-		for _, match := range assignment.FindAllStringSubmatch(strings.TrimPrefix(string(data), "\ufeff"), -1) {
-			variables[match[1]] = unescape.Replace(match[2]) + strings.ReplaceAll(match[3], "$", "${$}") + match[4]
-		}
+		assign(variables, string(data))
 	}
 	return expand("startparameters", variables, nil)
+}
+
+func assign(variables map[string]string, script string) {
+	for _, match := range assignment.FindAllStringSubmatch(strings.TrimPrefix(script, "\ufeff"), -1) {
+		variables[match[1]] = unescape.Replace(match[2]) + strings.ReplaceAll(match[3], "$", "${$}") + match[4]
+	}
 }
 
 func expand(name string, variables map[string]string, expanding []string) string {
