@@ -35,6 +35,9 @@ func TestTheDevelopmentPagesToolWorks(t *testing.T) {
 	text, _ := json.Marshal(map[string]any{"Replace": replace})
 	apptest.PutFile(t, overlay, string(text))
 
+	if _, err := exec.LookPath("go"); err != nil {
+		t.Skip("needs go on PATH")
+	}
 	const tests = "^TestHostname$|EveryProcedure|WhatNeedsLess|EveryTool|NoTool|Verdict|NoDescription"
 	output, err := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-v", "-run", tests, ".", "./internal/tools/server").CombinedOutput()
 	if err != nil || !strings.Contains(string(output), "--- PASS: TestHostname ") {

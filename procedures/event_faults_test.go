@@ -168,9 +168,10 @@ func (fault storeFault) test(t *testing.T, via plugin.Carrier) {
 		t.Errorf("get_event_log = %+v", page)
 	}
 	app.ExpectErrors(args{"plugin": "b"}, "reported×1")
-	if got := apptest.Call[observe.EventLog](app, "get_event_log", args{"actions": []string{"sm_error"}}); got.Count != 2 {
-		t.Errorf("sm_error events = %+v", got.Entries)
-	}
+	// Each failed try spends the error's allowance of events, so after a long fault its event is late.
+	apptest.Eventually(t, "both errors are events", func() bool {
+		return apptest.Call[observe.EventLog](app, "get_event_log", args{"actions": []string{"sm_error"}}).Count == 2
+	})
 }
 
 func TestSwitchIsUnchangedWhileTheStoreIsReadOnly(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -141,7 +142,8 @@ func TestEveryDoorGivesUpOnAFrozenGameAlike(t *testing.T) {
 	} {
 		waiting.Go(func() {
 			t.Run(name, func(t *testing.T) {
-				if got := door(t, call); !got.refused || !strings.Contains(got.text, "the plugin did not answer in time") {
+				// A door that is slow to start comes when the freeze is known already.
+				if got := door(t, call); !got.refused || !regexp.MustCompile(`did not answer in time|connected but does not answer`).MatchString(got.text) {
 					t.Errorf("got %+v", got)
 				}
 			})

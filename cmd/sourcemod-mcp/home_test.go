@@ -26,7 +26,7 @@ func TestTildeIsTheHomeFolder(t *testing.T) {
 	finish(t, inHome(t, home, "call", "cfg_read", `{"path": "a.cfg"}`, "--config=~/settings/config.json")).want(t, 0, "sv_home 1")
 	named := inHome(t, home, "doctor")
 	named.Env = append(named.Env, "SM_MCP_CONFIG=~/settings/config.json")
-	finish(t, named).want(t, exitFailure, "OK    database: "+filepath.Join(home, "data"), "OK    cfg folder: "+filepath.Join(game, "cfg"))
+	finish(t, named).want(t, exitFailure, "OK    database: "+filepath.Join(home, "data"), "OK    cfg folder: "+filepath.ToSlash(game)+"/cfg")
 	finish(t, inHome(t, home, "init", "~/tf", "~/new.json", "--rcon-host", "127.0.0.1")).want(t, exitFailure, "Wrote "+filepath.Join(home, "new.json"))
 
 	finish(t, inHome(t, "", "doctor", filepath.Join(home, "settings", "config.json"))).

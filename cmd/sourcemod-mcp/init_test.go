@@ -33,7 +33,7 @@ func TestInitWritesAPrivateConfigAndKeepsIt(t *testing.T) {
 	if err := json.Unmarshal([]byte(first), &config); err != nil {
 		t.Fatal(err)
 	}
-	if config.RCON.Password != "a;b // c" || config.RCON.Port != 27020 || config.Paths.GameRoot != game || len(config.Socket.ServerToken) < 20 {
+	if config.RCON.Password != "a;b // c" || config.RCON.Port != 27020 || config.Paths.GameRoot != filepath.ToSlash(game) || len(config.Socket.ServerToken) < 20 {
 		t.Errorf("the config is %s", first)
 	}
 	if info, err := os.Stat(file); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {

@@ -14,15 +14,15 @@ import (
 )
 
 func TestFindPaths(t *testing.T) {
-	install := t.TempDir()
-	game := filepath.Join(install, "tf")
-	sourcemod := filepath.Join(game, "addons", "sourcemod")
+	install := filepath.ToSlash(t.TempDir())
+	game := install + "/tf"
+	sourcemod := game + "/addons/sourcemod"
 	whole := Paths{
 		GameRoot:  game,
 		SourceMod: sourcemod,
-		Scripting: filepath.Join(sourcemod, "scripting"),
-		Plugins:   filepath.Join(sourcemod, "plugins"),
-		Cfg:       filepath.Join(game, "cfg"),
+		Scripting: sourcemod + "/scripting",
+		Plugins:   sourcemod + "/plugins",
+		Cfg:       game + "/cfg",
 		Spcomp:    filepath.Join(sourcemod, "scripting", "spcomp"),
 	}
 	if runtime.GOOS == "windows" {
@@ -37,7 +37,7 @@ func TestFindPaths(t *testing.T) {
 		want Paths
 	}{
 		"the game folder":      {func(c *Paths) { c.GameRoot = game }, whole},
-		"the folder above it":  {func(c *Paths) { c.GameRoot = install }, whole},
+		"the folder above it":  {func(c *Paths) { c.GameRoot = filepath.FromSlash(install) }, whole},
 		"the plugins folder":   {func(c *Paths) { c.Plugins = whole.Plugins }, whole},
 		"the scripting folder": {func(c *Paths) { c.Scripting = whole.Scripting }, whole},
 		"a folder elsewhere":   {func(c *Paths) { c.Plugins = install }, Paths{Plugins: install}},

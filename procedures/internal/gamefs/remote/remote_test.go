@@ -103,10 +103,10 @@ func TestNoLinkLeadsOutOfTheRoot(t *testing.T) {
 	onEach(t, func(s site) {
 		s.put("outside", "secret")
 		s.put("cfg/out", "plain at first")
+		s.link("cfg/up", "..")
 		_, err := s.read("out")
 		s.must(err, os.Remove(s.local+"/cfg/out"))
 		s.link("cfg/out", "../outside")
-		s.link("cfg/up", "..")
 		s.link("cfg/loop", "loop")
 		for _, rel := range []string{"out", "up/outside", "loop"} {
 			if text, err := s.read(rel); err == nil {
@@ -224,6 +224,9 @@ func cutAtEachStep(s site, stayDown bool) (setAside int) {
 }
 
 func TestAConnectionCutAtEachStepOfAWrite(t *testing.T) {
+	if testing.Short() {
+		t.Skip("signs in hundreds of times")
+	}
 	for _, stayDown := range []bool{false, true} {
 		t.Run(fmt.Sprint("stayDown=", stayDown), func(t *testing.T) {
 			onEach(t, func(s site) {

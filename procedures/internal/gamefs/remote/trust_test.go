@@ -22,7 +22,6 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remote"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remotetest"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/sftp"
 )
 
 func (s site) signIn(change func(*remote.Options)) error {

@@ -102,6 +102,9 @@ func TestRefusals(t *testing.T) {
 		"is damaged":                  {whole[:len(whole)/2], flipped, zipOf(0, "a")[:40]},
 		"is not a .zip":               {[]byte("<html>Sign in</html>"), nil},
 	} {
+		if testing.Short() && want == "more than 5000 files" { // it makes them all first
+			continue
+		}
 		for _, packed := range archives {
 			_, err := Unpack(t.Context(), t.TempDir(), "shop.zip", bytes.NewReader(packed), "")
 			expectRefusal(t, err, want)
