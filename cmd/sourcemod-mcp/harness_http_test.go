@@ -35,8 +35,8 @@ func startServe(t testing.TB, config string) *site {
 	return startSite(t, command(t, "serve", config))
 }
 
-// startSite returns once cmd answers, by when it has printed all that it will.
-func startSite(t testing.TB, cmd *exec.Cmd) *site {
+// launchSite starts cmd, and waits for nothing.
+func launchSite(t testing.TB, cmd *exec.Cmd) *site {
 	t.Helper()
 	output, err := os.CreateTemp(cmd.Dir, "output")
 	if err != nil {
@@ -54,6 +54,13 @@ func startSite(t testing.TB, cmd *exec.Cmd) *site {
 			t.Logf("%s printed:\n%s", cmd.Args[1], fileText(t, s.output))
 		}
 	})
+	return s
+}
+
+// startSite returns once cmd answers, by when it has printed all that it will.
+func startSite(t testing.TB, cmd *exec.Cmd) *site {
+	t.Helper()
+	s := launchSite(t, cmd)
 	eventually(t, "it prints its address", func() bool {
 		s.url = s.printed(`(http://127\.0\.0\.1:\d+)/`)
 		return s.url != ""

@@ -19,7 +19,7 @@ import (
 	"testing"
 )
 
-const publicURL = "https://admin.example.com"
+const proxiedURL = "https://admin.example.com"
 
 // A proxy is nginx on loopback, with the block that the manual gives.
 type proxy struct {
@@ -65,11 +65,14 @@ func serveBehindNginx(t *testing.T) (*site, proxy) {
 	if err != nil {
 		t.Skip("nginx is not on PATH")
 	}
-	s, dir := startServe(t, writeConfig(t, object{"http": object{"port": freePort(t), "publicUrl": publicURL}})), t.TempDir()
+	port, dir := freePort(t), t.TempDir()
+	s := launchSite(t, command(t, "serve", writeConfig(t, object{"http": object{"port": port, "publicUrl": proxiedURL}})))
+	s.url = proxiedURL
+	eventually(t, "it prints a link to its public address", func() bool { return s.printed(proxiedURL+`/setup#(\w+)`) != "" })
 	p := proxy{t, net.JoinHostPort(loopback, strconv.Itoa(freePort(t))), borrowCertificate(t, dir)}
 	putFile(t, filepath.Join(dir, "nginx.conf"), fmt.Sprintf(`daemon off; master_process off; pid nginx.pid; events {}
 		http { access_log off; client_body_temp_path body; proxy_temp_path proxy;
-		fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi; %s }`, documentedProxy(t, p.address, s.url, dir)))
+		fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi; %s }`, documentedProxy(t, p.address, fmt.Sprint("http://127.0.0.1:", port), dir)))
 	cmd := exec.CommandContext(t.Context(), nginx, "-p", dir, "-c", "nginx.conf", "-e", "stderr")
 	cmd.Stderr = t.Output()
 	if err := cmd.Start(); err != nil {
@@ -80,7 +83,6 @@ func serveBehindNginx(t *testing.T) (*site, proxy) {
 		conn, err := net.Dial("tcp", p.address)
 		return err == nil && conn.Close() == nil
 	})
-	s.url = publicURL
 	return s, p
 }
 
@@ -114,13 +116,13 @@ func (p proxy) clientAt(address, header, value string) *http.Client {
 func TestBehindNginx(t *testing.T) {
 	t.Parallel()
 	s, nginx := serveBehindNginx(t)
-	owner := visitor{s, nginx.clientAt("127.0.0.2", "Origin", publicURL)}
-	if status, page := send(t, owner.client, http.MethodGet, publicURL+"/settings", nil); status != http.StatusOK || !strings.Contains(page, "<html") {
+	owner := visitor{s, nginx.clientAt("127.0.0.2", "Origin", proxiedURL)}
+	if status, page := send(t, owner.client, http.MethodGet, proxiedURL+"/settings", nil); status != http.StatusOK || !strings.Contains(page, "<html") {
 		t.Errorf("the page is %d %.200s", status, page)
 	}
 
 	signIn := open(t, owner.client, http.MethodPost, owner.address("auth.set_password", nil),
-		object{"token": s.printed(publicURL + `/setup#(\w+)`), "password": ownerPassword})
+		object{"token": s.printed(proxiedURL + `/setup#(\w+)`), "password": ownerPassword})
 	signIn.Body.Close()
 	if c := signIn.Cookies(); len(c) != 1 || !c[0].Secure || !c[0].HttpOnly || c[0].SameSite != http.SameSiteStrictMode || c[0].Domain != "" {
 		t.Fatalf("signing in gives %d and the cookies %v", signIn.StatusCode, c)
@@ -128,17 +130,17 @@ func TestBehindNginx(t *testing.T) {
 	if session := owner.query("sessions.list", nil)["sessions"].([]any)[0].(object); session["address"] != "127.0.0.2" {
 		t.Errorf("the session is %v", session)
 	}
-	if link := owner.mutate("accounts.create", object{"name": "guest", "role": "viewer"})["url"].(string); !strings.HasPrefix(link, publicURL+"/setup#") {
+	if link := owner.mutate("accounts.create", object{"name": "guest", "role": "viewer"})["url"].(string); !strings.HasPrefix(link, proxiedURL+"/setup#") {
 		t.Errorf("an invitation leads to %s", link)
 	}
 	key := owner.mutate("keys.create", object{"name": "helper", "role": "admin"})
-	if key["mcpUrl"] != publicURL+"/api/mcp" {
+	if key["mcpUrl"] != proxiedURL+"/api/mcp" {
 		t.Errorf("a new key is for %v", key["mcpUrl"])
 	}
 
 	// A proxy that buffered would hold the update back.
 	activity := owner.subscribe("activity.watch", nil)
-	status, answer := send(t, nginx.clientAt("127.0.0.3", "Authorization", "Bearer "+key["key"].(string)), http.MethodPost, publicURL+"/api/mcp", object{
+	status, answer := send(t, nginx.clientAt("127.0.0.3", "Authorization", "Bearer "+key["key"].(string)), http.MethodPost, proxiedURL+"/api/mcp", object{
 		"jsonrpc": "2.0", "id": 1, "method": "tools/call",
 		"params": object{"name": "write_file", "arguments": object{"path": "long.sp", "content": strings.Repeat("// a\n", 300_000)}},
 	})
@@ -163,7 +165,7 @@ func TestBehindNginx(t *testing.T) {
 func TestBehindNginxWrongPasswordsHoldUpOnlyTheirOwnAddress(t *testing.T) {
 	t.Parallel()
 	s, nginx := serveBehindNginx(t)
-	owner, forgetful := visitor{s, nginx.clientAt("127.0.0.2", "Origin", publicURL)}, nginx.clientAt("127.0.0.3", "Origin", publicURL)
+	owner, forgetful := visitor{s, nginx.clientAt("127.0.0.2", "Origin", proxiedURL)}, nginx.clientAt("127.0.0.3", "Origin", proxiedURL)
 	owner.mutate("auth.set_password", object{"token": s.printed(`/setup#(\w+)`), "password": ownerPassword})
 	eventually(t, "the address is held up", func() bool {
 		status, answer := send(t, forgetful, http.MethodPost, owner.address("auth.sign_in", nil), object{"name": "guest", "password": "not it"})

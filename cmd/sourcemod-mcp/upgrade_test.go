@@ -18,18 +18,18 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 )
 
-// A release is the path of an earlier version's binary.
-type release string
+// An oldBinary is the path of an earlier version's binary.
+type oldBinary string
 
-func earlierRelease(t *testing.T) release {
+func earlierRelease(t *testing.T) oldBinary {
 	t.Helper()
 	if testing.Short() || runtime.GOOS == "windows" {
 		t.Skip("builds the last release, which is slow, and which needs Unix sockets")
 	}
-	return release(buildRelease(t))
+	return oldBinary(buildRelease(t))
 }
 
-func (r release) command(t *testing.T, args ...string) *exec.Cmd {
+func (r oldBinary) command(t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := command(t, args...)
 	cmd.Path, cmd.Args[0] = string(r), string(r)
