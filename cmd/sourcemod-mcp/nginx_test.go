@@ -142,13 +142,13 @@ func TestBehindNginx(t *testing.T) {
 	activity := owner.subscribe("activity.watch", nil)
 	status, answer := send(t, nginx.clientAt("127.0.0.3", "Authorization", "Bearer "+key["key"].(string)), http.MethodPost, proxiedURL+"/api/mcp", object{
 		"jsonrpc": "2.0", "id": 1, "method": "tools/call",
-		"params": object{"name": "write_file", "arguments": object{"path": "long.sp", "content": strings.Repeat("// a\n", 300_000)}},
+		"params": object{"name": "write_file", "arguments": object{"path": "long.sp", "content": strings.Repeat("\n", 600_000)}},
 	})
 	if status != http.StatusOK {
 		t.Fatalf("a call that is over nginx's default limit gets %d %.200s", status, answer)
 	}
 	if entry := activity.next(); entry["address"] != "127.0.0.3" || entry["keyName"] != "helper" || entry["outcome"] != "ok" {
-		t.Errorf("the call is recorded as %.500v", fmt.Sprint(entry))
+		t.Errorf("the call is recorded as %.500s", fmt.Sprint(entry))
 	}
 
 	otherPage := nginx.clientAt("127.0.0.2", "Origin", "https://other.example.com")
