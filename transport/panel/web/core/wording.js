@@ -29,6 +29,9 @@ const quoted = /"(?:[^"\\\n]|\\.)*"|`[^`\n]*`/g;
 const clauseBreak = /(; |\. |: |, (?=or |so |and |then )|\n)/;
 const argumentAdvice = /\b[a-z]\w*: (?:true|false)\b|\b(?:[Pp]ass|give|with|set) [a-z]+[A-Z]\w*\b|\b[Cc]all again\b/;
 
+/** Advice that only someone at the host can follow: a key of the config, or a command of ours. */
+const hostAdvice = /\b(?:rcon|socket|paths|limits|compiler|http|remote)\.[a-z]\w+|`sourcemod-mcp |\bthe config\b|[ (]\+ip\b/;
+
 /** A word that is no part of a path, a file's name or a longer name. */
 const word = /(?<![\w./\\-])[a-z]\w*(?![\w/\\-]|\.\w)/g;
 
@@ -108,10 +111,10 @@ function withoutAgentAdvice(text) {
  * @param {string} clause
  * @param {string} blanked the clause with its quotations blanked out
  * @param {boolean} essential it says what went wrong, so it cannot be left out
- * @returns {string | undefined} undefined if the clause is only for agents
+ * @returns {string | undefined} undefined if the clause is not for this user
  */
 function reworded(clause, blanked, essential) {
-  let forAgents = argumentAdvice.test(blanked);
+  let unfit = argumentAdvice.test(blanked) || (lacksHost() && hostAdvice.test(clause));
   const plain = clause.replace(word, (found, at) => {
     const before = blanked.slice(0, at);
     // A tool such as `profile` is also an everyday word.
@@ -119,10 +122,15 @@ function reworded(clause, blanked, essential) {
       catalogue.toolNames.includes(found) && blanked[at] !== "#" && (found.includes("_") || /\b([Cc]all|[Uu]se) $/.test(before));
     if (!isTool) return found;
     const place = /(^|\b(?:[Ss]ee|from|in) )$/.test(before) && places.get(found);
-    forAgents ||= !place;
+    unfit ||= !place;
     return place || spelt(found);
   });
-  return forAgents && !essential ? undefined : plain;
+  return unfit && !essential ? undefined : plain;
+}
+
+/** Whether the user is signed in, and no admin. */
+function lacksHost() {
+  return catalogue.procedures.length > 0 && !catalogue.procedures.some(({ path }) => path === "doctor");
 }
 
 /** @param {string} identifier */

@@ -37,7 +37,10 @@ export async function loadHealth(server, previous) {
   if (previous && JSON.stringify(previous.link.problems) === JSON.stringify(link.problems))
     return { link, at, advice: previous.advice };
   const { checks } = await query("doctor", { server });
-  return { link, at, advice: ["fail", "warn"].flatMap((gravity) => checks.filter(({ status }) => status === gravity)) };
+  const findings = ["fail", "warn"].flatMap((gravity) => checks.filter(({ status }) => status === gravity));
+  /** @param {{ detail: string }} check */
+  const isOfTheLink = ({ detail }) => Number(link.problems.some(({ message }) => detail.startsWith(message)));
+  return { link, at, advice: findings.toSorted((a, b) => isOfTheLink(b) - isOfTheLink(a)) };
 }
 
 /**
