@@ -2,14 +2,16 @@ package mcpbridge
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -34,20 +36,16 @@ func checkText(name, description string) error {
 // checkRoot reports whether a tool's input or output schema describes an
 // object, and fails if it holds something that clients refuse.
 func checkRoot(side string, raw json.RawMessage) (isObject bool, err error) {
-	var schema map[string]any
-	if err := json.Unmarshal(raw, &schema); err != nil {
-		return false, refusal(side, "a boolean schema")
-	}
-	for _, keyword := range combinators {
-		if _, ok := schema[keyword]; ok {
-			return false, refusal(side, "a top-level "+keyword)
-		}
-	}
-	isObject = schema["type"] == "object"
-	if side == "input" && !isObject {
+	root, err := checkSchema(jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowDuplicateNames(true)), side)
+	isObject = root.typ == `"object"`
+	switch {
+	case root.isBoolean:
+	case root.combinator != "":
+		return false, refusal(side, "a top-level "+root.combinator)
+	case side == "input" && !isObject:
 		return false, refusal(side, "anything but one object")
 	}
-	return isObject, checkSchema(side, schema)
+	return isObject, err
 }
 
 // withoutNull returns the schema of what a pointer points to, or any other schema as it is.
@@ -59,49 +57,80 @@ func withoutNull(raw json.RawMessage) (_ json.RawMessage, nullable bool) {
 	return schema.AnyOf[0], true
 }
 
-var combinators = []string{"allOf", "anyOf", "oneOf"}
-
 func refusal(at, what string) error { return fmt.Errorf("%s: MCP clients refuse %s", at, what) }
 
-func checkSchema(at string, node any) error {
-	schema, ok := node.(map[string]any)
-	if !ok {
-		return refusal(at, "a boolean schema")
-	}
-	for _, keyword := range []string{"$ref", "$defs", "$schema"} {
-		if _, ok := schema[keyword]; ok {
-			return refusal(at, keyword)
-		}
-	}
-	switch _, list := schema["type"].([]any); {
-	case list:
-		return refusal(at, "a list of types")
-	case schema["type"] == "array" && schema["items"] == nil:
-		return refusal(at, "an array without items")
-	case schema["type"] == "object" && schema["properties"] == nil:
-		return refusal(at, "an object without properties")
-	}
-	return checkParts(at, schema)
+// An outline is what the checks need to know of one schema, without its parts.
+type outline struct {
+	typ                                string // as JSON
+	reference, combinator              string // one such keyword that it has
+	isBoolean, hasItems, hasProperties bool
 }
 
-func checkParts(at string, schema map[string]any) error {
-	var errs []error
-	properties, _ := schema["properties"].(map[string]any)
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		errs = append(errs, checkSchema(at+"."+name, properties[name]))
+// checkSchema reads the next schema. Decoding every schema whole would slow each start.
+func checkSchema(in *jsontext.Decoder, at string) (o outline, err error) {
+	if o.isBoolean = in.PeekKind() != '{'; o.isBoolean {
+		return o, cmp.Or(in.SkipValue(), refusal(at, "a boolean schema"))
 	}
-	if items, ok := schema["items"]; ok {
-		errs = append(errs, checkSchema(at+"[]", items))
+	err = eachPart(in, func(keyword string) error { return o.checkKeyword(in, at, keyword) })
+	switch {
+	case o.reference != "":
+		return o, refusal(at, o.reference)
+	case strings.HasPrefix(o.typ, "["):
+		return o, refusal(at, "a list of types")
+	case o.typ == `"array"` && !o.hasItems:
+		return o, refusal(at, "an array without items")
+	case o.typ == `"object"` && !o.hasProperties:
+		return o, refusal(at, "an object without properties")
 	}
-	// Here alone a boolean is what every client expects.
-	if values, ok := schema["additionalProperties"].(map[string]any); ok {
-		errs = append(errs, checkSchema(at+".*", values))
+	return o, err
+}
+
+func (o *outline) checkKeyword(in *jsontext.Decoder, at, keyword string) error {
+	checkAt := func(at string) error {
+		_, err := checkSchema(in, at)
+		return err
 	}
-	for _, keyword := range combinators {
-		alternatives, _ := schema[keyword].([]any)
-		for _, alternative := range alternatives {
-			errs = append(errs, checkSchema(at, alternative))
+	switch keyword {
+	case "type":
+		value, err := in.ReadValue()
+		o.typ = string(value)
+		return err
+	case "$ref", "$defs", "$schema":
+		o.reference = keyword
+	case "items":
+		o.hasItems = true
+		return checkAt(at + "[]")
+	case "properties":
+		if o.hasProperties = in.PeekKind() == '{'; o.hasProperties {
+			return eachPart(in, func(name string) error { return checkAt(at + "." + name) })
+		}
+	case "additionalProperties":
+		if in.PeekKind() == '{' { // here alone a boolean is what every client expects
+			return checkAt(at + ".*")
+		}
+	case "allOf", "anyOf", "oneOf":
+		if o.combinator = keyword; in.PeekKind() == '[' {
+			return eachPart(in, func(string) error { return checkAt(at) })
 		}
 	}
-	return errors.Join(errs...)
+	return in.SkipValue()
+}
+
+// eachPart has check read each member of the next object, or each item of the next array, and gathers their faults.
+func eachPart(in *jsontext.Decoder, check func(name string) error) (faults error) {
+	opening, err := in.ReadToken()
+	hasNames := opening.Kind() == '{'
+	for err == nil && !slices.Contains([]jsontext.Kind{'}', ']', 0}, in.PeekKind()) {
+		var name jsontext.Token
+		if hasNames {
+			name, err = in.ReadToken()
+		}
+		if fault := check(name.String()); fault != nil {
+			faults = errors.Join(faults, fault)
+		}
+	}
+	if err == nil {
+		_, err = in.ReadToken()
+	}
+	return cmp.Or(err, faults)
 }

@@ -107,6 +107,7 @@ func (d *definition) build(path string) (*Procedure, error) {
 	if err != nil {
 		return nil, fmt.Errorf("output: %w", err)
 	}
+	output = new(*output)
 	output.pointer = d.out.Kind() == reflect.Pointer
 	return &Procedure{
 		def: d, path: path, input: input, output: output,

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -63,8 +64,31 @@ type field struct {
 	fallback                 span // from the default tag
 }
 
-// describe works out the shape of t under a validate tag. parents are the shapes that contain it.
+type taggedType struct {
+	typ reflect.Type
+	tag string
+}
+
+// knownShapes holds the shapes that are the same wherever they stand. Most fields share a few.
+var knownShapes sync.Map
+
+// describe returns the shape of t under a validate tag, which may be shared. parents are the shapes that contain it.
 func describe(t reflect.Type, tag string, parents []*shape) (*shape, error) {
+	if known, ok := knownShapes.Load(taggedType{t, tag}); ok {
+		return known.(*shape), nil
+	}
+	s, err := newShape(t, tag, parents)
+	if err == nil && !s.hasRepeat() {
+		knownShapes.Store(taggedType{t, tag}, s)
+	}
+	return s, err
+}
+
+func (s *shape) hasRepeat() bool {
+	return s.isRepeat || s.elem != nil && s.elem.hasRepeat() || slices.ContainsFunc(s.fields, field.hasRepeat)
+}
+
+func newShape(t reflect.Type, tag string, parents []*shape) (*shape, error) {
 	t, nullable := unwrapNullable(t)
 	s := &shape{typ: pointee(t), pointer: t.Kind() == reflect.Pointer, nullable: nullable}
 	if _, ok := unwrapNullable(s.typ); ok {

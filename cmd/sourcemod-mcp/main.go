@@ -10,9 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
-	"time"
 
 	"github.com/alecthomas/kong"
 )
@@ -52,22 +50,8 @@ type terminal struct {
 }
 
 func main() {
-	collectAfterStartUp()
+	tuneCollector()
 	os.Exit(run(os.Args[1:]))
-}
-
-// collectAfterStartUp puts off garbage collection for a moment. Starting makes a
-// few megabytes of garbage, which an idle process would otherwise keep for minutes.
-func collectAfterStartUp() {
-	usual := debug.SetGCPercent(400)
-	// Large calls may come within that moment.
-	limit := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(limit, 64<<20))
-	time.AfterFunc(500*time.Millisecond, func() {
-		debug.SetGCPercent(usual)
-		debug.SetMemoryLimit(limit)
-		debug.FreeOSMemory()
-	})
 }
 
 func newParser(line *commandLine) *kong.Kong {

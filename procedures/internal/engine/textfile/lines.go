@@ -19,6 +19,9 @@ func ReadLines(r io.Reader, first, last int) ([]byte, error) {
 	if err := Check(head); err != nil {
 		return nil, err
 	}
+	if first <= 1 && last == 0 {
+		return readWhole(reader)
+	}
 	var text []byte
 	total := 0
 	for number := 1; last == 0 || number <= last; {
@@ -41,6 +44,17 @@ func ReadLines(r io.Reader, first, last int) ([]byte, error) {
 		case !errors.Is(err, bufio.ErrBufferFull):
 			return nil, err
 		}
+	}
+	return text, Check(text)
+}
+
+func readWhole(r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	if err == nil && len(text) > MaxBytes {
+		err = ErrTooLarge
+	}
+	if err != nil {
+		return nil, err
 	}
 	return text, Check(text)
 }

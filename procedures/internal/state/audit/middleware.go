@@ -57,8 +57,12 @@ func (l *Log) describe(call *router.Call, noted *notes, result any, err error) E
 	entry.Changes, entry.Approval, entry.runningID = slices.Clone(noted.changes), noted.approval, noted.runningID
 
 	rules := rulesOf(call.Procedure.InputType())
-	r := redaction{mask: l.options.Mask}
-	entry.Input = r.input(rules, call.Raw)
+	if noted.input == nil {
+		noted.redaction = redaction{mask: l.options.Mask}
+		noted.input = noted.redaction.input(rules, call.Raw)
+	}
+	r := noted.redaction
+	entry.Input = maps.Clone(noted.input)
 	maps.Copy(entry.Input, noted.shown)
 	if inner := noted.relayed; inner != nil {
 		entry.Input[inner.field] = r.input(rulesOf(inner.to.InputType()), inner.raw)

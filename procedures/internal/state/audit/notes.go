@@ -37,6 +37,9 @@ type notes struct {
 	approval router.Answer
 	// runningID is the row that [Log.WriteAhead] made, if any.
 	runningID int64
+	// input is what redaction kept. It is worked out once, for the beginning and the end.
+	input     router.Object
+	redaction redaction
 }
 
 type notesKey struct{}

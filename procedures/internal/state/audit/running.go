@@ -13,9 +13,10 @@ var errCutShort = router.Errorf(router.Timeout, "the process that ran this call 
 // it kills the process. It belongs inside [Log.Middleware] and any rate limit.
 func (l *Log) WriteAhead(next router.Handler) router.Handler {
 	return func(ctx context.Context, call *router.Call) (any, error) {
-		if call.Procedure.Kind() == router.KindMutation && call.Caller.ID != "" && call.Procedure.Allows(call.Caller) == nil {
+		noted, audited := ctx.Value(notesKey{}).(*notes)
+		if audited && call.Procedure.Kind() == router.KindMutation && call.Caller.ID != "" && call.Procedure.Allows(call.Caller) == nil {
 			// If the store cannot be written, the call's entry will fail too, and say so.
-			if id, err := l.begin(ctx, call); err == nil {
+			if id, err := l.begin(ctx, call, noted); err == nil {
 				note(ctx, func(n *notes) { n.runningID = id })
 			}
 		}
@@ -23,8 +24,8 @@ func (l *Log) WriteAhead(next router.Handler) router.Handler {
 	}
 }
 
-func (l *Log) begin(ctx context.Context, call *router.Call) (id int64, err error) {
-	row, err := l.rowOf(ctx, l.describe(call, &notes{caller: call.Caller}, nil, errCutShort))
+func (l *Log) begin(ctx context.Context, call *router.Call, noted *notes) (id int64, err error) {
+	row, err := l.rowOf(ctx, l.describe(call, noted, nil, errCutShort))
 	if err != nil {
 		return 0, err
 	}
