@@ -47,7 +47,7 @@ linters:
       - linters: [forbidigo]
         path: ^procedures/internal/(gamefs/(remote/refusal|sftp/signin)|tools/server/power_command)\.go$
       - linters: [forbidigo]
-        path: ^procedures/internal/(workspace/spool|pawn/packages/(packages|archive/formats))\.go$
+        path: ^procedures/internal/(workspace/spool|pawn/packages/(packages|uploads|archive/formats))\.go$
   settings:
     forbidigo:
       analyze-types: true

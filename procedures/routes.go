@@ -3,6 +3,7 @@ package procedures
 import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/brief"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/accounts"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/admins"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/files"
@@ -85,6 +86,16 @@ func (a *App) routes() router.Routes {
 		"install_package": router.Mutation(game.On(pluginsOf, plugins.Tools.InstallPackage), admin, transfers, operate, router.MCP(plugins.InstallPackageDoc)),
 		"remove_package":  router.Mutation(game.On(pluginsOf, plugins.Tools.RemovePackage), admin, transfers, operate, router.MCP(plugins.RemovePackageDoc)),
 		"list_packages":   router.Query(game.On(pluginsOf, plugins.Tools.ListPackages), admin, slow, operate, router.MCP(plugins.ListPackagesDoc)),
+		"packages": router.Routes{
+			"begin_upload":   router.Mutation(game.On(pluginsOf, plugins.Tools.BeginUpload), admin),
+			"upload_piece":   router.Mutation(game.On(pluginsOf, plugins.Tools.UploadPiece), admin, audit.Continuation),
+			"discard_upload": router.Mutation(game.On(pluginsOf, plugins.Tools.DiscardUpload), admin, audit.Continuation),
+			"preview":        router.Mutation(game.On(pluginsOf, plugins.Tools.PreviewPackage), admin, transfers),
+			"install":        router.Mutation(game.On(pluginsOf, plugins.Tools.InstallShown), admin, transfers),
+			"progress":       router.Query(game.On(pluginsOf, plugins.Tools.PackageProgress), admin),
+			"changes":        router.Query(game.On(pluginsOf, plugins.Tools.PackageChanges), admin, slow),
+			"undo":           router.Mutation(game.On(pluginsOf, plugins.Tools.UndoPackage), admin, transfers),
+		},
 
 		"eval":             router.Mutation(game.On(scriptsOf, scripts.Tools.Eval), admin, slow, develop, router.MCP(scripts.EvalDoc)),
 		"run_scratch":      router.Mutation(game.On(scriptsOf, scripts.Tools.Run), admin, slow, develop, classic, router.MCP(scripts.RunDoc)),
@@ -104,6 +115,12 @@ func (a *App) routes() router.Routes {
 			"roots": router.Query(game.On(filesOf, files.Tools.ListRoots), admin),
 			"open":  router.Query(game.On(filesOf, files.Tools.Open), admin),
 			"save":  router.Mutation(game.On(filesOf, files.Tools.Save), admin),
+			"page":  router.Query(game.On(filesOf, files.Tools.Page), admin),
+		},
+		"plugins": router.Routes{
+			"files":    router.Query(game.On(pluginsOf, plugins.Tools.Files), admin),
+			"of_file":  router.Query(game.On(pluginsOf, plugins.Tools.PluginsOf), admin, slow),
+			"tests_of": router.Query(game.On(pluginsOf, plugins.Tools.TestsOf), admin, slow),
 		},
 		"cfg": router.Routes{
 			"list":     router.Query(game.On(filesOf, files.Tools.ListCfgs), admin, classic, router.MCP(files.ListCfgsDoc)),

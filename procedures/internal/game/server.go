@@ -234,6 +234,9 @@ func (s *Server) addToolchain(opts Options) {
 	opts.Jobs.add(s.Rollouts.Tend)
 	opts.Jobs.onStop(func(ctx context.Context) { s.Rollouts.Recover(ctx) })
 
-	s.Packages = packages.New(packages.Options{Link: s.Link, Files: s.Files, Rollouts: s.Rollouts, WorkDir: s.stateDir(opts, "unpacked")})
+	uploads := &packages.Uploads{Dir: s.stateDir(opts, "uploads")}
+	s.Packages = packages.New(packages.Options{Link: s.Link, Files: s.Files, Rollouts: s.Rollouts, WorkDir: s.stateDir(opts, "unpacked"), Uploads: uploads})
+	opts.Jobs.onStart(uploads.Clear)
+	opts.Jobs.onStop(func(context.Context) { uploads.Clear() })
 	opts.Jobs.add(s.Packages.Tidy)
 }

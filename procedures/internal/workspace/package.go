@@ -73,6 +73,20 @@ func (w *Workspace) Receipts(ctx context.Context) (map[string]string, error) {
 	return w.opts.History.Receipts(ctx)
 }
 
+// PackageChanges returns the ids of the latest changes to packages, newest first.
+func (w *Workspace) PackageChanges(ctx context.Context, limit int) ([]int64, error) {
+	if err := w.settleAtStart(ctx); err != nil {
+		return nil, err
+	}
+	return w.opts.History.PackageChanges(ctx, limit)
+}
+
+// ReceiptOf returns the receipt of a change, or nil if it is not a package's.
+func (w *Workspace) ReceiptOf(ctx context.Context, id int64) (*history.Receipt, error) {
+	receipt, _, err := w.opts.History.ReceiptOf(ctx, id)
+	return receipt, err
+}
+
 // reach returns the roots of a change, which are wider if it has a receipt.
 func (w *Workspace) reach(receipt *history.Receipt) *Workspace {
 	if receipt != nil {

@@ -32,11 +32,16 @@ func Calls(build []byte, name string) bool {
 }
 
 // Missing returns all that a build needs and the running game lacks. It asks with a scratch script.
-func Missing(ctx context.Context, scripts *scratch.Scripts, api *apiindex.Index, build []byte) (missing []Need, err error) {
+func Missing(ctx context.Context, scripts *scratch.Scripts, api *apiindex.Index, build []byte) ([]Need, error) {
 	needs, err := Of(build)
 	if err != nil {
 		return nil, err
 	}
+	return Lacking(ctx, scripts, api, needs)
+}
+
+// Lacking returns those of needs that the running game does not meet.
+func Lacking(ctx context.Context, scripts *scratch.Scripts, api *apiindex.Index, needs []Need) (missing []Need, err error) {
 	launch, err := scripts.Eval(ctx, probe(needs), nil)
 	if err != nil {
 		return nil, err

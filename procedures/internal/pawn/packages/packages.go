@@ -5,6 +5,7 @@ package packages
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"os"
 	"time"
@@ -22,6 +23,7 @@ type Options struct {
 	Rollouts *rollout.Rollouts
 	// WorkDir is a private local folder for the release that is being installed. It is emptied.
 	WorkDir string
+	Uploads *Uploads
 	// Transport downloads. Nil is the default one.
 	Transport http.RoundTripper
 }
@@ -49,16 +51,27 @@ const maxBuildBytes = 16 << 20
 // Preview returns what [Packages.Install] would do, and changes nothing.
 func (p *Packages) Preview(ctx context.Context, source Source) (plan *Plan, err error) {
 	err = p.withRelease(ctx, source, func(r release) (err error) {
-		plan, err = p.planInstall(ctx, r)
+		if plan, err = p.planInstall(ctx, r); err == nil {
+			plan.readNeeds()
+		}
 		return err
 	})
 	return plan, err
 }
 
+// ErrOtherPlan means that an install would not be what [Source.Digest] stands for.
+var ErrOtherPlan = errors.New("nothing was installed, because the server or the archive has changed since the preview")
+
 // Install installs or upgrades a package. Its plugins must still run after watch.
 func (p *Packages) Install(ctx context.Context, source Source, watch time.Duration) (out Outcome, err error) {
 	err = p.withRelease(ctx, source, func(r release) (err error) {
-		out, err = p.apply(ctx, watch, func() (*Plan, error) { return p.planInstall(ctx, r) })
+		out, err = p.apply(ctx, watch, func() (*Plan, error) {
+			plan, err := p.planInstall(ctx, r)
+			if err == nil && source.Digest != "" && source.Digest != plan.Digest() {
+				err = ErrOtherPlan
+			}
+			return plan, err
+		})
 		for _, start := range out.Starts {
 			if !start.OK && out.FailedBuild == nil {
 				out.FailedBuild, _ = out.builds[start.File].Load(maxBuildBytes)

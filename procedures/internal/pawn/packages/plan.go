@@ -3,6 +3,7 @@ package packages
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/needs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
@@ -49,6 +51,8 @@ type Plan struct {
 	// Restart says that the game runs the earlier programs until it restarts.
 	Restart bool
 	Notes   []string
+	// Needs are set in a preview: what its plugins need from outside the package.
+	Needs []needs.Need
 
 	old, next receipt
 	owners    map[string]string
@@ -65,6 +69,15 @@ const (
 func (p *Packages) newPlan(ctx context.Context, name string) (*Plan, receipts, error) {
 	all, err := p.receipts(ctx)
 	return &Plan{Name: name, old: all[name], owners: all.ownersBut(name), diffRoom: textfile.MaxDiffBytes}, all, err
+}
+
+// Replaces returns the installed version, or nil.
+func (plan *Plan) Replaces() *Origin { return plan.old.origin() }
+
+// Digest is the same for two plans only if they do the same to each file.
+func (plan *Plan) Digest() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", plan.Name, plan.Origin.SHA256, plan.old.stored, plan.Fates))
+	return fmt.Sprintf("%x", sum[:16])
 }
 
 // edit replaces a file, or deletes it if content is nil, unless it has changed since it was looked at.

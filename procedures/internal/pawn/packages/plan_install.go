@@ -31,7 +31,8 @@ func (p *Packages) planInstall(ctx context.Context, r release) (*Plan, error) {
 	if shares := slices.ContainsFunc(plan.next.names(), func(name string) bool { return earlier[identity(name)] != "" }); !shares && len(earlier) > 0 && !r.named {
 		return nil, router.Errorf(router.Conflict, "the installed package %s has no file in common with this one: give name, as %[1]s to replace it, or another to have both", r.name)
 	}
-	for _, name := range plan.next.names() {
+	for i, name := range plan.next.names() {
+		router.ReportProgress(ctx, router.Progress{Done: float64(i), Total: float64(len(r.files)), Message: "comparing with the server's files"})
 		was := earlier[identity(name)]
 		if was != "" && whenOn(was) != whenOn(name) {
 			return nil, router.Errorf(router.Conflict, "the installed version has %s and this one has %s, which may be one file: remove the package first", was, name)

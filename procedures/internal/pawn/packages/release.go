@@ -13,11 +13,13 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-// A Source says where a release is. It has either a Path or a URL.
+// A Source says where a release is. It has one of Path, URL and Upload.
 type Source struct {
-	Path, URL string
+	Path, URL, Upload string
 	// Name is the package's, and SHA256 the archive's. Both are optional.
 	Name, SHA256 string
+	// Digest is that of the plan that a person has seen. If it is set, no other plan is carried out.
+	Digest string
 }
 
 // A release is an unpacked archive whose files have been given their places.
@@ -74,6 +76,15 @@ func (p *Packages) unpack(ctx context.Context, source Source) (a archive.Archive
 		a, err = archive.Download(ctx, p.Transport, p.WorkDir, source.URL, source.SHA256)
 		from, _, _ = strings.Cut(source.URL, "?") // a query may hold a token
 		return a, from, err
+	}
+	if source.Upload != "" {
+		file, name, err := p.Uploads.open(source.Upload)
+		if err != nil {
+			return a, "", err
+		}
+		defer file.Close()
+		a, err = archive.Unpack(ctx, p.WorkDir, name, file, source.SHA256)
+		return a, name + ", uploaded", err
 	}
 	at, err := p.Files.Resolve(ctx, workspace.Scripting, source.Path)
 	switch {

@@ -61,7 +61,7 @@ func sourcesAround(ctx context.Context, file workspace.Path) (sources []workspac
 		}
 		listing, _ := folder.List(ctx) // a source that cannot be read cannot be compiled either
 		for _, entry := range listing.Entries {
-			if strings.EqualFold(path.Ext(entry.Name), ".sp") && !strings.HasSuffix(entry.Name, "_test.sp") {
+			if strings.EqualFold(path.Ext(entry.Name), ".sp") && !strings.HasSuffix(entry.Name, testSuffix) {
 				sources = append(sources, entry.Path)
 			}
 		}
@@ -78,8 +78,7 @@ func follow(ctx context.Context, main, file workspace.Path, includeDirs []worksp
 			follow(ctx, main, part, includeDirs, reached)
 		}
 	}
-	for _, match := range include.FindAllStringSubmatch(codeOf(ctx, file), -1) {
-		name := strings.ReplaceAll(strings.TrimSpace(match[1]), `\`, "/")
+	for _, name := range includedNames(codeOf(ctx, file)) {
 		if path.Ext(name) == "" { // nearly all are the server's, and not worth a look beside each source
 			name += ".inc"
 		} else {
@@ -91,6 +90,17 @@ func follow(ctx context.Context, main, file workspace.Path, includeDirs []worksp
 		}
 	}
 }
+
+func includedNames(code string) (names []string) {
+	for _, match := range include.FindAllStringSubmatch(code, -1) {
+		names = append(names, strings.ReplaceAll(strings.TrimSpace(match[1]), `\`, "/"))
+	}
+	return names
+}
+
+const testSuffix = "_test.sp"
+
+func isTest(file workspace.Path) bool { return strings.HasSuffix(file.Base(), testSuffix) }
 
 func codeOf(ctx context.Context, file workspace.Path) string {
 	text, _ := file.ReadAtMost(ctx, maxSourceBytes) // the compiler reports a file that cannot be read

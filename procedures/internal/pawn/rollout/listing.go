@@ -35,9 +35,9 @@ func Running(plugins []plugin.PluginInfo) []plugin.PluginInfo {
 	return slices.DeleteFunc(plugins, func(p plugin.PluginInfo) bool { return !IsRunning(p) })
 }
 
-// installed returns the plugins' files, as SourceMod would name them. With an
+// Installed returns the plugins' files, as SourceMod would name them. With an
 // error it returns those that it could find.
-func (r *Rollouts) installed(ctx context.Context) (files []string, err error) {
+func (r *Rollouts) Installed(ctx context.Context) (files []string, err error) {
 	top, err := r.Files.At(ctx, workspace.Plugins, ".")
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ const (
 // Unlisted returns the plugins whose files are there and that SourceMod does not
 // list, since it forgets one that is unloaded or that failed to load by hand.
 func (r *Rollouts) Unlisted(ctx context.Context, listed []plugin.PluginInfo) (unlisted []plugin.PluginInfo, err error) {
-	files, err := r.installed(ctx)
+	files, err := r.Installed(ctx)
 	for _, file := range files {
 		p := Find(listed, file)
 		reason, failed := r.failures.Load(file)

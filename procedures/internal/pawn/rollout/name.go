@@ -98,7 +98,7 @@ func (r *Rollouts) identify(ctx context.Context, name plugin.Name, listed []plug
 	if file, found := r.onDisk(ctx, string(name)); found {
 		return file, nil
 	}
-	installed, _ := r.installed(ctx) // the loaded plugins are still known
+	installed, _ := r.Installed(ctx) // the loaded plugins are still known
 	installed = slices.DeleteFunc(installed, func(file string) bool { return !loadsByItself(file) })
 	for _, files := range [][]string{loaded, installed} {
 		if file, err := choose(name, files); file != "" || err != nil {

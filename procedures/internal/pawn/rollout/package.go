@@ -12,6 +12,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 // A Package is a change to a package's files and plugins, which is kept or taken back as one.
@@ -81,6 +82,7 @@ func (r *Rollouts) ApplyPackage(ctx context.Context, plan func() (Package, error
 		if err := supersede(ctx, unfinished, earlier); err != nil {
 			return out, err
 		}
+		router.ReportProgress(ctx, router.Progress{Message: "writing the files"})
 		trial, err := r.Files.TryPackage(ctx, earlier, pkg.Receipt, pkg.Edits...)
 		if err != nil {
 			return out, err
@@ -133,9 +135,7 @@ func (r *Rollouts) planPackage(pkg Package, listed []plugin.PluginInfo) (earlier
 	earlier.Package = pkg.Receipt.Name
 	for _, m := range pkg.Plugins {
 		now := Find(listed, m.File)
-		_, failed := r.failures.Load(m.File)
-		off := now.Status == "" && (!loadsByItself(m.File) || m.Owned && m.HadFile && !failed)
-		if upToDate := IsRunning(now) && len(pkg.Edits) == 0; !off && !upToDate {
+		if upToDate := IsRunning(now) && len(pkg.Edits) == 0; !r.isOff(m, now) && !upToDate {
 			starting = append(starting, m.File)
 			earlier.Plugins = append(earlier.Plugins, earlierState{File: m.File, HadFile: m.HadFile, WasRunning: IsRunning(now)})
 		}
@@ -147,6 +147,11 @@ func (r *Rollouts) planPackage(pkg Package, listed []plugin.PluginInfo) (earlier
 	earlier.Phrases = len(starting) > 0 ||
 		pkg.Receipt.After != "" && slices.ContainsFunc(pkg.Edits, func(edit workspace.Edit) bool { return edit.Path.Root == workspace.Translations })
 	return earlier, starting
+}
+
+func (r *Rollouts) isOff(m Member, now plugin.PluginInfo) bool {
+	_, failed := r.failures.Load(m.File)
+	return now.Status == "" && (!loadsByItself(m.File) || m.Owned && m.HadFile && !failed)
 }
 
 // provePackage rolls the trial back unless the plugins are seen to run.
@@ -163,6 +168,7 @@ func (r *Rollouts) provePackage(ctx context.Context, trial *workspace.Pending, p
 		out.Errors, out.LogFault = append(out.Errors, logged...), cmp.Or(out.LogFault, fault)
 	}
 	if out.Failure != "" {
+		router.ReportProgress(ctx, router.Progress{Message: "putting the earlier files back"})
 		out.Rollback, out.RolledBack = r.insist(ctx, trial)
 		after, _ = r.Link.Plugins(ctx) // the outcome stands without it
 	}

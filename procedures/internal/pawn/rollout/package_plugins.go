@@ -9,6 +9,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/countdown"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
 // tryPackage unloads the dropped plugins and starts the others. It returns the server's plugins as they then are.
@@ -88,6 +89,7 @@ func (r *Rollouts) startAll(ctx context.Context, files []string) ([]plugin.Plugi
 			if starts[i].OK {
 				continue
 			}
+			router.ReportProgress(ctx, router.Progress{Done: float64(i), Total: float64(len(files)), Message: "starting " + file})
 			if starts[i], err = r.startListed(ctx, Find(listed, file)); err != nil {
 				return nil, err
 			}

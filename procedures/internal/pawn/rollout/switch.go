@@ -129,7 +129,7 @@ func (r *Rollouts) identifyOnDisk(ctx context.Context, text string) (string, err
 	if err != nil || r.exists(ctx, string(name)) {
 		return string(name), err
 	}
-	installed, _ := r.installed(ctx) // a folder that cannot be read fails the move
+	installed, _ := r.Installed(ctx) // a folder that cannot be read fails the move
 	for i, file := range installed {
 		installed[i] = strings.TrimPrefix(file, disabledFolder)
 	}
@@ -140,7 +140,7 @@ func (r *Rollouts) identifyOnDisk(ctx context.Context, text string) (string, err
 
 // findDisabled returns the name that a plugin in the disabled folder has when it is on, or "".
 func (r *Rollouts) findDisabled(ctx context.Context, name plugin.Name) (string, error) {
-	installed, _ := r.installed(ctx) // what cannot be seen is not moved
+	installed, _ := r.Installed(ctx) // what cannot be seen is not moved
 	var off []string
 	for _, file := range installed {
 		if on, isOff := strings.CutPrefix(file, disabledFolder); isOff {

@@ -13,11 +13,22 @@ import (
 
 const maxReasonLength = 500
 
+type continuation struct{}
+
+// Continuation marks a mutation that only carries on with one that was recorded,
+// as each piece of an upload does. It is recorded only when it is refused.
+var Continuation = router.Meta(continuation{})
+
+func isRecorded(p *router.Procedure) bool {
+	_, continues := router.MetaOf[continuation](p)
+	return p.Kind() == router.KindMutation && !continues
+}
+
 // Middleware records every mutation and every refusal before its caller gets
 // the answer.
 func (l *Log) Middleware(next router.Handler) router.Handler {
 	return func(ctx context.Context, call *router.Call) (any, error) {
-		if call.Procedure.Kind() != router.KindMutation {
+		if !isRecorded(call.Procedure) {
 			result, err := next(ctx, call)
 			if isRefusal(err) {
 				l.record(ctx, l.describe(call, &notes{caller: call.Caller}, nil, err))

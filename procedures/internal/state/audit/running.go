@@ -14,7 +14,7 @@ var errCutShort = router.Errorf(router.Timeout, "the process that ran this call 
 func (l *Log) WriteAhead(next router.Handler) router.Handler {
 	return func(ctx context.Context, call *router.Call) (any, error) {
 		noted, audited := ctx.Value(notesKey{}).(*notes)
-		if audited && call.Procedure.Kind() == router.KindMutation && call.Caller.ID != "" && call.Procedure.Allows(call.Caller) == nil {
+		if audited && isRecorded(call.Procedure) && call.Caller.ID != "" && call.Procedure.Allows(call.Caller) == nil {
 			// If the store cannot be written, the call's entry will fail too, and say so.
 			if id, err := l.begin(ctx, call, noted); err == nil {
 				note(ctx, func(n *notes) { n.runningID = id })

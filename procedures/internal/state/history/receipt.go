@@ -46,6 +46,24 @@ func (l *Log) pairs(ctx context.Context, query string) (map[string]string, error
 	return pairs, rows.Err()
 }
 
+// PackageChanges returns the ids of the latest changes to packages, newest first.
+func (l *Log) PackageChanges(ctx context.Context, limit int) (ids []int64, err error) {
+	rows, err := l.db.Read.QueryContext(ctx, `
+		SELECT change FROM package_changes JOIN file_history ON id = change WHERE server = ? ORDER BY change DESC LIMIT ?`, l.server, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, rows.Err()
+}
+
 // ReceiptOf returns the receipt and the token of a change, or nil if it is not a package's.
 func (l *Log) ReceiptOf(ctx context.Context, id int64) (_ *Receipt, token string, err error) {
 	var r Receipt

@@ -9,13 +9,14 @@ import (
 )
 
 type OpenedFile struct {
-	Path       string         `json:"path"`
-	Root       workspace.Root `json:"root"`
-	Content    string         `json:"content" jsonschema_description:"As a textarea holds it: LF line endings and no byte order mark."`
-	Version    string         `json:"version" jsonschema_description:"Pass it to files.save."`
-	ReadOnly   bool           `json:"readOnly"`
-	Encoding   string         `json:"encoding" jsonschema_description:"The one that was asked for, by its standard name. Pass it to files.save."`
-	UnreadLine int            `json:"unreadLine,omitempty" jsonschema_description:"The first line with bytes that are not in that encoding."`
+	Path        string         `json:"path"`
+	Root        workspace.Root `json:"root"`
+	Content     string         `json:"content" jsonschema_description:"As a textarea holds it: LF line endings and no byte order mark."`
+	Version     string         `json:"version" jsonschema_description:"Pass it to files.save."`
+	ReadOnly    bool           `json:"readOnly"`
+	InWorkspace bool           `json:"inWorkspace,omitempty"`
+	Encoding    string         `json:"encoding" jsonschema_description:"The one that was asked for, by its standard name. Pass it to files.save."`
+	UnreadLine  int            `json:"unreadLine,omitempty" jsonschema_description:"The first line with bytes that are not in that encoding."`
 }
 
 func (t Tools) Open(ctx context.Context, in textPath) (OpenedFile, error) {
@@ -29,7 +30,7 @@ func (t Tools) Open(ctx context.Context, in textPath) (OpenedFile, error) {
 	}
 	text := in.Encoding.Decode(data)
 	return OpenedFile{
-		Path: p.Abs, Root: p.Root, ReadOnly: p.ReadOnly(), Version: (&workspace.Content{Data: data}).Version(),
+		Path: p.Abs, Root: p.Root, ReadOnly: p.ReadOnly(), InWorkspace: p.InCheckout(), Version: (&workspace.Content{Data: data}).Version(),
 		Content: textfile.ForEditor(string(text)), Encoding: in.Encoding.String(), UnreadLine: in.Encoding.UnreadLine(data),
 	}, refuseFile("read", p, textfile.Check(text))
 }

@@ -77,10 +77,11 @@ type RootList struct {
 }
 
 type RootFolder struct {
-	Name     workspace.Root `json:"name"`
-	Path     string         `json:"path"`
-	ReadOnly bool           `json:"readOnly"`
-	Exists   bool           `json:"exists"`
+	Name      workspace.Root `json:"name"`
+	Path      string         `json:"path"`
+	ReadOnly  bool           `json:"readOnly"`
+	Exists    bool           `json:"exists"`
+	Workspace bool           `json:"workspace,omitempty"`
 }
 
 func (t Tools) ListRoots(ctx context.Context, _ game.Target) (RootList, error) {
@@ -91,7 +92,7 @@ func rootFolders(ctx context.Context, files *workspace.Workspace) (folders []Roo
 	ctx = gamefs.Remembering(ctx)
 	for _, folder := range files.Folders() {
 		p, err := files.At(ctx, folder.Root, ".")
-		folders = append(folders, RootFolder{folder.Root, files.Dir(folder.Root), folder.ReadOnly, err == nil && p.Exists(ctx)})
+		folders = append(folders, RootFolder{folder.Root, files.Dir(folder.Root), folder.ReadOnly, err == nil && p.Exists(ctx), folder.Checkout})
 	}
 	return folders
 }

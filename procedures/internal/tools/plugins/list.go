@@ -53,6 +53,16 @@ func (t Tools) List(ctx context.Context, in listPluginsInput) (List, error) {
 	return out, err
 }
 
+type PluginFiles struct {
+	Files []string `json:"files" jsonschema_description:"From the plugins folder. Those under disabled/ are turned off."`
+}
+
+// Files lists the plugins without asking the game, so that one can be turned off while the game is down.
+func (t Tools) Files(ctx context.Context, _ game.Target) (PluginFiles, error) {
+	files, err := t.rollouts.Installed(ctx)
+	return PluginFiles{files}, err
+}
+
 func urgency(p plugin.PluginInfo) int {
 	switch {
 	case rollout.IsRunning(p):

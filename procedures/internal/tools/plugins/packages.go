@@ -67,11 +67,15 @@ func (t Tools) InstallPackage(ctx context.Context, in installPackageInput) (Pack
 	if err != nil {
 		return PackageChange{}, err
 	}
+	return describePreview(plan), nil
+}
+
+func describePreview(plan *packages.Plan) PackageChange {
 	out := describePlan(plan)
 	if out.DryRun = true; plan.Conflicts() != nil {
 		out.OK, out.Error = false, plan.Conflicts().Error()
 	}
-	return out, nil
+	return out
 }
 
 func describePlan(plan *packages.Plan) PackageChange {

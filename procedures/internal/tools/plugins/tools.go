@@ -2,6 +2,8 @@
 package plugins
 
 import (
+	"sync"
+
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/turns"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
@@ -29,6 +31,8 @@ type Tools struct {
 	builds  *turns.By[string]
 	tests   *testrun.Runner
 	hasRCON bool
+	// progress has the latest report of each running package call of the panel, by its ticket.
+	progress *sync.Map
 }
 
 // New returns the tools of one server.
@@ -45,5 +49,6 @@ func New(s *game.Server) Tools {
 		builds:   new(turns.By[string]),
 		tests:    &testrun.Runner{Link: s.Link, Compiler: s.Compiler, Scripts: s.Scripts, Errors: s.Errors},
 		hasRCON:  s.RCONPassword != "",
+		progress: new(sync.Map),
 	}
 }

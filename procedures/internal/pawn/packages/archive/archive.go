@@ -75,6 +75,7 @@ func (u *unpacker) add(ctx context.Context, rawName string, mode fs.FileMode, si
 	if err := u.names.add(name); err != nil {
 		return err
 	}
+	router.ReportProgress(ctx, router.Progress{Done: float64(len(u.files)), Message: "unpacking"})
 	from, err := open()
 	if err != nil {
 		return err
