@@ -13,6 +13,7 @@ import { healthPage } from "./pages/health.js";
 import { mapsPage } from "./pages/maps.js";
 import { overviewPage } from "./pages/overview.js";
 import { playersPage } from "./pages/players.js";
+import { packagesPage } from "./pages/packages.js";
 import { pluginsPage } from "./pages/plugins.js";
 import { proceduresPage } from "./pages/procedures.js";
 import { scratchPage } from "./pages/scratch.js";
@@ -77,6 +78,7 @@ export const sections = [
     symbol: "plugins",
     pages: [
       { path: "/plugins", title: "Plugins", needs: "list_plugins", draw: pluginsPage },
+      { path: "/packages", title: "Packages", needs: "packages.preview", draw: packagesPage },
       { path: "/scratch", title: "Scratch", needs: "run_scratch", draw: scratchPage },
     ],
   },

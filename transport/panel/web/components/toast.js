@@ -8,7 +8,7 @@ export const toasts = h("div", { class: "toasts", role: "status" });
 
 /**
  * Says how an action ended. A failure or a warning stays until it is dismissed.
- * @param {string} text
+ * @param {import("../core/dom.js").Child} text
  * @param {"good" | "warn" | "bad"} [tone]
  */
 export function toast(text, tone = "good") {

@@ -1,25 +1,22 @@
 /** @import { Output } from "#router" */
-/** @import { Tone } from "../components/text.js" */
 /** @import { View } from "../core/navigation.js" */
 import { button } from "../components/button.js";
 import { input } from "../components/form.js";
 import { card, pageHeader } from "../components/layout.js";
 import { resource } from "../components/resource.js";
 import { actionsColumn, table } from "../components/table.js";
-import { badge, empty } from "../components/text.js";
-import { query } from "../core/api.js";
+import { empty, notice } from "../components/text.js";
+import { hasCode, query } from "../core/api.js";
 import { h, patch } from "../core/dom.js";
 import { onWrite } from "../core/live.js";
 import { href } from "../core/navigation.js";
+import { trouble } from "../core/pulse.js";
 import { can, hasFiles } from "../core/session.js";
 import { loadByName, pluginButtons } from "./plugins/actions.js";
 import { handleGrowth } from "./plugins/handles.js";
-import { inPlainWords } from "./plugins/idle.js";
+import { statusBadge, tones, turnedOn } from "./plugins/status.js";
 
 /** @typedef {Output<"list_plugins">["plugins"][number]} Plugin */
-
-/** @type {Record<string, Tone>} */
-const tones = { running: "good", failed: "bad", error: "bad", paused: "warn" };
 
 /** @param {View} view */
 export function pluginsPage(view) {
@@ -39,10 +36,7 @@ export function pluginsPage(view) {
 
   const list = resource(view, {
     pollSeconds: 15,
-    async load() {
-      const found = await query("list_plugins", { server, limit: 1000 });
-      return { ...found, plugins: found.plugins.map(inPlainWords) };
-    },
+    load: () => listPlugins(server),
     render(found) {
       // Faults come first. The rest go by name, so that a row stays put when it is loaded or unloaded.
       plugins = found.plugins.toSorted((a, b) => Number(!a.reason) - Number(!b.reason) || a.file.localeCompare(b.file));
@@ -51,7 +45,7 @@ export function pluginsPage(view) {
         extensions,
         found.extensions.length > 0 && card({ title: "Extensions" }, listing("Extension", found.extensions, false)),
       );
-      return rows;
+      return [h("div", { "data-key": "note" }, found.note && notice("warn", found.note)), rows];
     },
   });
   onWrite(view, list.refresh);
@@ -69,6 +63,26 @@ export function pluginsPage(view) {
 }
 
 /**
+ * While the game does not answer an admin gets the plugins' files, since one of them may be the cause.
+ * @param {string} server
+ * @returns {Promise<Pick<Output<"list_plugins">, "plugins" | "extensions" | "note">>}
+ */
+async function listPlugins(server) {
+  const hasFallback = can("plugins.files") && hasFiles(server);
+  try {
+    if (!hasFallback || !trouble(server)) return await query("list_plugins", { server, limit: 1000 });
+  } catch (error) {
+    if (!hasFallback || !(hasCode(error, "SERVICE_UNAVAILABLE") || hasCode(error, "TIMEOUT"))) throw error;
+  }
+  const { files } = await query("plugins.files", { server });
+  return {
+    plugins: files.map((file) => ({ file, status: file.startsWith("disabled/") ? "disabled" : turnedOn })),
+    extensions: [],
+    note: "The game does not answer, so these are the files in its plugins folder. A change holds from its next start or map.",
+  };
+}
+
+/**
  * @param {string} title
  * @param {Plugin[]} plugins
  * @param {false | ((plugin: Plugin) => import("../core/dom.js").Child)} buttons
@@ -76,7 +90,7 @@ export function pluginsPage(view) {
 function listing(title, plugins, buttons) {
   return table(plugins, ({ file }) => file, [
     { title, className: "grow", cell: identity },
-    { title: "Status", cell: ({ status }) => badge(tones[status] ?? "plain", status) },
+    { title: "Status", cell: statusBadge },
     buttons && actionsColumn(buttons),
   ]);
 }

@@ -1,4 +1,5 @@
 /** @import { View } from "../core/navigation.js" */
+import { tellFromAfar } from "../components/away.js";
 import { runReport } from "../components/build.js";
 import { button } from "../components/button.js";
 import { editor } from "../components/editor.js";
@@ -9,6 +10,7 @@ import { mutate } from "../core/api.js";
 import { h, show } from "../core/dom.js";
 import { href, navigate } from "../core/navigation.js";
 import { onShortcut } from "../core/shortcut.js";
+import { forgetCopy, startScript } from "./scratch/copy.js";
 import { scripts } from "./scratch/scripts.js";
 
 /** What was typed for each way of running code, kept while the user visits other pages. */
@@ -56,15 +58,32 @@ export function scratchPage(view) {
   async function run() {
     show(results); // the last report must not pass for this one's
     const outcome = isScript
-      ? await mutate("run_scratch", { server, description: draft.detail.trim() || "From the panel", source: draft.code })
+      ? await startScript(server, draft.detail.trim() || "From the panel", draft.code)
       : await mutate("eval", { server, code: draft.code, includes: draft.detail.match(/[^\s,]+/g) ?? [] });
+    if (signal.aborted && !outcome.ok) {
+      const cause = outcome.compile.errors[0]?.message ?? outcome.error;
+      tellFromAfar(server, { ok: false, summary: `Your ${isScript ? "script" : "snippet"} did not run: ${cause}` });
+    }
     pane.mark(
       [...outcome.compile.errors, ...outcome.compile.warnings].filter(({ file }) => isOurs(file)).map(({ line }) => line),
     );
     /** @type {import("../components/build.js").Jump} */
     const jump = (path, line) => (isOurs(path) ? pane.goTo(line) : navigate(href("/files", { path, line })));
-    show(results, runReport(outcome, isScript ? "The script is running." : "It ran to its end.", jump));
+    show(
+      results,
+      runReport(outcome, isScript ? "The script is running." : "It ran to its end.", jump),
+      "replaced" in outcome && outcome.replaced && h("p", { class: "hint" }, "Its earlier copy was stopped first."),
+      isScript && outcome.ok && h("p", { class: "hint" }, "The next run takes its place. ", keeper()),
+    );
     if (isScript) await loaded.reload();
+  }
+
+  function keeper() {
+    const keep = () => {
+      forgetCopy(server);
+      show(results, h("p", { class: "hint" }, "It stays loaded. The next run starts another script."));
+    };
+    return button("Keep it beside the next", keep, { class: "link" });
   }
 
   const runner = button(["Run", shortcut("↵")], run, { class: "primary" });

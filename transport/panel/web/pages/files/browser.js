@@ -2,7 +2,7 @@
 /** @import { View } from "../../core/navigation.js" */
 import { button } from "../../components/button.js";
 import { ask } from "../../components/dialog.js";
-import { field, input, select, valueOf } from "../../components/form.js";
+import { field, input, valueOf } from "../../components/form.js";
 import { icon } from "../../components/icon.js";
 import { picker } from "../../components/picker.js";
 import { resource } from "../../components/resource.js";
@@ -11,7 +11,7 @@ import { h, patch } from "../../core/dom.js";
 import { baseName, bytes } from "../../core/format.js";
 import { onWrite } from "../../core/live.js";
 import { href, navigate } from "../../core/navigation.js";
-import { draftOf } from "./drafts.js";
+import { unsavedPaths } from "./buffers.js";
 
 /** @typedef {Output<"list_dir">} Listing */
 /** @typedef {Output<"files.roots">["roots"][number]} Root */
@@ -31,7 +31,7 @@ export function browser(view, folder, openPath) {
       const present = roots.filter(({ exists }) => exists);
       // The other roots stay within reach when this folder cannot be listed.
       if (heading.childElementCount === 0 && present.length > 0) patch(heading, rootSwitch(present));
-      return { roots: present, listing: await query("list_dir", { server, path: folder ?? present[0]?.path, limit: 5000 }) };
+      return { roots: present, listing: await query("list_dir", { server, path: folder ?? firstFolder(present), limit: 5000 }) };
     },
     render({ roots, listing }) {
       const root = roots.find(({ name }) => name === listing.root);
@@ -47,14 +47,40 @@ export function browser(view, folder, openPath) {
 }
 
 /**
+ * A server that is reached by RCON alone has no scripting folder, and a workspace is then the place to work.
+ * @param {Root[]} roots
+ */
+function firstFolder(roots) {
+  return (roots.find(({ name, workspace }) => name === "scripting" || workspace) ?? roots[0])?.path;
+}
+
+/**
  * @param {Root[]} roots
  * @param {Root} [current]
  */
 function rootSwitch(roots, current) {
-  return select(
-    roots.map(({ path, name }) => /** @type {const} */ ([path, name])),
-    current?.path,
+  /**
+   * @param {string} label
+   * @param {Root[]} members
+   */
+  const group = (label, members) =>
+    members.length > 0 &&
+    h(
+      "optgroup",
+      { label },
+      members.map(({ path, name }) => h("option", { value: path, selected: path === current?.path }, name)),
+    );
+  return h(
+    "select",
     { "aria-label": "Folder", class: "small", onchange: (event) => navigate(href("/files", { dir: valueOf(event) })) },
+    group(
+      "Workspaces",
+      roots.filter(({ workspace }) => workspace),
+    ),
+    group(
+      "Game server",
+      roots.filter(({ workspace }) => !workspace),
+    ),
   );
 }
 
@@ -71,11 +97,12 @@ function parentOf({ path }) {
  */
 function itemsOf(server, listing, openPath) {
   const separator = listing.path.startsWith("/") ? "/" : "\\";
+  const unsaved = unsavedPaths(server);
   const foldersFirst = listing.entries.toSorted((a, b) => a.type.localeCompare(b.type));
   return foldersFirst.map(({ name, type, size }) => {
     const path = listing.path + separator + name;
     if (type === "dir") return { label: name, symbol: icon("folder"), address: href("/files", { dir: path }) };
-    const note = path !== openPath && draftOf(server, path).get() ? "unsaved" : bytes(size);
+    const note = path !== openPath && unsaved.includes(path) ? "unsaved" : bytes(size);
     return { label: name, symbol: icon("file"), note, address: href("/files", { path }), current: path === openPath };
   });
 }

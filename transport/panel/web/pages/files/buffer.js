@@ -5,11 +5,10 @@ import { diff } from "../../components/diff.js";
 import { editor } from "../../components/editor.js";
 import { languageOf } from "../../components/highlight.js";
 import { badge, notice } from "../../components/text.js";
-import { messageOf, mutate, query, succeeded } from "../../core/api.js";
+import { abandoned, hasCode, messageOf, mutate, query, succeeded } from "../../core/api.js";
 import { h, patch, show } from "../../core/dom.js";
 import { baseName } from "../../core/format.js";
 import { paced, queue } from "../../core/pace.js";
-import { draftOf } from "./drafts.js";
 import { encodingNotice } from "./encoding.js";
 
 const syncMilliseconds = 500;
@@ -21,18 +20,21 @@ const syncMilliseconds = 500;
  */
 export function buffer(server, file) {
   const { path, readOnly } = file;
-  const draft = draftOf(server, path);
+  const name = baseName(path);
   const state = h("span", { role: "status" });
   const warning = h("div", { class: "warning", role: "status" });
   const encodingBar = h("div", { class: "warning", role: "status" });
   const caveat = h("div", { class: "warning", role: "status" });
-  let base = draft.get()?.base ?? file;
-  const text = draft.get()?.text ?? file.content;
-  const pane = editor({ label: `Text of ${baseName(path)}`, text, language: languageOf(path), readOnly, onEdit: track });
+  const pane = editor({ label: `Text of ${name}`, text: file.content, language: languageOf(path), readOnly, onEdit: track });
+  // Each read and save must start from the version that the one before it left.
+  const inTurn = queue();
+  let base = file;
+  let holds = 0;
+
+  const isEdited = () => pane.text() !== base.content;
 
   function track() {
-    draft.set({ text: pane.text(), base });
-    patch(state, draft.get() && badge("warn", "unsaved"));
+    patch(state, isEdited() && badge("warn", "unsaved"));
   }
 
   /** @param {typeof base} newer */
@@ -40,8 +42,12 @@ export function buffer(server, file) {
     const changed = newer.encoding !== base.encoding || newer.unreadLine !== base.unreadLine;
     base = newer;
     patch(warning);
-    if (changed) show(encodingBar, encodingNotice(base, reopen));
+    if (changed) drawEncoding();
     track();
+  }
+
+  function drawEncoding() {
+    show(encodingBar, encodingNotice(base.encoding, base.unreadLine && `Line ${base.unreadLine}`, reopen, readOnly));
   }
 
   /** @param {typeof base} theirs */
@@ -53,24 +59,38 @@ export function buffer(server, file) {
   /** @param {typeof base} onDisk */
   function reconcile(onDisk) {
     if (onDisk.version === base.version) patch(warning);
-    else if (!draft.get() || onDisk.content === pane.text()) adopt(onDisk);
+    else if (!isEdited() || onDisk.content === pane.text()) adopt(onDisk);
     else {
-      const discard = button("Discard my edits", () => adopt(onDisk), { class: "small" });
-      patch(warning, notice("warn", h("span", {}, "Someone else has changed this file since you began."), discard));
+      const discard = () => askToDiscard(name, "The editor then shows the file as it now is.", "Discard", reread);
+      const discarder = button("Discard my edits", discard, { class: "small" });
+      patch(warning, notice("warn", h("span", {}, "Someone else has changed this file since you began."), discarder));
     }
   }
 
+  /**
+   * Replaces the text with the disk's, unless more is typed while that is read.
+   * @param {string} [encoding]
+   */
+  function reread(encoding = base.encoding) {
+    const given = pane.text();
+    return inTurn(async () => {
+      const onDisk = await query("files.open", { server, path, encoding });
+      if (pane.text() !== given) throw new Error("The text changed while the file was read, so it is left as it is.");
+      adopt(onDisk);
+    });
+  }
+
   /** @param {string} encoding */
-  async function reopen(encoding) {
-    const open = () => inTurn(async () => adopt(await query("files.open", { server, path, encoding }))).then(() => true);
-    await (draft.get() ? askToDiscard(open) : open());
+  function reopen(encoding) {
+    const outcome = "The file is read again in the encoding that you chose.";
+    return isEdited() ? askToDiscard(name, outcome, "Discard and reopen", () => reread(encoding)) : reread(encoding);
   }
 
   async function sync() {
     try {
       reconcile(await query("files.open", { server, path, encoding: base.encoding }));
     } catch (error) {
-      patch(warning, notice("warn", messageOf(error)));
+      if (!hasCode(error, abandoned)) patch(warning, notice("warn", messageOf(error)));
     }
   }
 
@@ -80,48 +100,62 @@ export function buffer(server, file) {
     /** @param {string} version */
     const write = (version) => mutate("files.save", { server, path, content, version, encoding: base.encoding });
     const first = await write(base.version);
-    const saved = first.conflict ? await askToOverwrite(first, () => write(first.version).then(succeeded)) : succeeded(first);
+    // Over another page, a question would seem to be about what is shown there.
+    const asks = first.conflict && pane.element.isConnected;
+    const saved = asks ? await askToOverwrite(first, write) : succeeded(first);
     patch(caveat, saved?.warning && notice("warn", saved.warning));
     if (saved) rebase({ ...base, content, version: saved.version });
     else await sync();
     return saved !== undefined;
   }
 
-  track();
-  show(encodingBar, encodingNotice(base, reopen));
-  reconcile(file);
-  // Each read and save must start from the version that the one before it left.
-  const inTurn = queue();
+  /** Keeps the buffer open, even if its page is left, until the function that it returns is called. */
+  function hold() {
+    holds++;
+    return () => void holds--;
+  }
+
+  drawEncoding();
   return {
+    server,
+    path,
     pane,
     state,
     notices: [encodingBar, warning, caveat],
-    save: () => inTurn(save),
+    /** What came of the last apply. */
+    results: h("div", { class: "results", role: "status" }),
+    hold,
+    isEdited,
+    isWanted: () => holds > 0 || isEdited() || base.encoding !== "utf-8",
+    base: () => base,
+    save: () => inTurn(save).finally(hold()),
     sync: paced(() => inTurn(sync), syncMilliseconds),
   };
 }
 
 /**
+ * Asks again if they have changed the file again, since the answer was for the diff that was shown.
  * @param {Output<"files.save">} refusal
- * @param {() => Promise<Output<"files.save">>} overwrite
+ * @param {(version: string) => Promise<Output<"files.save">>} write
+ * @returns {Promise<Output<"files.save"> | undefined>}
  */
-function askToOverwrite(refusal, overwrite) {
-  return ask({
+async function askToOverwrite(refusal, write) {
+  const answer = await ask({
     title: `Not saved: ${refusal.error}`,
     body: [h("p", {}, "Saving anyway would make these changes."), diff(refusal.diff ?? "", refusal.diffTruncated)],
     submit: "Overwrite theirs",
     danger: true,
-    action: overwrite,
+    action: async () => ({ saved: await write(refusal.version) }),
   });
+  return answer?.saved.conflict ? askToOverwrite(answer.saved, write) : answer?.saved;
 }
 
-/** @param {() => Promise<boolean>} reopen */
-function askToDiscard(reopen) {
-  return ask({
-    title: "Discard your edits?",
-    body: h("p", {}, "The file is read again in the encoding that you chose."),
-    submit: "Discard and reopen",
-    danger: true,
-    action: reopen,
-  });
+/**
+ * @param {string} name
+ * @param {string} outcome
+ * @param {string} submit
+ * @param {() => Promise<void>} action
+ */
+function askToDiscard(name, outcome, submit, action) {
+  return ask({ title: `Discard your edits to ${name}?`, body: h("p", {}, outcome), submit, danger: true, action });
 }

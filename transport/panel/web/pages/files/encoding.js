@@ -1,4 +1,3 @@
-/** @import { Output } from "#router" */
 import { button } from "../../components/button.js";
 import { select } from "../../components/form.js";
 import { notice } from "../../components/text.js";
@@ -25,16 +24,21 @@ const encodings = [
 
 /**
  * Says that a file is not UTF-8, and offers to read it in another encoding. There is no notice for any other file.
- * @param {Output<"files.open">} file
- * @param {(encoding: string) => Promise<void>} reopen
+ * @param {string} encoding the one that it was read in
+ * @param {string | false | 0 | undefined} unread the place that has bytes which that encoding lacks
+ * @param {(encoding: string) => Promise<unknown>} reopen
+ * @param {boolean} readOnly
  */
-export function encodingNotice({ encoding, unreadLine }, reopen) {
+export function encodingNotice(encoding, unread, reopen, readOnly) {
   const isDefault = encoding === "utf-8";
-  if (isDefault && !unreadLine) return undefined;
+  if (isDefault && !unread) return undefined;
+  if (encoding.startsWith("utf-16")) {
+    return notice("warn", "This file is read and saved as UTF-16, which neither the game nor the compiler reads.");
+  }
   const choice = select(encodings, isDefault ? undefined : encoding, { "aria-label": "Encoding" });
-  const text = unreadLine
-    ? `Line ${unreadLine} holds bytes that are not ${encoding.toUpperCase()}, shown as \uFFFD. Choose the file's encoding to see and edit them.`
-    : `This file is read and saved as ${encoding}.`;
+  const text = unread
+    ? `${unread} holds bytes that are not ${encoding.toUpperCase()}, shown as \uFFFD. Choose the file's encoding to see them.`
+    : `This file is read ${readOnly ? "" : "and saved "}as ${encoding}.`;
   const reopener = button("Reopen", () => reopen(choice.value), { class: "small" });
-  return notice(unreadLine ? "warn" : "plain", h("span", {}, text), h("div", { class: "actions" }, choice, reopener));
+  return notice(unread ? "warn" : "plain", h("span", {}, text), h("div", { class: "actions" }, choice, reopener));
 }

@@ -1,21 +1,22 @@
 /** @import { Output } from "#router" */
 /** @import { Plugin } from "../plugins.js" */
 import { rowButton } from "../../components/button.js";
-import { ask, tell } from "../../components/dialog.js";
+import { ask, onServer, tell } from "../../components/dialog.js";
 import { checkbox, field, input } from "../../components/form.js";
 import { notice, output } from "../../components/text.js";
 import { toast } from "../../components/toast.js";
 import { mutate, succeeded } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { href } from "../../core/navigation.js";
-import { notLoaded, turnedOff } from "./idle.js";
+import { notLoaded, statusOf, turnedOff, turnedOn } from "./status.js";
 
 /**
  * @param {string} server
  * @param {Plugin} plugin
  * @param {() => unknown} changed
  */
-export function pluginButtons(server, { file, status }, changed) {
+export function pluginButtons(server, plugin, changed) {
+  const [file, status] = [plugin.file, statusOf(plugin)];
   /**
    * @param {string} label
    * @param {() => Promise<unknown>} act
@@ -24,7 +25,8 @@ export function pluginButtons(server, { file, status }, changed) {
 
   if (file.startsWith("disabled/mcp_scratch_")) return h("a", { href: href("/scratch") }, "In Scratch");
   if (status === turnedOff) return action("Enable", () => load(server, file, true));
-  if (status === notLoaded) return action("Load", () => load(server, file));
+  if (status === turnedOn) return action("Turn off", () => turnOff(server, file));
+  if (status === notLoaded) return [action("Load", () => load(server, file)), action("Turn off", () => turnOff(server, file))];
   return [
     status === "failed" ? action("Load", () => load(server, file)) : action("Reload", () => reload(server, file)),
     action("Unload", () => unload(server, file)),
@@ -48,7 +50,27 @@ export function loadByName(server) {
  * @param {boolean} [enable]
  */
 async function load(server, name, enable) {
-  report(await mutate("load_plugin", { server, name, enable }), `Loaded ${name}`);
+  const change = await mutate("load_plugin", { server, name, enable });
+  if (isOnlyMoved(change)) toast(`Turned on ${name.replace("disabled/", "")}, from the game's next start or map`);
+  else report(server, change, `Loaded ${name}`);
+}
+
+/**
+ * Whether the file was moved while the game did not answer.
+ * @param {Output<"load_plugin">} change
+ */
+function isOnlyMoved({ ok, movedTo, via }) {
+  return !ok && movedTo !== undefined && via === "none";
+}
+
+/**
+ * @param {string} server
+ * @param {string} name
+ */
+async function turnOff(server, name) {
+  const change = await mutate("unload_plugin", { server, name, disable: true });
+  if (!isOnlyMoved(change)) succeeded(change);
+  toast(`Turned off ${name}${change.ok ? "" : ", from the game's next start or map"}`);
 }
 
 /**
@@ -56,17 +78,18 @@ async function load(server, name, enable) {
  * @param {string} name
  */
 async function reload(server, name) {
-  report(await mutate("reload_plugin", { server, name }), `Reloaded ${name}`);
+  report(server, await mutate("reload_plugin", { server, name }), `Reloaded ${name}`);
 }
 
 /**
  * SourceMod neither lists nor logs a manual load that failed, so this is the one chance to read why.
+ * @param {string} server
  * @param {Output<"load_plugin">} change
  * @param {string} done
  */
-function report({ ok, error, data }, done) {
+function report(server, { ok, error, data }, done) {
   if (ok) toast(done);
-  else tell(`${data.name} does not run`, notice("bad", error), output(data.output));
+  else tell(`${data.name} does not run`, onServer(server), notice("bad", error), output(data.output));
 }
 
 /**
@@ -85,8 +108,11 @@ function unload(server, name) {
     submit: "Unload",
     danger: true,
     async action() {
-      succeeded(await mutate("unload_plugin", { server, name, disable: disable.checked() }));
-      toast(`Unloaded ${name}`);
+      if (disable.checked()) await turnOff(server, name);
+      else {
+        succeeded(await mutate("unload_plugin", { server, name }));
+        toast(`Unloaded ${name}`);
+      }
     },
   });
 }

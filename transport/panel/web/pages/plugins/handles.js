@@ -13,6 +13,7 @@ import { counted } from "../../core/format.js";
 /** @typedef {Count["handles"][number]} Row */
 
 const mostRows = 10;
+const ownerBytes = 20;
 
 /**
  * Each server's first count, kept while the user visits other pages, since a leak takes time to show.
@@ -43,7 +44,7 @@ async function measure(server) {
     baselines.set(server, start);
     // A later count lists only what has changed.
     const rows = new Map([...start.count.handles, ...count.handles].map((row) => [keyOf(row), row]));
-    return { since: start.at, total: count.total, rows: [...rows.values()] };
+    return { since: start.at, total: count.total, rows: [...rows.values()].filter((row) => row.count > 0) };
   } catch (error) {
     const expired = baseline && error instanceof ApiError && error.code === "NOT_FOUND";
     if (!expired) throw error;
@@ -52,9 +53,13 @@ async function measure(server) {
   }
 }
 
-/** @param {Row} row */
+/**
+ * An owner is named in full only while it is loaded, so a row is known by as much of the name as SourceMod keeps.
+ * @param {Row} row
+ */
 function keyOf({ plugin, type }) {
-  return `${plugin}\n${type}`;
+  const kept = new TextDecoder().decode(new TextEncoder().encode(plugin).subarray(0, ownerBytes));
+  return `${kept.replace(/\uFFFD+$/, "")}\n${type}`;
 }
 
 /** @param {Awaited<ReturnType<typeof measure>>} measured */

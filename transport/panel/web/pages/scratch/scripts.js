@@ -13,6 +13,7 @@ import { h } from "../../core/dom.js";
 import { counted } from "../../core/format.js";
 import { onWrite } from "../../core/live.js";
 import { href, navigate } from "../../core/navigation.js";
+import { stopScript } from "./copy.js";
 
 /** @typedef {Output<"list_scratch">["scripts"][number]} Script */
 
@@ -31,7 +32,12 @@ export function scripts(view) {
         ? empty("No scripts are loaded", "Yours and your agents' appear here, with what they print.")
         : [
             h("ul", { class: "scripts" }, found.scripts.toReversed().map(row)),
-            found.count > 1 && h("footer", {}, button("Kill all…", killAll, { class: "small" })),
+            found.count > 1 &&
+              h(
+                "footer",
+                {},
+                button("Kill all…", () => killAll(found.scripts), { class: "small" }),
+              ),
           ],
   });
   onWrite(view, refresh);
@@ -58,13 +64,21 @@ export function scripts(view) {
     );
   }
 
-  function killAll() {
+  /** @param {Script[]} shown one that starts while the question is open is spared */
+  function killAll(shown) {
     return ask({
-      title: "Kill every script?",
-      body: h("p", {}, "This ends your agents' scripts too. Their source is not kept."),
+      title: `Kill these ${counted(shown.length, "script")}?`,
+      body: [
+        h(
+          "ul",
+          { class: "options" },
+          shown.map(({ description }) => h("li", {}, description)),
+        ),
+        h("p", {}, "Your agents' scripts end too. Their source is not kept."),
+      ],
       submit: "Kill all",
       danger: true,
-      action: () => mutate("kill_all_scratch", { server }).then(succeeded).finally(reload),
+      action: () => Promise.all(shown.map(({ id }) => stopScript(server, id))).finally(reload),
     });
   }
 
