@@ -238,7 +238,7 @@ func TestListDir(t *testing.T) {
 		t.Errorf("the second page is %s", got)
 	}
 	roots := apptest.Call[files.RootList](a, "files.roots", nil).Roots
-	if logs := (files.RootFolder{"logs", filepath.Join(a.Paths.SourceMod, "logs"), true, true}); len(roots) != 14 || !slices.Contains(roots, logs) || !slices.Equal(roots, first.Roots) {
+	if logs := (files.RootFolder{"logs", filepath.Join(a.Paths.SourceMod, "logs"), true, true, false}); len(roots) != 14 || !slices.Contains(roots, logs) || !slices.Equal(roots, first.Roots) {
 		t.Errorf("the roots are %v", roots)
 	}
 }

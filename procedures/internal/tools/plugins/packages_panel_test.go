@@ -77,7 +77,8 @@ func TestLiveAPreviewSaysWhatAPackageNeeds(t *testing.T) {
 	release := shopRelease(app, "1", "")
 	built := apptest.Call[spcomp.Build](app, "compile", args{"source": app.PutSource("needy.sp", `native void Credits();
 		public SharedPlugin __pl_store = {name = "store", file = "store.smx", required = 1};
-		public Extension __ext_rest = {name = "REST", file = "rest.ext", autoload = 1, required = 1};`+apptest.OnStart("Credits();"))})
+		public Extension __ext_rest = {name = "REST", file = "rest.ext", autoload = 1, required = 1};
+		`+apptest.OnStart("Credits();"))})
 	expectNeeds := func(want ...string) {
 		t.Helper()
 		shown := preview(app, upload(app, "shop.zip", release))
