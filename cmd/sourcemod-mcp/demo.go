@@ -40,6 +40,9 @@ func (c *demoCommand) Run(ctx context.Context, term *terminal) error {
 		if err := stageCrash(ctx, app, game); err != nil {
 			return fmt.Errorf("staging a crash: %w", err)
 		}
+		if err := installDemoPackage(ctx, app, config); err != nil {
+			return err
+		}
 		if err := announceDemo(ctx, term, app, config); err != nil {
 			return err
 		}

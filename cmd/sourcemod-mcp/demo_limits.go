@@ -14,7 +14,7 @@ const demoInstructions = "This is a demo: the game is simulated, and its players
 // refuseScripts keeps from reporting that code ran the tools whose results mean nothing else.
 func refuseScripts(next router.Handler) router.Handler {
 	return func(ctx context.Context, call *router.Call) (any, error) {
-		if path := call.Procedure.Path(); slices.Contains([]string{"eval", "run_scratch", "profile"}, path) && call.Procedure.Allows(call.Caller) == nil {
+		if path := call.Procedure.Path(); slices.Contains([]string{"eval", "run_scratch", "run_tests", "profile"}, path) && call.Procedure.Allows(call.Caller) == nil {
 			return nil, router.Errorf(router.PreconditionFailed, "this game is simulated and runs no SourcePawn, so %s needs a real server", path)
 		}
 		return next(ctx, call)

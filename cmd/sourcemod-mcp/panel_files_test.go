@@ -195,7 +195,7 @@ func TestLivePanelFiles(t *testing.T) {
 	putFile(t, source, theirs)
 	b.press(kb.Enter, kb.ModifierCtrl)
 	b.sees("Not saved", `- PrintToServer("hello from build %d", 3);`, `+ PrintToServer("hello from build %d", 1);`)
-	b.click("Cancel", "Discard my edits")
+	b.click("Cancel", "Discard my edits", "Discard")
 	b.holds("Text of greeter.sp", theirs)
 	if got := fileText(t, source); got != theirs || strings.Contains(game.Output(), "hello from build 1") {
 		t.Errorf("the refused save went through; the file is:\n%s", got)
@@ -243,13 +243,20 @@ func TestLivePanelScratch(t *testing.T) {
 	b.click("Run")
 	b.sees("first running", "1 players")
 	b.inspect("scratch")
-	b.click("Kill first")
+	b.fill("Description", "edited")
+	b.click("Run")
+	b.sees("edited running", "Its earlier copy was stopped first")
+	if list := game.Console("sm plugins list"); strings.Count(list, "mcp_scratch_") != 1 {
+		t.Errorf("want one copy of the script:\n%s", list)
+	}
+	b.click("Kill edited")
 	b.sees("No scripts are loaded")
 
 	for _, description := range []string{"one of two", "two of two"} {
 		b.fill("Description", description)
 		b.click("Run")
 		b.sees(description + " running")
+		b.click("Keep it beside the next")
 	}
 	b.click("Kill all…", "Kill all")
 	b.sees("No scripts are loaded")
