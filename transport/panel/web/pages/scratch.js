@@ -72,7 +72,7 @@ export function scratchPage(view) {
     show(
       results,
       runReport(outcome, isScript ? "The script is running." : "It ran to its end.", jump),
-      "replaced" in outcome && outcome.replaced && h("p", { class: "hint" }, "Its earlier copy was stopped first."),
+      "replaced" in outcome && outcome.replaced === true && h("p", { class: "hint" }, "Its earlier copy was stopped first."),
       isScript && outcome.ok && h("p", { class: "hint" }, "The next run takes its place. ", keeper()),
     );
     if (isScript) await loaded.reload();

@@ -20,13 +20,19 @@ export function pager(view, path) {
   let encoding = "utf-8";
   let turned = true;
 
-  /** @param {typeof place} to */
+  /**
+   * @param {typeof place} to
+   * @returns {Promise<void>}
+   */
   function turn(to) {
     [place, turned] = [to, true];
     return reload();
   }
 
-  /** @param {string} chosen */
+  /**
+   * @param {string} chosen
+   * @returns {Promise<void>}
+   */
   function reopen(chosen) {
     encoding = chosen;
     return reload();
@@ -69,7 +75,6 @@ export function pager(view, path) {
     ];
   }
 
-  /** @type {import("../../components/resource.js").Resource} */
   const { element, reload } = resource(view, {
     load: () => query("files.page", { server: view.server, path, encoding, ...place }),
     render,
