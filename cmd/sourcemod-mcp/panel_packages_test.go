@@ -109,7 +109,7 @@ func TestLivePanelInstallsUpgradesRemovesAndUndoes(t *testing.T) {
 	b, game := enterLive(t)
 	plugins := filepath.Join(game.GameDir, "addons/sourcemod/plugins")
 	release := func(version, declarations, statements string) string {
-		game.Install("built", "#include <sourcemod>\n#include <sdktools>\n"+declarations+`
+		game.Install("built", "#include <sourcemod>\n"+declarations+`
 			public Plugin myinfo = { name = "Shop", version = "`+version+`" };
 			public void OnPluginStart() { `+statements+` }`)
 		defer os.Remove(filepath.Join(plugins, "built.smx"))
@@ -127,8 +127,8 @@ func TestLivePanelInstallsUpgradesRemovesAndUndoes(t *testing.T) {
 
 	b.do(chromedp.EmulateViewport(phoneWidth, phoneHeight))
 	b.goTo("Packages")
-	b.upload("Choose a file…", release("1.0", "", ""))
-	b.sees("Install shop 1.0", "It needs", "on the server SDKTools", "Adds 3 files")
+	b.upload("Choose a file…", release("1.0", `public SharedPlugin __pl_basecomm = { name = "basecomm", file = "basecomm.smx", required = 1 };`, ""))
+	b.sees("Install shop 1.0", "It needs", "on the server basecomm", "Adds 3 files")
 	b.click("Install")
 	b.sees("shop 1.0 is installed", "shop.smx running")
 	wantRunning("1.0")

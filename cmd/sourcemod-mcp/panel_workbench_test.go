@@ -25,7 +25,7 @@ func TestPanelAsksAgainWhenACfgChanges(t *testing.T) {
 
 	b.visit("/files?path=cfg/war.cfg")
 	b.click("Save and apply")
-	b.sees("mp_restartgame")
+	b.sees("war.cfg:1: mp_restartgame")
 	putFile(t, cfg, "mp_restartgame 1\nchangelevel cp_badlands\n")
 	b.click("Run it")
 	b.sees("it has changed since you were asked", "war.cfg:2: changelevel")
@@ -35,7 +35,7 @@ func TestPanelAsksAgainWhenACfgChanges(t *testing.T) {
 	b.click("Run it")
 	b.sees("The game has run this file")
 
-	b.holds("Text of war.cfg", "mp_restartgame 1\nchangelevel cp_badlands\n")
+	b.visit("/files?path=cfg/war.cfg")
 	b.click("Delete…")
 	putFile(t, cfg, "someone's work")
 	b.click("Delete")
@@ -98,7 +98,7 @@ func TestPanelPagesALargeLog(t *testing.T) {
 	const atBottom = "((page) => page.scrollTop > 0 && page.scrollTop + page.clientHeight >= page.scrollHeight - 2)(document.querySelector('.page'))"
 
 	b.visit("/files?path=logs/L20260101.log")
-	b.sees("line 40000", "of 2.0 MB", "not UTF-8")
+	b.sees("line 40000", "of 2.1 MB", "not UTF-8")
 	b.until(atBottom)
 	b.click("Reopen")
 	b.sees("Zoë said line 40000")

@@ -14,7 +14,7 @@ import { trouble } from "../core/pulse.js";
 import { can, hasFiles } from "../core/session.js";
 import { loadByName, pluginButtons } from "./plugins/actions.js";
 import { handleGrowth } from "./plugins/handles.js";
-import { statusBadge, tones, turnedOn } from "./plugins/status.js";
+import { statusBadge, tones, turnedOn, whenOn } from "./plugins/status.js";
 
 /** @typedef {Output<"list_plugins">["plugins"][number]} Plugin */
 
@@ -39,7 +39,7 @@ export function pluginsPage(view) {
     load: () => listPlugins(server),
     render(found) {
       // Faults come first. The rest go by name, so that a row stays put when it is loaded or unloaded.
-      plugins = found.plugins.toSorted((a, b) => Number(!a.reason) - Number(!b.reason) || a.file.localeCompare(b.file));
+      plugins = found.plugins.toSorted((a, b) => Number(!a.reason) - Number(!b.reason) || whenOn(a.file).localeCompare(whenOn(b.file)));
       draw();
       patch(
         extensions,

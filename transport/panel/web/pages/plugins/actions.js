@@ -8,7 +8,7 @@ import { toast } from "../../components/toast.js";
 import { mutate, succeeded } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { href } from "../../core/navigation.js";
-import { notLoaded, statusOf, turnedOff, turnedOn } from "./status.js";
+import { notLoaded, statusOf, turnedOff, turnedOn, whenOn } from "./status.js";
 
 /**
  * @param {string} server
@@ -51,7 +51,7 @@ export function loadByName(server) {
  */
 async function load(server, name, enable) {
   const change = await mutate("load_plugin", { server, name, enable });
-  if (isOnlyMoved(change)) toast(`Turned on ${name.replace("disabled/", "")}, from the game's next start or map`);
+  if (isOnlyMoved(change)) toast(`Turned on ${whenOn(name)}, from the game's next start or map`);
   else report(server, change, `Loaded ${name}`);
 }
 

@@ -24,3 +24,11 @@ export function statusOf({ file, status }) {
 export function statusBadge(plugin) {
   return badge(tones[plugin.status] ?? "plain", statusOf(plugin));
 }
+
+/**
+ * The name that a plugin's file has when it is turned on.
+ * @param {string} file
+ */
+export function whenOn(file) {
+  return file.replace(/^disabled\//, "");
+}
