@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -169,4 +170,20 @@ func TestEditingALargeFileTakesLittleMemory(t *testing.T) {
 		}
 		wantPeakUnder(t, cmd, 200)
 	}
+}
+
+func TestUploadingALargePackageTakesLittleMemory(t *testing.T) {
+	t.Parallel()
+	cmd := capped(t, 600, "serve", writeConfig(t, nil))
+	owner := startSite(t, cmd).setUp()
+	packed := []byte(fileText(t, zipOf(t, "maps.zip", map[string]string{"maps/cp_huge.bsp": strings.Repeat("m", 100<<20)})))
+	upload := owner.mutate("packages.begin_upload", object{"fileName": "maps.zip", "size": len(packed)})
+	for piece := range slices.Chunk(packed, 2<<20) {
+		upload = owner.mutate("packages.upload_piece", object{"upload": upload["upload"], "offset": upload["received"], "data": piece})
+	}
+	shown := owner.mutate("packages.preview", object{"upload": upload["upload"]})["shown"]
+	if got := owner.mutate("packages.install", object{"upload": upload["upload"], "shown": shown}); got["ok"] != true {
+		t.Errorf("%v", got)
+	}
+	wantPeakUnder(t, cmd, 100)
 }

@@ -23,6 +23,7 @@ func TestGateHoldsBothConsoleTools(t *testing.T) {
 		"ok": false, "requiresConfirmation": true, "action": "kickall", "command": line,
 		"reason": "kickall removes players from the server",
 		"hint":   "Nothing was sent. If this is intended, repeat the call with confirm: true.",
+		"shown":  apptest.Call[args](app, "rcon_exec", args{"command": line})["shown"],
 	}
 	for _, test := range []struct {
 		path  string

@@ -39,7 +39,9 @@ export function pluginsPage(view) {
     load: () => listPlugins(server),
     render(found) {
       // Faults come first. The rest go by name, so that a row stays put when it is loaded or unloaded.
-      plugins = found.plugins.toSorted((a, b) => Number(!a.reason) - Number(!b.reason) || whenOn(a.file).localeCompare(whenOn(b.file)));
+      plugins = found.plugins.toSorted(
+        (a, b) => Number(!a.reason) - Number(!b.reason) || whenOn(a.file).localeCompare(whenOn(b.file)),
+      );
       draw();
       patch(
         extensions,

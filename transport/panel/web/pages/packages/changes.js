@@ -38,7 +38,11 @@ export function recentChanges(view, desk) {
       "li",
       { "data-key": id },
       h("div", {}, describe(change), h("p", { class: "hint" }, time(at), ` · ${who}`, undoes ? " · an undo" : "")),
-      canUndo ? rowButton("Undo", describe(change), () => undo(change)) : undone && badge("plain", "Undone"),
+      canUndo
+        ? rowButton("Undo", describe(change), () => undo(change))
+        : undone
+          ? badge("plain", "Undone")
+          : h("span", { class: "hint" }, "Changed since"),
     );
   }
 
