@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/pluginfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -52,7 +51,7 @@ func (r *Rollouts) Installed(ctx context.Context) (files []string, err error) {
 			switch {
 			case entry.Info.IsDir() && !slices.Contains(above, entry.Path.Abs): // links can form a cycle
 				visit(entry.Path, prefix+entry.Name+"/", append(slices.Clip(above), entry.Path.Abs))
-			case path.Ext(entry.Name) == ".smx" && !strings.HasPrefix(entry.Name, plugin.ScratchPrefix):
+			case pluginfile.Is(entry.Name):
 				files = append(files, prefix+entry.Name)
 			}
 		}

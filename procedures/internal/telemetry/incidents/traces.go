@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/pluginfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 )
@@ -72,16 +72,12 @@ func (w *Watch) changedPlugins(ctx context.Context, i Incident) (files []string,
 	changes, _, err := w.opts.History.List(ctx, filter, func(_, _ string) bool { return false })
 	for _, change := range changes {
 		for _, part := range append(change.Others, history.Part{Path: change.Path}) {
-			if file := path.Base(filepath.ToSlash(part.Path)); isPlugin(file) && !slices.Contains(files, file) {
+			if file := path.Base(filepath.ToSlash(part.Path)); pluginfile.Is(file) && !slices.Contains(files, file) {
 				files = append(files, file)
 			}
 		}
 	}
 	return files, err
-}
-
-func isPlugin(file string) bool {
-	return strings.HasSuffix(file, ".smx") && !strings.HasPrefix(file, plugin.ScratchPrefix)
 }
 
 // list takes a folder that is missing, or not configured, for an empty one.
@@ -107,7 +103,7 @@ func (f Folders) newPlugins(ctx context.Context, from, to time.Time) (found []Da
 			name := path.Join(dirs[n], file.Name())
 			if file.IsDir() && file.Name() != "disabled" {
 				dirs = append(dirs, name)
-			} else if isPlugin(file.Name()) {
+			} else if pluginfile.Is(file.Name()) {
 				found = append(found, DatedFile{name, file.ModTime().UTC()})
 			}
 		}
