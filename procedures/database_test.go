@@ -80,6 +80,8 @@ func checkReleasedDatabase(t *testing.T, path string) {
 		}
 	}
 
+	app.ExpectLoggedChat(args{"text": "FOR EV"}, "kept for ever")
+
 	// The stored change was made in another folder, so it is moved to this game's.
 	changed := app.Plant("cfg/server.cfg", "sv_gravity 400\n")
 	if _, err := app.Store().Write.Exec(`UPDATE file_history SET path = ?`, changed); err != nil {

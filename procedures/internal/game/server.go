@@ -170,9 +170,6 @@ func (s *Server) addTelemetry(opts Options) {
 	s.Snapshots = handles.Snapshots{FS: local.Disk{}, Dir: filepath.ToSlash(s.stateDir(opts, "handles"))}
 	opts.Jobs.add(s.Collector.Run)
 	opts.Jobs.add(s.Hooks.Run)
-	opts.Jobs.Every(events.IndexInterval, s.Log, "index the events for searching", func(ctx context.Context) error {
-		return s.Feed.Index(ctx, s.Screen)
-	})
 	opts.Jobs.Every(time.Minute, s.Log, "note the player count", s.Collector.CountPlayers)
 	opts.Jobs.Every(time.Minute, s.Log, "note the frame times", s.Collector.NoteFrames)
 

@@ -146,12 +146,13 @@ func (p *Plan) hasLeft(ctx context.Context) bool {
 
 // unbanThroughSourceBans goes before the plan's line, which may lift a ban of the engine's too.
 func (w *witness) unbanThroughSourceBans() {
-	spelt := w.Account.Steam2()
+	// sm_unban tells STEAM_0 from STEAM_1, and only the database knows which it has.
+	line := fmt.Sprintf("sm_unban STEAM_0%[1]s; sm_unban STEAM_1%[1]s", strings.TrimPrefix(w.Account.Steam2(), "STEAM_0"))
 	if len(w.before) > 0 && isAccount(w.before[0].AuthID, w.Account) {
-		spelt = strings.TrimSpace(w.before[0].AuthID) // sm_unban tells STEAM_0 from STEAM_1
+		line = "sm_unban " + strings.TrimSpace(w.before[0].AuthID)
 	}
 	verifyEngine := w.verify
-	w.Line = strings.TrimSuffix("sm_unban "+spelt+"; "+w.Line, "; ")
+	w.Line = strings.TrimSuffix(line+"; "+w.Line, "; ")
 	w.verify = func(ctx context.Context, output string) (string, error) {
 		var change int
 		failure, err := w.await(ctx, output, func() bool {

@@ -2,8 +2,10 @@
 package steamid
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -24,6 +26,12 @@ var (
 // Parse reads [U:1:N], STEAM_X:Y:Z, the 17-digit form, or the address of a profile that holds one.
 func Parse(text string) (id ID, ok bool) {
 	text = strings.TrimSpace(text)
+	// Nearly every event has this form, and indexing them reads millions.
+	if digits, isUsual := strings.CutPrefix(text, "[U:1:"); isUsual {
+		if account, err := strconv.ParseUint(strings.TrimSuffix(digits, "]"), 10, 32); err == nil {
+			return ID(account), account != 0
+		}
+	}
 	match := alone.FindStringSubmatch(text)
 	if match == nil {
 		if match = profile.FindStringSubmatch(text); match == nil {
@@ -48,6 +56,14 @@ func Parse(text string) (id ID, ok bool) {
 // its owner chose. Only Steam knows whose that is.
 func IsCustomURL(text string) bool {
 	return strings.Contains(strings.ToLower(text), "steamcommunity.com/id/")
+}
+
+// MayBeIn reports false if no form of the id is in text. It is much quicker than looking for one.
+func (id ID) MayBeIn(text []byte) bool {
+	var digits [20]byte
+	return slices.ContainsFunc([]int64{int64(id), int64(id / 2), first64 + int64(id)}, func(number int64) bool {
+		return bytes.Contains(text, strconv.AppendInt(digits[:0], number, 10))
+	})
 }
 
 // String is the form that TF2 uses, [U:1:N].

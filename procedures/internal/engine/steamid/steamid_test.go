@@ -40,7 +40,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		id, ok := Parse(text)
-		if ok != (id != 0) {
+		if ok != (id != 0) || ok && !id.MayBeIn([]byte(text)) {
 			t.Fatalf("Parse(%q) = %d, %t", text, id, ok)
 		}
 		for _, spelt := range []string{id.String(), id.Steam2()} {

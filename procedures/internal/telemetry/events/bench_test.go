@@ -3,6 +3,7 @@ package events
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"runtime"
 	"testing"
 	"time"
@@ -78,4 +79,32 @@ func BenchmarkHolders(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
+}
+
+// BenchmarkIndex records batches of chat and deaths among changing players, and
+// reports what indexing each batch takes, beside what recording it did.
+func BenchmarkIndex(b *testing.B) {
+	const size = 20_000
+	h := newHost(b, openStore(b), "default")
+	var recording, indexing time.Duration
+	for n := 0; b.Loop(); n += size {
+		batch := make([]plugin.Event, size)
+		for i := range batch {
+			victim, attacker := (n+i)/300+i%23+1, (n+i)/300+i%19+1
+			batch[i] = event("player_death", fmt.Sprintf(`{"victim_userid":2,"victim_name":"Scout %[1]x","victim_steamid":"[U:1:%[1]d]",`+
+				`"attacker_userid":3,"attacker_name":"Heavy %[2]x","attacker_steamid":"[U:1:%[2]d]","weapon":"scattergun"}`, victim, attacker))
+			if i%4 == 0 {
+				batch[i] = said(fmt.Sprintf("Scout %x", victim), fmt.Sprintf("[U:1:%d]", victim), fmt.Sprint("push the cart, ", i, " to go"))
+			}
+		}
+		start := time.Now()
+		h.give(batch...)
+		middle := time.Now()
+		h.index()
+		recording, indexing = recording+middle.Sub(start), indexing+time.Since(middle)
+	}
+	count := float64(h.scalar(`SELECT count(*) FROM events`))
+	b.ReportMetric(float64(recording.Microseconds())/count, "µs-to-record")
+	b.ReportMetric(float64(indexing.Microseconds())/count, "µs-to-index")
+	b.ReportMetric(float64(h.scalar(`SELECT sum(length(places)) FROM search_terms`))/count, "index-B/event")
 }

@@ -53,6 +53,7 @@ func NewCollector(feed *Feed, tracker *errorlog.Tracker, link *plugin.Link, scre
 func (c *Collector) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	running.Go(func() { c.followLogs(ctx) })
+	running.Go(func() { c.keepIndexed(ctx) })
 	running.Go(func() { c.backfillWhenAsked(ctx) })
 	running.Go(func() { c.noteFramesAtHitches(ctx) })
 	if err := c.link.Events(ctx, c.receive); err != nil {

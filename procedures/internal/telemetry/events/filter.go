@@ -75,7 +75,13 @@ func (f Filter) match(e Event) bool {
 // surelyLacks spares most events their decoding. Without escapes and paths, each
 // string that is shown stands in the JSON as it is, but for a hidden address.
 func (f Filter) surelyLacks(payload []byte) bool {
-	if f.Text == "" && f.Player.name == "" || bytes.ContainsAny(payload, `\/`) {
+	if bytes.ContainsAny(payload, `\/`) {
+		return false
+	}
+	if id := f.Player.SteamID; id != 0 && !id.MayBeIn(payload) {
+		return true
+	}
+	if f.Text == "" && f.Player.name == "" {
 		return false
 	}
 	whole := fold(string(payload))

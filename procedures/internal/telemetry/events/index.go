@@ -12,8 +12,11 @@ import (
 // each term which of those events have it. Recording never waits for the index:
 // Index makes segments afterwards, and a search reads through what none covers.
 
-// IndexInterval is how often [Feed.Index] should be called.
-const IndexInterval = 2 * time.Second
+const (
+	indexInterval = 2 * time.Second
+	// indexRetry is long, because a segment is made in full before it turns out that the store cannot take it.
+	indexRetry = time.Minute
+)
 
 // indexLimits shape the segments.
 type indexLimits struct {
@@ -60,6 +63,24 @@ func (f *Feed) readSegments(ctx context.Context, from querier, within span) ([]s
 
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// keepIndexed waits before it starts, so that a process which serves one call does none of this.
+func (c *Collector) keepIndexed(ctx context.Context) {
+	for wait := indexInterval; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		err := c.feed.Index(ctx, c.screen)
+		if err != nil && wait != indexRetry && ctx.Err() == nil {
+			c.log.Warn("cannot index the events, so searches are slower", "error", err)
+		}
+		if wait = indexInterval; err != nil {
+			wait = indexRetry
+		}
+	}
 }
 
 // Index brings the search index up to date, and returns when it is. One call may run at a time.

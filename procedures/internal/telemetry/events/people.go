@@ -90,8 +90,8 @@ type Story struct {
 	Visits              []Visit
 	Chat                []Line
 	Sanctions           []Event
-	// Cut means that older events were not read.
-	Cut bool
+	// Cut means that there are older events than depth let in, and Unfinished is as in [Page].
+	Cut, Unfinished bool
 }
 
 // StoryOf reads the newest depth of a person's joins and leaves, of their chat and of the rest.
@@ -107,10 +107,8 @@ func (f *Feed) StoryOf(ctx context.Context, person Person, depth int) (story Sto
 			return Story{}, err
 		}
 		all = append(all, page.Events...)
-		story.Cut = story.Cut || page.Unfinished || page.Before != 0 && actions != nil
-		if page.Unfinished {
-			break
-		}
+		story.Unfinished = story.Unfinished || page.Unfinished
+		story.Cut = story.Cut || !page.Unfinished && page.Before != 0 && actions != nil
 	}
 	slices.SortFunc(all, func(a, b Event) int { return cmp.Compare(b.ID, a.ID) })
 	for _, e := range slices.CompactFunc(all, func(a, b Event) bool { return a.ID == b.ID }) {

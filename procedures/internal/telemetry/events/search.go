@@ -45,9 +45,14 @@ func (f *Feed) Search(ctx context.Context, q Query, filter Filter) (Page, error)
 
 	filter.Text = fold(filter.Text)
 	s := &search{feed: f, tx: tx, query: q, filter: filter, needs: needs(q.Actions, filter), until: math.MaxInt64}
-	if s.deadline = time.Now().Add(f.limits.scanTime); !q.Until.IsZero() {
+	if !q.Until.IsZero() {
 		s.until = q.Until.UnixMilli()
 	}
+	scanTime := f.limits.scanTime
+	if end, limited := ctx.Deadline(); limited { // the call may have more searches to make
+		scanTime = min(scanTime, time.Until(end)/2)
+	}
+	s.deadline = time.Now().Add(scanTime)
 	if err := s.run(ctx, within); !errors.Is(err, errPageEnded) && err != nil {
 		return Page{}, cmp.Or(ctx.Err(), err)
 	}

@@ -67,9 +67,10 @@ type FoundPlayer struct {
 // A lookup is one call of find_player.
 type lookup struct {
 	Tools
-	live     plugin.State
-	answered bool
-	notes    []string
+	live       plugin.State
+	answered   bool
+	unfinished bool
+	notes      []string
 }
 
 func (t Tools) FindPlayer(ctx context.Context, in findPlayerInput) (out FoundPlayers, err error) {
@@ -86,7 +87,7 @@ func (t Tools) FindPlayer(ctx context.Context, in findPlayerInput) (out FoundPla
 		return out, err
 	}
 	if out.More = more; more {
-		l.note("Others may match too; give more of the name.")
+		l.note("Others may match too; give more of the name, or a SteamID.")
 	}
 	whole := len(people) <= mostStories
 	if !whole {
@@ -100,6 +101,10 @@ func (t Tools) FindPlayer(ctx context.Context, in findPlayerInput) (out FoundPla
 		if !found.isBlank() {
 			out.Players = append(out.Players, found)
 		}
+	}
+	if l.unfinished {
+		out.More = true
+		l.note("Older events are still being indexed, and there was no time to read them all; ask again in a few minutes.")
 	}
 	if out.RecordedSince, out.Pauses, err = l.reach(ctx); err != nil {
 		return out, err
@@ -171,6 +176,7 @@ func (l *lookup) describe(ctx context.Context, person events.Person, whole bool)
 	if err != nil {
 		return found, err
 	}
+	l.unfinished = l.unfinished || story.Unfinished
 	if found.LastSeen = story.LastSeen; person.SteamID != 0 {
 		found.SteamID = person.SteamID.String()
 	}

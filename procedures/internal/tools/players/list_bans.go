@@ -83,7 +83,7 @@ func (t Tools) readBans(ctx context.Context, who events.Who, in listBansInput) (
 		s.doubts = append(s.doubts, "SourceBans++ is installed but does not run, so the bans in its database are neither enforced nor listed.")
 	}
 
-	list := BanList{Complete: len(s.doubts) == 0, More: len(bans) > in.Limit, SourceBans: sourceBans.Running, Note: strings.Join(s.doubts, " ")}
+	list := BanList{Complete: len(s.doubts) == 0, More: len(bans) > in.Limit, SourceBans: sourceBans.Running}
 	list.Bans = bans[:min(len(bans), in.Limit)]
 	for i := range list.Bans {
 		if err := s.name(ctx, &list.Bans[i]); err != nil {
@@ -91,7 +91,11 @@ func (t Tools) readBans(ctx context.Context, who events.Who, in listBansInput) (
 		}
 		list.Bans[i].noteUnknown()
 	}
-	list.Count = len(list.Bans)
+	notes := s.doubts
+	if list.SourceBans && slices.ContainsFunc(list.Bans, func(b Ban) bool { return b.Keeper == moderation.ByEngine && !b.Permanent && b.By == "" }) {
+		notes = append(notes, "SourceBans++ also puts a banned player who tries to join on the engine's list for a few minutes, with no reason.")
+	}
+	list.Count, list.Note = len(list.Bans), strings.Join(notes, " ")
 	return list, nil
 }
 

@@ -112,6 +112,8 @@ func TestLiveSourceBansWithoutTheBridge(t *testing.T) {
 	g.app.Refuses("moderate", args{"action": "ban", "steamid": "[U:1:7]", "minutes": 5, "confirm": true}, router.Timeout, "logged no change")
 	g.expect(args{"action": "unban", "steamid": "[U:1:7]"}, "")
 	expectBans(g.app, nil, "sourcebans [U:1:4]Ann|Banned by an admin|owner|30")
+	g.sql(`INSERT INTO my_bans (authid) VALUES ('STEAM_1:1:10')`)
+	g.expect(args{"action": "unban", "steamid": "[U:1:21]"}, "")
 
 	// Its cvar stays behind, and must not be taken for it.
 	g.Console("sm plugins unload renamed")

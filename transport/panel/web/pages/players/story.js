@@ -48,7 +48,12 @@ export function story(server, person, changed) {
       h(
         "div",
         {},
-        bans.map((held) => notice("bad", h("span", {}, banReason(held), ". ", banEnd(held), ". ", banMaker(held), "."))),
+        bans.map((held) =>
+          notice(
+            "bad",
+            h("span", {}, h("strong", {}, "Banned: "), banReason(held), ". ", banEnd(held), ". ", banMaker(held), "."),
+          ),
+        ),
         facts(person),
       ),
     ),
