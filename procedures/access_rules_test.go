@@ -70,7 +70,7 @@ func TestWhatNeedsLessThanAnAdmin(t *testing.T) {
 		"bridge_status": "viewer", "get_live_state": "viewer", "list_plugins": "viewer", "servers_list": "viewer", "list_maps": "viewer",
 		"get_recent_events": "viewer", "get_event_log": "viewer", "wait_for_event": "viewer", "get_errors": "viewer",
 		"get_rest": "viewer", "get_incidents": "viewer", "moderate": "moderator", "find_player": "moderator", "list_bans": "moderator",
-		"on_servers": "viewer",
+		"on_servers": "viewer", "schedule.set": "moderator", "schedule.list": "moderator",
 	}
 	for _, p := range apptest.Offline(t).Router().Procedures() {
 		want, listed := tools[p.Path()]

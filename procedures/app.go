@@ -21,6 +21,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/store"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/fleet"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -35,6 +36,9 @@ type Options struct {
 	// Diagnosing is for a process that only runs doctor. If the database is damaged, the
 	// app opens all the same, on an empty temporary one, and doctor reports the damage.
 	Diagnosing bool
+	// ShortLived is for a process that does one thing and exits. It runs no schedules,
+	// since it could not see a run through, and leaves them as they are.
+	ShortLived bool
 }
 
 // An App is the procedures for one config. Any number of processes may open
@@ -50,6 +54,7 @@ type App struct {
 	router  *router.Router
 	jobs    game.Jobs
 	rests   brief.Shelf
+	relay   fleet.Tools
 
 	inToolsets func(*router.Procedure) bool // of the config
 
@@ -87,13 +92,13 @@ func open(ctx context.Context, config Config, opts Options, storeDir string) (*A
 		store:   db,
 		mask:    secret.NewMask(config.secrets()...),
 	}
-	if err := a.build(ctx, storeDir, opts.Middleware); err != nil {
+	if err := a.build(ctx, storeDir, opts); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return a, nil
 }
 
-func (a *App) build(ctx context.Context, storeDir string, outer []router.Middleware) (err error) {
+func (a *App) build(ctx context.Context, storeDir string, opts Options) (err error) {
 	if a.directory, err = access.NewDirectory(ctx, a.store); err != nil {
 		return err
 	}
@@ -127,6 +132,7 @@ func (a *App) build(ctx context.Context, storeDir string, outer []router.Middlew
 	if a.config.Notify.URL != "" {
 		a.servers.Notify(a.config.Notify.URL, a.config.Notify.On)
 	}
+	a.openSchedules(opts.ShortLived)
 
 	inner := []router.Middleware{
 		secret.MaskErrors, a.rests.Middleware,
@@ -136,7 +142,7 @@ func (a *App) build(ctx context.Context, storeDir string, outer []router.Middlew
 	if a.config.Approval == approvalByPerson {
 		inner = append(inner, gate.AskPerson(a.config.PanelURL()))
 	}
-	a.router, err = router.New(a.routes(), &router.Options{Middleware: slices.Concat(outer, inner), Logger: a.log})
+	a.router, err = router.New(a.routes(), &router.Options{Middleware: slices.Concat(opts.Middleware, inner), Logger: a.log})
 	if err != nil {
 		return err
 	}
@@ -147,7 +153,7 @@ func (a *App) build(ctx context.Context, storeDir string, outer []router.Middlew
 func (a *App) Router() *router.Router { return a.router }
 
 // Start brings up the links to the game servers and follows their events and
-// logs, until [App.Stop]. The end of ctx does not stop them.
+// logs, and runs the schedules, until [App.Stop]. The end of ctx does not stop them.
 func (a *App) Start(ctx context.Context) error {
 	a.audit.Start()
 	a.jobs.Start(context.WithoutCancel(ctx))

@@ -41,7 +41,6 @@ func (a *App) routes() router.Routes {
 		observeOf = game.ForEach(a.servers, observe.New)
 
 		roster = server.Fleet{Servers: a.servers}
-		relay  = fleet.Tools{Servers: a.servers, Router: a.Router}
 		doctor = setup.Doctor{Servers: a.servers, ConfigFile: a.config.File, ConfigRead: a.opened, DataDir: a.config.DataDir, CheckStore: a.checkStore}
 		people = accounts.Tools{
 			Directory: a.directory, Audit: a.audit, PanelURL: a.config.PanelURL(), Servers: a.config.serverNames(),
@@ -154,8 +153,14 @@ func (a *App) routes() router.Routes {
 			"trend":  router.Query(game.On(observeOf, observe.Tools.Trend), viewer),
 		},
 
-		// on_servers checks the role that its tool needs.
-		"on_servers": router.Mutation(relay.OnServers, viewer, relays, operate, router.MCP(fleet.OnServersDoc)),
+		// These check the role that the tool which they are to call needs.
+		"on_servers": router.Mutation(a.relay.OnServers, viewer, relays, operate, router.MCP(fleet.OnServersDoc)),
+		"schedule": router.Routes{
+			"set":   router.Mutation(a.relay.SetSchedule, moderator, operate, router.MCP(fleet.SetScheduleDoc)),
+			"list":  router.Query(a.relay.ListSchedules, moderator, operate, router.MCP(fleet.ListSchedulesDoc)),
+			"runs":  router.Query(a.relay.ListRuns, moderator),
+			"times": router.Query(a.relay.NextTimes, moderator),
+		},
 
 		"get_rest": router.Query(a.rests.Rest, viewer, develop, operate, router.MCP(brief.RestDoc)),
 

@@ -117,6 +117,11 @@ func TestArgumentsThatArePassedOnAreNeverTold(t *testing.T) {
 			for _, confirm := range []bool{false, true} {
 				_, err := caller.Try("on_servers", args{"servers": []string{"*"}, "tool": tool, "arguments": arguments, "confirm": confirm})
 				errs = append(errs, err)
+				_, err = caller.Try("schedule.set", args{"name": "a", "cron": "@daily", "tool": tool, "arguments": arguments, "confirm": confirm})
+				errs = append(errs, err)
+				_, err = caller.Try("schedule.set", args{"name": "a", "cron": "@daily", "tool": "on_servers", "confirm": confirm,
+					"arguments": args{"servers": []string{"*"}, "tool": tool, "arguments": arguments}})
+				errs = append(errs, err)
 			}
 		}
 	}

@@ -18,6 +18,7 @@ Start with bridge_status: it says whether the game can be reached and, if not, w
 - Debug: get_errors gives the file, line and source of any plugin's exception. Trigger it with reproduce, wait with wait_for_event, and look for leaks with get_handles.
 - Settings: cvar_set changes a live value; cfg_set_cvar makes it last. history_list and history_undo restore any file that was changed.
 - Players and maps: moderate. Anything else on the console: rcon_exec.
+- Several servers at once: on_servers. At set times: schedule_set.
 
 Pass brief: true wherever it is offered, except to read a file that you will change; get_rest reads what it cut. ok: true means that it happened. A result with requiresConfirmation did nothing: repeat the call with confirm: true only if the user wants that effect. After "outcome unknown", look before you retry.
 

@@ -13,7 +13,13 @@ import (
 )
 
 // withApp runs use with the app of the config at path, as one of the processes that share it.
+// It is for a command that exits when it is done.
 func withApp(ctx context.Context, term *terminal, path string, use func(*procedures.App, procedures.Config) error) error {
+	return withAppOptions(ctx, term, path, procedures.Options{ShortLived: true}, use)
+}
+
+// withLastingApp is withApp for a command that serves until it is stopped, and so runs the schedules.
+func withLastingApp(ctx context.Context, term *terminal, path string, use func(*procedures.App, procedures.Config) error) error {
 	return withAppOptions(ctx, term, path, procedures.Options{}, use)
 }
 
@@ -33,6 +39,7 @@ func withAppOptions(ctx context.Context, term *terminal, path string, opts proce
 		return err
 	}
 	defer group.Leave()
+	defer app.StopSchedules()
 	return use(app, config)
 }
 

@@ -20,7 +20,7 @@ type diagnosis struct {
 }
 
 func (c *doctorCommand) Run(ctx context.Context, term *terminal) error {
-	return withAppOptions(ctx, term, c.Config, procedures.Options{Diagnosing: true}, func(app *procedures.App, config procedures.Config) error {
+	return withAppOptions(ctx, term, c.Config, procedures.Options{Diagnosing: true, ShortLived: true}, func(app *procedures.App, config procedures.Config) error {
 		found, err := callAsOwner[diagnosis](ctx, app, "doctor", struct {
 			RetryPassword bool `json:"retryPassword,omitempty"`
 		}{c.RetryPassword})

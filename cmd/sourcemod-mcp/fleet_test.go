@@ -33,6 +33,8 @@ func relayedCalls(tool string, arguments object) []*mcp.CallToolParams {
 	everywhere := object{"servers": []string{"*"}, "tool": tool, "arguments": arguments}
 	return []*mcp.CallToolParams{
 		{Name: "on_servers", Arguments: everywhere},
+		{Name: "schedule_set", Arguments: object{"name": "one", "cron": "0 0 29 2 *", "tool": tool, "arguments": arguments}},
+		{Name: "schedule_set", Arguments: object{"name": "all", "cron": "0 0 29 2 *", "tool": "on_servers", "arguments": everywhere}},
 	}
 }
 
@@ -51,7 +53,7 @@ func TestNoToolIsReachedThatTheClientLacks(t *testing.T) {
 		config  object
 		connect func(*testing.T, string) *mcp.ClientSession
 	}{
-		"tools.only": {object{"tools": object{"only": []string{"on_servers", "rcon_exec"}}}, overStdio()},
+		"tools.only": {object{"tools": object{"only": []string{"on_servers", "schedule_set", "rcon_exec"}}}, overStdio()},
 		"config":     {object{"toolsets": []string{"operate"}}, overStdio()},
 		"flag":       {object{}, overStdio("--toolsets", "operate")},
 		"URL":        {object{}, byURL},

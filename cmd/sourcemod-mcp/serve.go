@@ -17,7 +17,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
-	return withApp(ctx, term, c.Config, func(app *procedures.App, config procedures.Config) error {
+	return withLastingApp(ctx, term, c.Config, func(app *procedures.App, config procedures.Config) error {
 		listener, err := listen(ctx, config.HTTP.Host, config.HTTP.Port)
 		if err != nil {
 			return fmt.Errorf("%w; if another program has the port, set http.port in %s", err, config.File)

@@ -13,7 +13,7 @@ type stdioCommand struct {
 }
 
 func (c *stdioCommand) Run(ctx context.Context, term *terminal) error {
-	return withApp(ctx, term, c.Config, func(app *procedures.App, _ procedures.Config) error {
+	return withLastingApp(ctx, term, c.Config, func(app *procedures.App, _ procedures.Config) error {
 		return transport.ServeStdio(ctx, app.Router(), app.Owner("stdio"), c.Toolsets.narrow(mcpOptions(app)), term.in, term.out)
 	})
 }

@@ -24,6 +24,9 @@ type Jobs struct {
 // add registers work that runs from start until its context ends.
 func (j *Jobs) add(loop func(context.Context)) { j.loops = append(j.loops, loop) }
 
+// Always registers work of the whole app that runs from start until its context ends.
+func (j *Jobs) Always(loop func(context.Context)) { j.add(loop) }
+
 // Every registers a step that runs at the start and then at each interval. A
 // fault is logged as "cannot WHAT", once for as long as it lasts.
 func (j *Jobs) Every(interval time.Duration, log *slog.Logger, what string, step func(context.Context) error) {

@@ -35,6 +35,8 @@ type Entry struct {
 	Outcome   Outcome       `json:"outcome" validate:"oneof=ok failed preview refused error unknown"`
 	Code      router.Code   `json:"code,omitzero"`
 	Reason    string        `json:"reason,omitzero"`
+	// Schedule names the schedule that made the call, for its creator.
+	Schedule string `json:"schedule,omitzero"`
 	// Approval is what came of asking a person, if the call did.
 	Approval router.Answer `json:"approval,omitzero" validate:"oneof=pending approved declined unreachable"`
 	Changes  []FileChange  `json:"changes"`

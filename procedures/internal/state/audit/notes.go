@@ -3,7 +3,8 @@
 //
 // An input's struct tags say how its fields are recorded: audit:"length" keeps
 // only the size of code, contents and passwords, and audit:"command" masks the
-// passwords in a console line. What has no tag is kept only if it is a short
+// passwords in a console line. audit:"source" is length for a scratch script's
+// code, which no schedule may store either. What has no tag is kept only if it is a short
 // line of text, a number or a boolean, under a name that suggests no secret.
 //
 // Of free-form JSON, only the texts named command, cvar, name, op, plugin and scenario are kept.
@@ -76,6 +77,18 @@ func NoteHarmless(ctx context.Context, field, text string) {
 		}
 		n.shown[field] = text
 	})
+}
+
+type scheduleKey struct{}
+
+// BySchedule has the calls made in ctx recorded as those of a schedule.
+func BySchedule(ctx context.Context, name string) context.Context {
+	return context.WithValue(ctx, scheduleKey{}, name)
+}
+
+func scheduleOf(ctx context.Context) string {
+	name, _ := ctx.Value(scheduleKey{}).(string)
+	return name
 }
 
 // A relayedInput is the input of another procedure, and the field that holds it.

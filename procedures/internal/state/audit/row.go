@@ -21,6 +21,7 @@ type row struct {
 
 func (l *Log) rowOf(ctx context.Context, e Entry) (*row, error) {
 	e.KeyName = l.directory.KeyName(context.WithoutCancel(ctx), e.Device)
+	e.Schedule = scheduleOf(ctx)
 	encoded, err := json.Marshal(e)
 	return &row{e.At.UnixMilli(), e.accountID, e.Account, e.Server, e.Procedure, e.Outcome, encoded}, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/spelling"
@@ -23,29 +22,43 @@ type errand struct {
 
 // newErrand refuses a tool that the caller could not call by itself, through the door that it came by.
 func (t Tools) newErrand(ctx context.Context, name string, arguments router.Object) (errand, error) {
-	caller := access.CallerOf(ctx)
+	p := t.toolNamed(name)
+	switch {
+	case p == nil:
+		return errand{}, t.errNoTool(ctx, name)
+	case !router.IsOffered(ctx, p):
+		return errand{}, router.Errorf(router.Forbidden, "tool: %s is not among your tools; a toolset or the config's tools leaves it out", name)
+	}
+	if err := p.Allows(access.CallerOf(ctx)); err != nil {
+		return errand{}, under("tool: "+name+": ", err)
+	}
+	if server := arguments["server"]; server != nil && server != "" {
+		return errand{}, router.Errorf(router.BadRequest, "arguments.server: leave it out, and name the server beside tool")
+	}
+	return errand{router: t.Router(), tool: p, arguments: arguments}.checked()
+}
+
+// toolNamed returns nil for any other name, also that of a procedure which is no tool.
+func (t Tools) toolNamed(name string) *router.Procedure {
+	for _, p := range t.Router().Procedures() {
+		if p.IsTool() && p.ToolName() == name {
+			return p
+		}
+	}
+	return nil
+}
+
+func (t Tools) errNoTool(ctx context.Context, name string) error {
 	var usable []string
 	for _, p := range t.Router().Procedures() {
-		switch {
-		case !p.IsTool():
-		case p.ToolName() != name:
-			if p.Allows(caller) == nil && router.IsOffered(ctx, p) {
-				usable = append(usable, p.ToolName())
-			}
-		case !router.IsOffered(ctx, p):
-			return errand{}, router.Errorf(router.Forbidden, "tool: %s is not among your tools; a toolset or the config's tools leaves it out", name)
-		case p.Allows(caller) != nil:
-			return errand{}, under("tool: "+name+": ", p.Allows(caller))
-		case arguments["server"] != nil && arguments["server"] != "":
-			return errand{}, router.Errorf(router.BadRequest, "arguments.server: leave it out, and name the server beside tool")
-		default:
-			return errand{router: t.Router(), tool: p, arguments: arguments}.checked()
+		if p.IsTool() && p.Allows(access.CallerOf(ctx)) == nil && router.IsOffered(ctx, p) {
+			usable = append(usable, p.ToolName())
 		}
 	}
 	if near, ok := spelling.Nearest(name, usable); ok {
-		return errand{}, router.Errorf(router.NotFound, "tool: there is none named %q; did you mean %s?", name, near)
+		return router.Errorf(router.NotFound, "tool: there is none named %q; did you mean %s?", name, near)
 	}
-	return errand{}, router.Errorf(router.NotFound, "tool: there is none named %q", name)
+	return router.Errorf(router.NotFound, "tool: there is none named %q", name)
 }
 
 // under puts a prefix before an error's message, and keeps its code.
@@ -77,62 +90,12 @@ func (e errand) checked() (_ errand, err error) {
 	return e, nil
 }
 
-// A verdict is how a call ended.
-type verdict int
-
-const (
-	succeeded verdict = iota
-	failed
-	held    // the gate ran nothing
-	skipped // it was not made
-	unknown // it was cut short, and may have taken effect
-)
-
-// An ending is what came of an errand.
-type ending struct {
-	verdict verdict
-	reason  string
-	result  json.RawMessage
-	err     error
-}
-
-func skip(reason string) ending { return ending{verdict: skipped, reason: reason} }
-
-const unknownPrefix = "outcome unknown"
-
 func (e errand) run(ctx context.Context) ending {
 	result, err := e.router.Call(ctx, e.tool.Path(), e.input())
-	if err == nil {
-		return judge(result)
+	if err != nil {
+		return judgeError(err, e.tool.Kind())
 	}
-	failure := router.AsError(err)
-	cutShort := failure.Code == router.Timeout || failure.Code == router.ClientClosedRequest
-	switch {
-	case strings.HasPrefix(failure.Message, unknownPrefix):
-		return ending{verdict: unknown, reason: failure.Message, err: err}
-	case cutShort && e.tool.Kind() == router.KindMutation:
-		return ending{verdict: unknown, reason: unknownPrefix + ": " + failure.Message, err: err}
-	}
-	return ending{verdict: failed, reason: failure.Message, err: err}
-}
-
-// judge reads a result by the fields that all results share. One with no ok is an answer, and so a success.
-func judge(result json.RawMessage) ending {
-	shared := struct {
-		OK    bool   `json:"ok"`
-		Error string `json:"error"`
-		gate.Preview
-	}{OK: true}
-	_ = json.Unmarshal(result, &shared) // text has none of them
-	switch {
-	case shared.RequiresConfirmation:
-		return ending{verdict: held, reason: "not run, because it needs a confirmation: " + shared.Reason, result: result}
-	case shared.OK:
-		return ending{verdict: succeeded, result: result}
-	case shared.Error == "":
-		shared.Error = "its result says ok: false"
-	}
-	return ending{verdict: failed, reason: shared.Error, result: result}
+	return judge(result)
 }
 
 // rehearse returns what the errand needs confirmed, and runs nothing. Its ending
@@ -144,9 +107,9 @@ func (e errand) rehearse(ctx context.Context) (risks []gate.Risk, end ending) {
 	risks, reached := gate.Rehearse(ctx, func(ctx context.Context) { end = e.run(ctx) })
 	switch {
 	case !reached && end.err == nil:
-		return nil, ending{verdict: failed, err: router.Errorf(router.PreconditionFailed, "%s", end.reason)}
+		return nil, failure(router.Errorf(router.PreconditionFailed, "%s", end.reason))
 	case !reached:
-		return nil, ending{verdict: failed, err: end.err}
+		return nil, failure(end.err)
 	case len(risks) == 0:
 		return nil, ending{}
 	}

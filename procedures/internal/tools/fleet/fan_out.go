@@ -32,6 +32,7 @@ func (f fanOut) rehearse(ctx context.Context) ([]gate.Risk, []ending) {
 // run returns an ending for each server, also when ctx ends.
 func (f fanOut) run(ctx context.Context) []ending {
 	endings := make([]ending, len(f.servers))
+	scheduled := scheduledRunOf(ctx)
 	var finished atomic.Int64
 	runOn := func(i int) {
 		report := func(step string) {
@@ -42,7 +43,12 @@ func (f fanOut) run(ctx context.Context) []ending {
 			return
 		}
 		report("running " + f.tool.ToolName())
-		endings[i] = f.with("server", f.servers[i]).run(router.WithProgress(ctx, func(p router.Progress) { report(p.Message) }))
+		ctx := router.WithProgress(ctx, func(p router.Progress) { report(p.Message) })
+		if scheduled != nil {
+			endings[i] = scheduled.on(ctx, f.servers[i], f.errand)
+		} else {
+			endings[i] = f.with("server", f.servers[i]).run(ctx)
+		}
 		finished.Add(1)
 		report("finished")
 	}
@@ -58,5 +64,8 @@ func (f fanOut) run(ctx context.Context) []ending {
 		}
 	}
 	all.Wait()
+	if scheduled != nil {
+		scheduled.sumUp(f.servers, endings)
+	}
 	return endings
 }

@@ -181,6 +181,7 @@ func TestAFaultyRequestTouchesNoServer(t *testing.T) {
 		{n.App, everyServer, "rcon_exec", args{"command": "echo touched", "server": "eu"}, router.BadRequest, "arguments.server"},
 		{n.App, everyServer, "servers_list", nil, router.BadRequest, "by itself"},
 		{n.App, everyServer, "on_servers", args{"servers": everyServer, "tool": "rcon_exec", "arguments": echo}, router.BadRequest, "by itself"},
+		{n.App, everyServer, "schedule_set", args{"name": "a", "cron": "@daily", "tool": "rcon_exec", "arguments": echo}, router.BadRequest, "by itself"},
 		{n.App, everyServer, "keys.create", args{"name": "a", "role": "admin"}, router.NotFound, "none named"},
 		{n.App, everyServer, "files_save", nil, router.NotFound, "none named"},
 		{n.App, everyServer, "fix_error", nil, router.NotFound, "none named"},

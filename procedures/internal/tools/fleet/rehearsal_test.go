@@ -22,6 +22,7 @@ func TestEveryGatedToolStopsAtTheGateInARehearsal(t *testing.T) {
 		"cfg.exec":     {{"name": "plain"}, {"name": "risky", "confirm": true}},
 		"moderate":     {{"action": "say", "message": "rehearsed"}, {"action": "gag", "userid": n.games["default"].Join(5, 2, "Spy")}},
 		"server_power": {{"action": "start", "confirm": true}},
+		"schedule.set": {{"name": "a", "cron": "@daily", "tool": "bridge_status"}, {"name": "a", "delete": true}},
 		"on_servers":   {{"servers": everyServer, "tool": "write_file", "arguments": args{"path": "rehearsed.sp", "content": ""}, "confirm": true}},
 	}
 	for _, p := range n.Router().Procedures() {
@@ -29,7 +30,7 @@ func TestEveryGatedToolStopsAtTheGateInARehearsal(t *testing.T) {
 			t.Errorf("%s is gated: add a call here for each way through it, and make each reach Hold or HoldFor", p.Path())
 		}
 		for _, input := range calls[p.Path()] {
-			if input["tool"] == nil {
+			if input["servers"] == nil {
 				input["server"] = "default"
 			}
 			var result args

@@ -5,6 +5,10 @@ package fleet
 
 import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/audit"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/schedules"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -12,4 +16,12 @@ type Tools struct {
 	Servers *game.Fleet
 	// Router is a function because the router is built from these tools.
 	Router func() *router.Router
+
+	Schedules *schedules.Book
+	Directory *access.Directory
+	Audit     *audit.Log
+	Mask      secret.Mask
+	// Offers and NeedsPerson are what the config allows agents, which goes on binding their schedules.
+	Offers      func(*router.Procedure) bool
+	NeedsPerson bool
 }

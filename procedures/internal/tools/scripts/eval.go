@@ -17,7 +17,7 @@ const EvalDoc = `Run SourcePawn statements once in the live server, and return w
 
 type evalInput struct {
 	game.Target
-	Code     string   `json:"code" validate:"required,max=1000000" audit:"length" jsonschema_description:"The statements."`
+	Code     string   `json:"code" validate:"required,max=1000000" audit:"source" jsonschema_description:"The statements."`
 	Includes []string `json:"includes,omitempty" validate:"max=32" jsonschema_description:"Includes beyond sourcemod, such as sdktools or tf2_stocks."`
 	brief.Option
 }

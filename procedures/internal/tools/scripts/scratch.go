@@ -26,7 +26,7 @@ const RunDoc = "Compile a whole SourcePawn plugin from text and load it into the
 type runScratchInput struct {
 	game.Target
 	Description string `json:"description" validate:"required,max=500" jsonschema_description:"What it is for, as list_scratch shows it."`
-	Source      string `json:"source" validate:"required,max=1000000" audit:"length" jsonschema_description:"The plugin's whole text."`
+	Source      string `json:"source" validate:"required,max=1000000" audit:"source" jsonschema_description:"The plugin's whole text."`
 	brief.Option
 }
 

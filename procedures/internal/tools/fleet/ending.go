@@ -1,0 +1,67 @@
+package fleet
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
+	"github.com/sourcemod-mcp/sourcemod-mcp/router"
+)
+
+// A verdict is how a call ended.
+type verdict int
+
+const (
+	succeeded verdict = iota
+	failed
+	held    // the gate ran nothing
+	skipped // it was not made
+	unknown // it was cut short, and may have taken effect
+)
+
+// An ending is what came of an errand.
+type ending struct {
+	verdict verdict
+	reason  string
+	result  json.RawMessage
+	err     error
+}
+
+func skip(reason string) ending { return ending{verdict: skipped, reason: reason} }
+
+const unknownPrefix = "outcome unknown"
+
+func failure(err error) ending {
+	return ending{verdict: failed, reason: router.AsError(err).Message, err: err}
+}
+
+// judgeError tells a call that failed from one that may have taken effect.
+func judgeError(err error, kind router.Kind) ending {
+	end, code := failure(err), router.AsError(err).Code
+	switch {
+	case strings.HasPrefix(end.reason, unknownPrefix):
+		end.verdict = unknown
+	case kind == router.KindMutation && (code == router.Timeout || code == router.ClientClosedRequest):
+		end.verdict, end.reason = unknown, unknownPrefix+": "+end.reason
+	}
+	return end
+}
+
+// judge reads a result by the fields that all results share. One with no ok is an answer, and so a success.
+func judge(result json.RawMessage) ending {
+	shared := struct {
+		OK    bool   `json:"ok"`
+		Error string `json:"error"`
+		gate.Preview
+	}{OK: true}
+	_ = json.Unmarshal(result, &shared) // text has none of them
+	switch {
+	case shared.RequiresConfirmation:
+		return ending{verdict: held, reason: "not run, because it needs a confirmation: " + shared.Reason, result: result}
+	case shared.OK:
+		return ending{verdict: succeeded, result: result}
+	case shared.Error == "":
+		shared.Error = "its result says ok: false"
+	}
+	return ending{verdict: failed, reason: shared.Error, result: result}
+}
