@@ -36,6 +36,9 @@ type Preview struct {
 	Shown string `json:"shown,omitempty"`
 }
 
+// NothingSent begins every hint. In a rehearsal the gate adds no more to it.
+const NothingSent = "Nothing was sent."
+
 // Hold returns a preview if the console line must wait for a confirmation. Call
 // it on every path, before changing anything: a call that asks a person runs
 // twice, and one that is rehearsed must end here.
@@ -87,6 +90,6 @@ func (c Confirmation) hold(ctx context.Context, whole Risk, risks []Risk, toAsk 
 	}
 	return Preview{
 		RequiresConfirmation: true, Action: whole.Command, Reason: whole.Reason,
-		Hint: strings.TrimSpace("Nothing was sent. " + hint), Command: whole.Line, Shown: shown,
+		Hint: strings.TrimSpace(NothingSent + " " + hint), Command: whole.Line, Shown: shown,
 	}, true
 }

@@ -28,7 +28,7 @@ func (r Risk) digest() string {
 
 // EndsProcess reports whether the game would exit, and so give no answer that tells what came of it.
 func (r Risk) EndsProcess() bool {
-	lines := r.Line + "\n" + r.Evidence
+	lines := r.Line + "\n" + r.Evidence // of a file, that is its gated commands
 	return slices.ContainsFunc(plugin.Split(lines), func(command plugin.Command) bool {
 		finding, _ := Check(lines[command.Args[0].Start:command.Args[len(command.Args)-1].End])
 		return slices.Contains([]string{"quit", "exit", "_restart", "crash"}, finding.Command)

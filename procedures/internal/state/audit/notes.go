@@ -18,6 +18,7 @@ import (
 	"encoding/json"
 	"sync"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -46,8 +47,9 @@ type notes struct {
 type notesKey struct{}
 
 // note edits the notes of the call in ctx, if that call is being audited.
+// A rehearsal is not, and the notes in its context are another call's.
 func note(ctx context.Context, edit func(*notes)) {
-	if n, ok := ctx.Value(notesKey{}).(*notes); ok {
+	if n, ok := ctx.Value(notesKey{}).(*notes); ok && !gate.IsRehearsal(ctx) {
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		edit(n)
@@ -101,11 +103,7 @@ type relayedInput struct {
 // NoteArguments records a field that its tag hides as the input of p, and so
 // shows as much of it as a call of p itself would.
 func NoteArguments(ctx context.Context, field string, p *router.Procedure, raw json.RawMessage) {
-	note(ctx, func(n *notes) {
-		if n.relayed == nil { // else this is a rehearsal inside the call that is being audited
-			n.relayed = &relayedInput{field, p, raw}
-		}
-	})
+	note(ctx, func(n *notes) { n.relayed = &relayedInput{field, p, raw} })
 }
 
 // notingAnswers records what comes of the questions that a call puts to a person.

@@ -44,10 +44,13 @@ func (t Tools) Set(ctx context.Context, in setInput) (out Changed, err error) {
 	case in.Remove && edit.Before == nil && !t.gameHas(ctx, s.Roster, edit.Who):
 		return out, router.Errorf(router.NotFound, "%s", strings.Join(append([]string{fmt.Sprintf("neither file has the admin %s", edit.Who)}, s.Faults()...), "; "))
 	}
+	var finding gate.Finding
 	if reason := danger(s.Roster, edit); reason != "" {
-		if held, needed := in.HoldFor(ctx, gate.Finding{Command: "admins_set", Reason: reason}, reloadCommand, details(edit)...); needed {
-			return Changed{Preview: held}, nil
-		}
+		// The details do not name the admin's identity, and a confirmation must not pass to another.
+		finding = gate.Finding{Command: "admins_set", Reason: reason, Evidence: fmt.Sprint(edit.Who, details(edit))}
+	}
+	if held, needed := in.HoldFor(ctx, finding, reloadCommand, details(edit)...); needed {
+		return Changed{Preview: held}, nil
 	}
 
 	if out.HistoryID, err = t.write(ctx, s, edit.Written); err != nil {

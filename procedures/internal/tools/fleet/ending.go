@@ -23,6 +23,8 @@ const (
 type ending struct {
 	verdict verdict
 	reason  string
+	// caution is what a rehearsed tool added to its preview, such as that a map is not installed.
+	caution string
 	result  json.RawMessage
 	err     error
 }
@@ -57,7 +59,8 @@ func judge(result json.RawMessage) ending {
 	_ = json.Unmarshal(result, &shared) // text has none of them
 	switch {
 	case shared.RequiresConfirmation:
-		return ending{verdict: held, reason: "not run, because it needs a confirmation: " + shared.Reason, result: result}
+		reason := "not run, because it needs a confirmation: " + shared.Reason
+		return ending{verdict: held, reason: reason, caution: strings.TrimPrefix(shared.Hint, gate.NothingSent), result: result}
 	case shared.OK:
 		return ending{verdict: succeeded, result: result}
 	case shared.Error == "":

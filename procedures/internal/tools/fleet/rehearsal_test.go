@@ -15,12 +15,14 @@ func TestEveryGatedToolStopsAtTheGateInARehearsal(t *testing.T) {
 	n := startNetwork(t, func(c *procedures.Config) { c.Commands = &procedures.Commands{Start: []string{"no-such-program"}} })
 	n.putCfg("default", "plain.cfg", "echo rehearsed\n")
 	n.putCfg("default", "risky.cfg", "echo rehearsed; quit\n")
+	n.putCfg("default", "../addons/sourcemod/configs/admins_simple.ini", "")
 	calls := map[string][]args{
 		"rcon_exec":    {{"command": "echo rehearsed"}, {"command": "echo rehearsed; quit", "confirm": true}},
 		"send_intent":  {{"action": "rehearsed"}, {"action": "record_events", "payload": args{"enabled": false}}, {"action": "console", "payload": args{"command": "echo rehearsed"}}},
 		"cvar.set":     {{"name": "hostname", "value": "rehearsed"}},
 		"cfg.exec":     {{"name": "plain"}, {"name": "risky", "confirm": true}},
 		"moderate":     {{"action": "say", "message": "rehearsed"}, {"action": "gag", "userid": n.games["default"].Join(5, 2, "Spy")}},
+		"admins.set":   {{"identity": "[U:1:6]", "flags": "c"}, {"identity": "[U:1:6]", "flags": "z", "confirm": true}},
 		"server_power": {{"action": "start", "confirm": true}},
 		"schedule.set": {{"name": "a", "cron": "@daily", "tool": "bridge_status"}, {"name": "a", "delete": true}},
 		"on_servers":   {{"servers": everyServer, "tool": "write_file", "arguments": args{"path": "rehearsed.sp", "content": ""}, "confirm": true}},

@@ -46,38 +46,45 @@ const needsProcess = "A sourcemod-mcp process must be running when a run is due:
 
 func (t Tools) SetSchedule(ctx context.Context, in setScheduleInput) (ScheduleChange, error) {
 	caller, name := access.CallerOf(ctx), strings.TrimSpace(in.Name)
-	var s schedules.Schedule
-	var risks []gate.Risk
+	var d draft
 	if !in.Delete {
 		var err error
-		if s, risks, err = t.prepare(ctx, name, in); err != nil {
+		if d, err = t.prepare(ctx, name, in); err != nil {
 			return ScheduleChange{}, err
 		}
 	}
 	wish := fmt.Sprintf("make the schedule %q, which runs %s at the cron times %q (%s) and does not ask again", name, in.Tool, in.Cron, cmp.Or(in.Timezone, "local time"))
-	if preview, needed := in.HoldAll(ctx, wish, risks); needed {
+	if preview, needed := in.HoldAll(ctx, wish, d.risks); needed {
+		preview.Reason += "." + d.caution
 		return ScheduleChange{Preview: preview}, nil
 	}
 	if in.Delete {
 		return ScheduleChange{OK: true, Deleted: true}, t.Schedules.Delete(ctx, caller, name)
 	}
-	next, replaced, err := t.Schedules.Put(ctx, caller, s)
-	return ScheduleChange{OK: true, NextRun: next, Replaced: replaced, Note: needsProcess}, err
+	next, replaced, err := t.Schedules.Put(ctx, caller, d.schedule)
+	return ScheduleChange{OK: true, NextRun: next, Replaced: replaced, Note: needsProcess + d.caution}, err
 }
 
-// prepare checks all that can be checked today, and returns what a run would need confirmed.
-func (t Tools) prepare(ctx context.Context, name string, in setScheduleInput) (s schedules.Schedule, _ []gate.Risk, _ error) {
+// A draft is a schedule that is not stored yet, and what the rehearsal of its call has shown.
+type draft struct {
+	schedule schedules.Schedule
+	risks    []gate.Risk
+	caution  string
+}
+
+// prepare checks all that can be checked today.
+func (t Tools) prepare(ctx context.Context, name string, in setScheduleInput) (draft, error) {
 	mask := t.maskFor(ctx)
 	switch {
 	case name == "" || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) || mask.Text(name) != name:
-		return s, nil, router.Errorf(router.BadRequest, "name: must be one line of visible text, with no key or password in it")
+		return draft{}, router.Errorf(router.BadRequest, "name: must be one line of visible text, with no key or password in it")
 	case in.Cron == "":
-		return s, nil, router.Errorf(router.BadRequest, "cron: is required, except with delete")
+		return draft{}, router.Errorf(router.BadRequest, "cron: is required, except with delete")
 	case in.Tool == "":
-		return s, nil, router.Errorf(router.BadRequest, "tool: is required, except with delete")
+		return draft{}, router.Errorf(router.BadRequest, "tool: is required, except with delete")
 	}
 	if _, err := schedules.ParseTimetable(in.Cron, in.Timezone); err != nil {
-		return s, nil, err
+		return draft{}, err
 	}
 	if server, named := in.Arguments["server"].(string); named && (in.Server == "" || in.Server == server) {
 		in.Server, in.Arguments = server, maps.Clone(in.Arguments)
@@ -85,27 +92,28 @@ func (t Tools) prepare(ctx context.Context, name string, in setScheduleInput) (s
 	}
 	e, err := t.newErrand(ctx, in.Tool, in.Arguments)
 	if err != nil {
-		return s, nil, err
+		return draft{}, err
 	}
 	audit.NoteArguments(ctx, "arguments", e.tool, e.input())
 	call := schedules.Call{
 		Tool: in.Tool, Arguments: e.input(), OnlyWhenEmpty: in.OnlyWhenEmpty, ByAgent: router.HasAsker(ctx), Approved: gate.NeedsPerson(ctx),
 	}
 	if call.Server, err = t.serverFor(ctx, e, in); err != nil {
-		return s, nil, err
+		return draft{}, err
 	}
 	if err := t.checkStorable(ctx, e); err != nil {
-		return s, nil, err
+		return draft{}, err
 	}
 	if call.Server != "" {
 		e = e.with("server", call.Server)
 	}
 	risks, rehearsed := e.rehearse(ctx)
 	if rehearsed.err != nil {
-		return s, nil, under("nothing was scheduled, because the call would fail now: ", rehearsed.err)
+		return draft{}, under("nothing was scheduled, because the call would fail now: ", rehearsed.err)
 	}
 	call.Consent = gate.ConsentTo(risks)
-	return schedules.Schedule{Name: name, Cron: strings.TrimSpace(in.Cron), Timezone: in.Timezone, Call: call}, risks, nil
+	s := schedules.Schedule{Name: name, Cron: strings.TrimSpace(in.Cron), Timezone: in.Timezone, Call: call}
+	return draft{s, risks, rehearsed.caution}, nil
 }
 
 // serverFor names the server even where there is only one, as the config may gain another.

@@ -179,6 +179,18 @@ func TestWhatCannotBeScheduled(t *testing.T) {
 	schedule(limited, job("guess", "moderate", args{"action": "say", "message": n.games["eu"].RCONPassword}, args{"server": "us"}))
 }
 
+func TestAMisspeltMapIsPointedOutWhenItIsScheduled(t *testing.T) {
+	t.Parallel()
+	n := startNetwork(t)
+	apptest.PutFile(t, n.Config.Servers["eu"].Paths.GameRoot+"/maps/cp_badlands.bsp", "")
+	for _, confirm := range []bool{false, true} {
+		got := apptest.Call[fleet.ScheduleChange](n.App, "schedule.set", job("a", "moderate", args{"action": "change_map", "map": "cp_badland"}, args{"confirm": confirm}))
+		if got.OK != confirm || !strings.Contains(got.Reason+got.Note, "did you mean cp_badlands") {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
 func TestWhoseScheduleOneMaySeeReplaceAndDelete(t *testing.T) {
 	t.Parallel()
 	n := startNetwork(t)
