@@ -43,6 +43,9 @@ func (c *demoCommand) Run(ctx context.Context, term *terminal) error {
 		if err := installDemoPackage(ctx, app, config); err != nil {
 			return err
 		}
+		if err := scheduleDemoJobs(ctx, app); err != nil {
+			return err
+		}
 		if err := announceDemo(ctx, term, app, config); err != nil {
 			return err
 		}

@@ -48,11 +48,11 @@ func TestPanelShowsEachRoleItsOwn(t *testing.T) {
 	b.click("Manage Ann")
 	b.sees("Address", "Kick")
 	b.press(kb.Escape)
-	wantPages("Overview", "Players", "Maps", "Health", "Plugins", "Activity", "Settings")
+	wantPages("Overview", "Players", "Maps", "Health", "Plugins", "Schedules", "Activity", "Settings")
 
 	owner.mutate("accounts.set_role", object{"name": "guest", "role": "admin"})
 	b.sees("Console")
-	wantPages("Overview", "Players", "Maps", "Health", "Console", "Plugins", "Files", "Activity", "Settings")
+	wantPages("Overview", "Players", "Maps", "Health", "Console", "Plugins", "Files", "Schedules", "Activity", "Settings")
 
 	owner.mutate("accounts.delete", object{"name": "guest"})
 	b.sees("Sign in")

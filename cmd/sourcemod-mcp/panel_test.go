@@ -178,7 +178,7 @@ func TestPanelInTheDemo(t *testing.T) {
 	b.setPassword(s.printed(`(\S+/setup#\w+)`))
 	b.sees("RED", "BLU", " killed ")
 	b.inspect("overview")
-	for _, name := range []string{"Players", "Bans", "Admins", "Maps", "Plugins", "Packages", "Files", "Scratch", "Errors", "Events"} {
+	for _, name := range []string{"Players", "Bans", "Admins", "Maps", "Plugins", "Packages", "Files", "Scratch", "Errors", "Events", "Schedules"} {
 		b.goTo(name)
 		b.until("document.querySelector('h1').innerText === %s", name)
 		b.inspect("demo-" + strings.ToLower(name))

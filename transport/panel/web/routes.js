@@ -16,6 +16,7 @@ import { packagesPage } from "./pages/packages.js";
 import { playersPage } from "./pages/players.js";
 import { pluginsPage } from "./pages/plugins.js";
 import { proceduresPage } from "./pages/procedures.js";
+import { schedulesPage } from "./pages/schedules.js";
 import { scratchPage } from "./pages/scratch.js";
 import { settingsPage } from "./pages/settings.js";
 
@@ -90,7 +91,7 @@ export const sections = [
   {
     title: "Schedules",
     symbol: "schedules",
-    pages: [],
+    pages: [{ path: "/schedules", title: "Schedules", needs: "schedule.list", draw: schedulesPage }],
   },
   {
     title: "Activity",

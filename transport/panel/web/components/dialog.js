@@ -90,11 +90,12 @@ export function tell(title, ...body) {
  * Makes a call that is behind the confirmation gate. If the gate holds it, this gives the reason and asks,
  * and asks again if what would run has changed meanwhile.
  * @template {Preview} Result
- * @param {{ signal: AbortSignal, server?: string }} view
+ * @param {{ signal: AbortSignal, server?: string | false }} view
  * @param {(confirmation: Confirmation) => Promise<Result>} send
+ * @param {{ title: string, submit: string }} [wording]
  * @returns {Promise<Result | undefined>} undefined if the user declined, or has left the page
  */
-export async function gated({ signal, server }, send) {
+export async function gated({ signal, server }, send, wording = { title: "Run this command?", submit: "Run it" }) {
   /** @type {Result | undefined} */
   let result = await send({});
   for (let again = false; result?.requiresConfirmation; again = true) {
@@ -105,13 +106,12 @@ export async function gated({ signal, server }, send) {
     /** @type {[PromiseSettledResult<Result>] | undefined} */
     const sent = await ask({
       server,
-      title: "Run this command?",
+      ...wording,
       body: [
         again && notice("warn", "Nothing was run: it has changed since you were asked."),
         output(command),
         h("p", {}, reason),
       ],
-      submit: "Run it",
       danger: true,
       // A failure goes to the caller too. Left in the dialog, Cancel would pass it off as never sent.
       action: () => Promise.allSettled([send({ confirm: true, shown })]),

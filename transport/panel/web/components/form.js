@@ -83,7 +83,9 @@ export function select(options, chosen, props = {}) {
 /** @param {string} label */
 export function checkbox(label) {
   const box = h("input", { type: "checkbox" });
-  return { element: h("label", { class: "checkbox" }, box, label), checked: () => box.checked };
+  /** @param {boolean} wanted */
+  const check = (wanted) => (box.checked = wanted);
+  return { element: h("label", { class: "checkbox" }, box, label), checked: () => box.checked, check };
 }
 
 /**

@@ -139,7 +139,8 @@ function row(entry, signal, mayOpen) {
 }
 
 /** @param {Activity} entry */
-function origin({ device, account, address }) {
+function origin({ device, account, address, schedule }) {
+  if (schedule) return `by the schedule ${schedule}`;
   if (device.startsWith("agent-")) return `${account}'s key`;
   if (device === session.status.device) return "this browser";
   return device.startsWith("browser") || !device ? `a browser${address ? ` at ${address}` : ""}` : device;
