@@ -8,6 +8,7 @@ import (
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remote"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/packages/archive"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/pawn/rollout"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
@@ -32,7 +33,9 @@ func (p *Packages) planInstall(ctx context.Context, r release) (*Plan, error) {
 		return nil, router.Errorf(router.Conflict, "the installed package %s has no file in common with this one: give name, as %[1]s to replace it, or another to have both", r.name)
 	}
 	for i, name := range plan.next.names() {
-		router.ReportProgress(ctx, router.Progress{Done: float64(i), Total: float64(len(r.files)), Message: "comparing with the server's files"})
+		if i%archive.FilesPerReport == 0 {
+			router.ReportProgress(ctx, router.Progress{Done: float64(i), Total: float64(len(r.files)), Message: "comparing with the server's files"})
+		}
 		was := earlier[identity(name)]
 		if was != "" && whenOn(was) != whenOn(name) {
 			return nil, router.Errorf(router.Conflict, "the installed version has %s and this one has %s, which may be one file: remove the package first", was, name)

@@ -28,6 +28,9 @@ const (
 	maxEntries = 4 * MaxFiles
 )
 
+// FilesPerReport keeps a large release from flooding a client with reports of progress.
+const FilesPerReport = 50
+
 // An Archive is a release that has been unpacked.
 type Archive struct {
 	Name   string // of its file or folder
@@ -75,7 +78,9 @@ func (u *unpacker) add(ctx context.Context, rawName string, mode fs.FileMode, si
 	if err := u.names.add(name); err != nil {
 		return err
 	}
-	router.ReportProgress(ctx, router.Progress{Done: float64(len(u.files)), Message: "unpacking"})
+	if len(u.files)%FilesPerReport == 0 {
+		router.ReportProgress(ctx, router.Progress{Done: float64(len(u.files)), Message: "unpacking"})
+	}
 	from, err := open()
 	if err != nil {
 		return err

@@ -94,10 +94,10 @@ function position(start, end, size) {
 }
 
 /**
- * @param {Element} pager
+ * @param {Element} parent
  * @param {number} share 0 for the top, 1 for the bottom
  */
-function scrollPage(pager, share) {
-  const page = pager.querySelector(".page");
+function scrollPage(parent, share) {
+  const page = parent.querySelector(".page");
   page?.scrollTo(0, share * page.scrollHeight);
 }

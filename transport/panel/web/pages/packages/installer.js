@@ -16,7 +16,7 @@ import { dropZone, fileChooser } from "./choose.js";
 import { outcomeOf } from "./outcome.js";
 import { previewOf, titleOf } from "./preview.js";
 import { progressBar, withProgress } from "./progress.js";
-import { upload } from "./upload.js";
+import { sendFile } from "./upload.js";
 
 /**
  * A release on its way from the user's choice to its install.
@@ -87,7 +87,7 @@ export function installer({ server, signal }, changed) {
     const sent = (done) => bar.set({ done, total: file.size, message: `sent ${bytes(done)} of ${bytes(file.size)}` });
     sent(0);
     draw(mine, `Uploading ${file.name}`, bar.element);
-    await upload(server, file, mine.life.signal, sent).then(
+    await sendFile(server, file, mine.life.signal, sent).then(
       (id) => preview(Object.assign(mine, { release: { name, upload: id } })),
       (error) => fail(mine, error),
     );

@@ -15,7 +15,7 @@ const overBudgetMilliseconds = 5000;
  * @param {(sent: number) => void} report
  * @returns {Promise<string>} the id of the upload
  */
-export async function upload(server, file, until, report) {
+export async function sendFile(server, file, until, report) {
   const { upload } = await mutate("packages.begin_upload", { server, fileName: file.name, size: file.size });
   // A beacon is sent even as the tab closes. If it is lost, the upload expires.
   const discard = () =>
