@@ -200,7 +200,11 @@ func TestLiveBridgeIgnoresAnotherExtensionOfTheSameName(t *testing.T) {
 	t.Parallel()
 	plugintest.RequireMock(t)
 	live := plugintest.StartLive(t, plugintest.LiveOptions{Socket: true})
-	path := filepath.Join(live.GameDir, "addons", "sourcemod", "extensions", "x64", "socket.ext.so")
+	extensions := filepath.Join(live.GameDir, "addons", "sourcemod", "extensions")
+	path := filepath.Join(extensions, "x64", "socket.ext.so")
+	if _, err := os.Stat(path); err != nil { // a 32-bit server
+		path = filepath.Join(extensions, "socket.ext.so")
+	}
 	other := bytes.ReplaceAll(got(os.ReadFile(path))(t), []byte("SocketCreate\x00"), []byte("SomeoneElses\x00"))
 	// The file may be a link to one that other servers share.
 	if err := os.Remove(path); err != nil {

@@ -71,6 +71,9 @@ func Start(t testing.TB, config procedures.Config) *App {
 		GameRoot: given.GameRoot, Scripting: given.ScriptingDir, Plugins: given.PluginsDir,
 		Cfg: given.CfgDir, Scratch: given.ScratchDir, Spcomp: config.Compiler.SpcompBin,
 	})
+	for _, dir := range []*string{&paths.GameRoot, &paths.SourceMod, &paths.Scripting, &paths.Plugins, &paths.Cfg} {
+		*dir = filepath.FromSlash(*dir) // as results spell them
+	}
 	return &App{App: app, T: t, Caller: app.Owner("test"), Config: config, Logs: logs, Paths: paths}
 }
 
