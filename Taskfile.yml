@@ -14,6 +14,11 @@ tasks:
     desc: Run the tests on real SourceMod and spcomp (docs/testing.md)
     cmd: go test -count 1 -p 1 -v -run '^TestLive' ./... {{.CLI_ARGS}}
 
+  wine:
+    desc: Run the Windows build's tests under Wine (docs/testing.md)
+    env: {GOOS: windows, CGO_ENABLED: "0"}
+    cmd: go test -short -vet=off -timeout 30m -exec {{.WINE | default "wine-for-go"}} -skip '^TestLive' {{.CLI_ARGS | default "./..."}}
+
   bench:
     desc: Run the benchmarks (docs/performance.md)
     cmds:
