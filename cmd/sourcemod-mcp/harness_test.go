@@ -161,6 +161,8 @@ func initLive(t testing.TB, game *plugintest.Live) string {
 	putFile(t, filepath.Join(game.GameDir, "cfg", "server.cfg"), `rcon_password "`+game.RCONPassword+`"`)
 	config := filepath.Join(t.TempDir(), "config.json")
 	runProgram(t, "init", game.GameDir, config, "--rcon-port", rconPort, "--socket-port", strconv.Itoa(freePort(t))).want(t, 0)
+	// Tests that serve the panel run side by side, so none can have the default port.
+	putFile(t, config, strings.Replace(fileText(t, config), "{", `{"http": {"port": `+strconv.Itoa(freePort(t))+`},`, 1))
 	game.Load("mcp_bridge")
 	return config
 }

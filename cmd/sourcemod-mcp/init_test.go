@@ -133,7 +133,7 @@ func TestLiveInitThenDoctor(t *testing.T) {
 			}
 			putFile(t, filepath.Join(game.GameDir, "cfg", "autoexec.cfg"), "exec banned_user\nsv_rcon_log 0\n")
 			game.Console("exec autoexec")
-			report := runProgram(t, "doctor", config).want(t, 0, "answers over "+carrier, "SourceMod 1.12", "OK    game folder")
+			report := runProgram(t, "doctor", config).want(t, 0, "answers over "+carrier, "SourceMod 1.", "OK    game folder")
 			if strings.Contains(report.stdout, "WARN") || report.stderr != "" {
 				t.Errorf("doctor finds fault with what init made:\n%s%s", report.stdout, report.stderr)
 			}

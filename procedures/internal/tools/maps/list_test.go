@@ -2,7 +2,6 @@ package maps_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/gamefstest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs/remotetest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/maps"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/players"
@@ -120,9 +120,7 @@ func TestMapsBehindLinksCount(t *testing.T) {
 	shared, folder := t.TempDir(), filepath.Dir(app.Plant("maps/ctf_2fort.bsp", "VBSP"))
 	apptest.PutFile(t, shared+"/cp_shared.bsp", "VBSP")
 	for _, name := range []string{"cp_shared.bsp", "cp_gone.bsp"} {
-		if err := os.Symlink(filepath.Join(shared, name), filepath.Join(folder, name)); err != nil {
-			t.Skip(err)
-		}
+		gamefstest.Link(t, filepath.Join(shared, name), filepath.Join(folder, name))
 	}
 	want(t, "maps", list(app).Maps, "[cp_shared ctf_2fort]")
 }
