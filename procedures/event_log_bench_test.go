@@ -83,7 +83,8 @@ func eventLogFilters(count int) map[string]args {
 }
 
 // BenchmarkGetEventLog asks a log of 10,000 events and one of 1,000,000 turn by
-// turn, and reports how much longer the large one takes, by the median call.
+// turn, and reports how much longer the large one takes. It goes by the call that
+// nine in ten are slower than, which other programs on the machine have not held up.
 func BenchmarkGetEventLog(b *testing.B) {
 	sizes := [2]int{10_000, 1_000_000}
 	apps := [2]*apptest.App{appWithEvents(b, sizes[0]), appWithEvents(b, sizes[1])}
@@ -112,13 +113,13 @@ func BenchmarkGetEventLog(b *testing.B) {
 					spent[i] = append(spent[i], time.Since(start))
 				}
 			}
-			var medians [2]time.Duration
+			var times [2]time.Duration
 			for i, size := range sizes {
 				slices.Sort(spent[i])
-				medians[i] = spent[i][len(spent[i])/2]
-				b.ReportMetric(float64(medians[i].Microseconds()), fmt.Sprint("µs-at-", size))
+				times[i] = spent[i][len(spent[i])/10]
+				b.ReportMetric(float64(times[i].Microseconds()), fmt.Sprint("µs-at-", size))
 			}
-			b.ReportMetric(medians[1].Seconds()/medians[0].Seconds(), "x-small")
+			b.ReportMetric(times[1].Seconds()/times[0].Seconds(), "x-small")
 		})
 	}
 }

@@ -63,14 +63,33 @@ func (b bitmap) include(stored []byte) {
 	}
 }
 
-// combine changes b word by word, as far as other goes, and returns how many places that part then has.
-func (b bitmap) combine(other bitmap, change func(ours, theirs uint64) uint64) (count int) {
-	for at := 0; at+8 <= min(len(b), len(other)); at += 8 {
-		word := change(binary.LittleEndian.Uint64(b[at:]), binary.LittleEndian.Uint64(other[at:]))
-		binary.LittleEndian.PutUint64(b[at:], word)
+// load makes b a stored set.
+func (b bitmap) load(stored []byte) {
+	if len(stored) > 0 && stored[0] == asBitmap {
+		clear(b[copy(b, stored[1:]):])
+		return
+	}
+	clear(b)
+	b.include(stored)
+}
+
+// intersect keeps the places that other has too, and returns how many those are.
+// A search spends most of its time here, so it is a loop of its own.
+func (b bitmap) intersect(other bitmap) (count int) {
+	for ; len(b) >= 8 && len(other) >= 8; b, other = b[8:], other[8:] {
+		word := binary.LittleEndian.Uint64(b) & binary.LittleEndian.Uint64(other)
+		binary.LittleEndian.PutUint64(b, word)
 		count += bits.OnesCount64(word)
 	}
 	return count
+}
+
+// combine changes b word by word, as far as other goes.
+func (b bitmap) combine(other bitmap, change func(ours, theirs uint64) uint64) {
+	for at := 0; at+8 <= min(len(b), len(other)); at += 8 {
+		word := change(binary.LittleEndian.Uint64(b[at:]), binary.LittleEndian.Uint64(other[at:]))
+		binary.LittleEndian.PutUint64(b[at:], word)
+	}
 }
 
 // backward yields the places below end, from the highest. It passes over each block that skip names.

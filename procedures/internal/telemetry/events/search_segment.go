@@ -72,7 +72,7 @@ func (s *search) candidates(ctx context.Context, seg segment) (bitmap, error) {
 			if i == 0 {
 				copy(kept, next)
 			}
-			left = kept.combine(next, func(ours, theirs uint64) uint64 { return ours & theirs })
+			left = kept.intersect(next)
 		}
 		if left <= fewCandidates {
 			// What ruled out most here will likely do so in the next segment, so ask for it first.
@@ -98,11 +98,12 @@ func (s *search) candidates(ctx context.Context, seg segment) (bitmap, error) {
 func (s *search) placesOf(ctx context.Context, seg segment, terms []term, into bitmap) (found bool, err error) {
 	for _, t := range terms {
 		err := s.read(ctx, seg, t, t.seenBy(s.filter.Role), func(stored []byte) {
-			if !found {
-				clear(into)
+			if found {
+				into.include(stored)
+			} else {
+				into.load(stored)
 			}
 			found = true
-			into.include(stored)
 		})
 		if err != nil {
 			return false, err
