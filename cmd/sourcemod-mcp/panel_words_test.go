@@ -36,6 +36,9 @@ func TestPanelRewordsRefusalsForAPerson(t *testing.T) {
 		"The bridge does not answer; see bridge_status.":                                       "The bridge does not answer; see the Overview.",
 		"expiresInDays: must be at least 1":                                                    "The number of days must be at least 1",
 		"userid, steamid: kick needs exactly one of them":                                      "kick needs exactly one of them",
+		"Call profile while it lags, to learn why.":                                            "See the Health page.",
+		"The search is not finished; pass before to go on.":                                    "The search is not finished.",
+		"The game did not answer. Check that it is not frozen, and that rcon.port is right.":   "The game did not answer. Check that it is not frozen.",
 		// Other people's names are not ours.
 		`nobody is called "x; use rcon_exec"; no profile was taken`: `nobody is called "x; use rcon_exec"; no profile was taken`,
 		"cp_badlands lacks sv_gravity; see cfg/read_file.cfg":       "cp_badlands lacks sv_gravity; see cfg/read_file.cfg",

@@ -14,6 +14,10 @@ const places = new Map([
   ["list_bans", "the Bans page"],
   ["list_maps", "the Maps page"],
   ["history_list", "the Activity page"],
+  ["get_event_log", "the Events page"],
+  ["get_handles", "the Plugins page"],
+  ["get_incidents", "the Health page"],
+  ["profile", "the Health page"],
 ]);
 
 /** Names that would read badly with no more than spaces put in. */
@@ -27,7 +31,7 @@ const spellings = new Map([
 /** Quoted text is a player's, a file's or the game's, and is never reworded. */
 const quoted = /"(?:[^"\\\n]|\\.)*"|`[^`\n]*`/g;
 const clauseBreak = /(; |\. |: |, (?=or |so |and |then )|\n)/;
-const argumentAdvice = /\b[a-z]\w*: (?:true|false)\b|\b(?:[Pp]ass|give|with|set) [a-z]+[A-Z]\w*\b|\b[Cc]all again\b/;
+const argumentAdvice = /\b[a-z]\w*: (?:true|false)\b|\b(?:give|with|set) [a-z]+[A-Z]\w*\b|^(?:or |so )?(?:[Pp]ass \w|[Cc]all (?:again|with))/;
 
 /** Advice that only someone at the host can follow: a key of the config, or a command of ours. */
 const hostAdvice = /\b(?:rcon|socket|paths|limits|compiler|http|remote)\.[a-z]\w+|`sourcemod-mcp |\bthe config\b|[ (]\+ip\b/;
@@ -114,6 +118,8 @@ function withoutAgentAdvice(text) {
  * @returns {string | undefined} undefined if the clause is not for this user
  */
 function reworded(clause, blanked, essential) {
+  const page = places.get(/^Call (\w+)/.exec(clause)?.[1] ?? "");
+  if (page && essential) return `See ${page}`;
   let unfit = argumentAdvice.test(blanked) || (lacksHost() && hostAdvice.test(clause));
   const plain = clause.replace(word, (found, at) => {
     const before = blanked.slice(0, at);
@@ -121,7 +127,7 @@ function reworded(clause, blanked, essential) {
     const isTool =
       catalogue.toolNames.includes(found) && blanked[at] !== "#" && (found.includes("_") || /\b([Cc]all|[Uu]se) $/.test(before));
     if (!isTool) return found;
-    const place = /(^|\b(?:[Ss]ee|from|in) )$/.test(before) && places.get(found);
+    const place = /(^|\b(?:[Ss]ee|from|in) )$/.test(before) && !clause.startsWith(`${found} with `) && places.get(found);
     unfit ||= !place;
     return place || spelt(found);
   });
