@@ -31,7 +31,8 @@ const spellings = new Map([
 /** Quoted text is a player's, a file's or the game's, and is never reworded. */
 const quoted = /"(?:[^"\\\n]|\\.)*"|`[^`\n]*`/g;
 const clauseBreak = /(; |\. |: |, (?=or |so |and |then )|\n)/;
-const argumentAdvice = /\b[a-z]\w*: (?:true|false)\b|\b(?:give|with|set) [a-z]+[A-Z]\w*\b|^(?:or |so )?(?:[Pp]ass \w|[Cc]all (?:again|with))/;
+const argumentAdvice =
+  /\b[a-z]\w*: (?:true|false)\b|\b(?:give|with|set) [a-z]+[A-Z]\w*\b|^(?:or |so )?(?:[Pp]ass \w|[Cc]all (?:again|with))/;
 
 /** Advice that only someone at the host can follow: a key of the config, or a command of ours. */
 const hostAdvice = /\b(?:rcon|socket|paths|limits|compiler|http|remote)\.[a-z]\w+|`sourcemod-mcp |\bthe config\b|[ (]\+ip\b/;
