@@ -59,6 +59,7 @@ func (l *Link) Events(ctx context.Context, handle func(context.Context, []Event)
 		case flushed := <-l.inbox.flushes:
 			err = reader.fetch(ctx)
 			flushed <- err
+			poll.Reset(l.pollInterval()) // that was a poll too
 		}
 		if err != nil && ctx.Err() == nil {
 			l.log.Warn("events were not handled, and will be offered again", "error", err)

@@ -26,7 +26,7 @@ const recheckMilliseconds = 30_000;
  */
 export async function loadHealth(server, previous) {
   const at = Date.now();
-  const untroubled = previous?.link.responsive && previous.link.problems.length === 0 && !trouble(server);
+  const untroubled = previous?.link.responsive && !trouble(server);
   if (untroubled && at - previous.at < recheckMilliseconds) return previous;
   const link = await query("bridge_status", { server });
   if (link.responsive || !can("doctor")) {
