@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -109,6 +110,12 @@ func TestLivePanelLogsFewRCONLines(t *testing.T) {
 	b := openTab(t)
 	game := plugintest.StartLive(t, plugintest.LiveOptions{Tick: true})
 	config := initLive(t, game)
+	var sections object
+	if err := json.Unmarshal([]byte(fileText(t, config)), &sections); err != nil {
+		t.Fatal(err)
+	}
+	sections["http"] = object{"port": freePort(t)}
+	putFile(t, config, string(encode(t, sections)))
 	for i := range 24 {
 		game.Join(uint32(i+1), 2+i%2, fmt.Sprintf("A player's name %02d", i))
 	}
