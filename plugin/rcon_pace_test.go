@@ -41,6 +41,8 @@ func (g *loggingGame) answer(args []string) string {
 			return fmt.Sprintf("[SM] Listing %d plugins:\n", g.plugins)
 		}
 		return fmt.Sprintf("  Filename: %s.smx\n  File: %[1]s.ext\n", args[3])
+	case "mcp_bridge_plugins": // an earlier build lacks it, which costs the most commands
+		return ""
 	case "mcp_bridge_poll":
 		g.polls.Add(1)
 		return ""
