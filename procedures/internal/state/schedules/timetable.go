@@ -2,6 +2,8 @@ package schedules
 
 import (
 	"cmp"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files
@@ -28,7 +30,7 @@ func ParseTimetable(expression, zone string) (Timetable, error) {
 	if strings.Contains(expression, "TZ=") {
 		return Timetable{}, router.Errorf(router.BadRequest, "cron: give the time zone as timezone")
 	}
-	parsed, err := cron.ParseStandard(strings.TrimSpace(expression))
+	parsed, err := cron.ParseStandard(withSundayAsZero(strings.Fields(expression)))
 	if err != nil {
 		return Timetable{}, router.Errorf(router.BadRequest, "cron: %w; %s", err, cronAdvice)
 	}
@@ -43,6 +45,30 @@ func ParseTimetable(expression, zone string) (Timetable, error) {
 		return Timetable{}, router.Errorf(router.BadRequest, "cron: %q names a time that never comes", expression)
 	}
 	return t, nil
+}
+
+var endsAtSeven = regexp.MustCompile(`^(?:([0-7])-)?7(?:/([1-7]))?$`)
+
+// withSundayAsZero joins the fields. A crontab may call Sunday 7, which the parser does not take.
+func withSundayAsZero(fields []string) string {
+	const weekday, sunday = 4, 7
+	if len(fields) > weekday {
+		var days []string
+		for part := range strings.SplitSeq(fields[weekday], ",") {
+			match := endsAtSeven.FindStringSubmatch(part)
+			if match == nil {
+				days = append(days, part)
+				continue
+			}
+			first, _ := strconv.Atoi(cmp.Or(match[1], "7")) // the pattern allows only a digit
+			step, _ := strconv.Atoi(cmp.Or(match[2], "1"))
+			for day := first; day <= sunday; day += step {
+				days = append(days, strconv.Itoa(day%sunday))
+			}
+		}
+		fields[weekday] = strings.Join(days, ",")
+	}
+	return strings.Join(fields, " ")
 }
 
 // Next returns the first time after the given one, in the timetable's zone, or the zero time.

@@ -18,6 +18,9 @@ func TestTimesAcrossChangesOfTheClocks(t *testing.T) {
 		{"a midnight that is skipped", "@daily", "America/Santiago", "2027-09-04T12:00:00Z", "09-05 01:00-03, 09-06 00:00-03"},
 		{"the end of a leap year", "0 4 1 7 *", "Europe/Berlin", "2040-12-31T12:00:00Z", "07-01 04:00+02"},
 		{"a leap day", "0 0 29 feb *", "UTC", "2027-01-01T00:00:00Z", "02-29 00:00+00"},
+		{"Sunday as 7", "0 4 * * 7", "UTC", "2027-01-01T11:00:00Z", "01-03 04:00+00, 01-10 04:00+00"},
+		{"a range up to Sunday", "0 4 * * 2,6-7", "UTC", "2027-01-01T11:00:00Z", "01-02 04:00+00, 01-03 04:00+00, 01-05 04:00+00"},
+		{"steps that pass over Sunday", "0 4 * * 2-7/2", "UTC", "2027-01-01T11:00:00Z", "01-02 04:00+00, 01-05 04:00+00"},
 		{"weekdays by name", " 0 20 * * FRI,sun ", "Asia/Tokyo", "2027-01-01T11:00:00Z", "01-03 20:00+09, 01-08 20:00+09"},
 	} {
 		timetable, err := ParseTimetable(tt.cron, tt.zone)
@@ -64,7 +67,7 @@ func TestTimesThatAreRefused(t *testing.T) {
 		{"0 4 * *", "", "give minute, hour"},
 		{"0 0 4 * * *", "", "give minute, hour"},
 		{"61 * * * *", "", "above maximum"},
-		{"0 4 * * 7", "", "0 is Sunday"},
+		{"0 4 * * 8", "", "0 is Sunday"},
 		{"*/0 * * * *", "", "step"},
 		{"@every 1s", "", "*/15"},
 		{"TZ=UTC", "", "as timezone"},

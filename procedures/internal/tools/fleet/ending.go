@@ -49,19 +49,20 @@ func judgeError(err error, kind router.Kind) ending {
 	return end
 }
 
-// judge reads a result by the fields that all results share. One with no ok is an answer, and so a success.
+// judge reads a result by the fields that all results share. One with no ok is an answer,
+// and so a success, unless it has an error, as the status of a game that is down has.
 func judge(result json.RawMessage) ending {
-	shared := struct {
-		OK    bool   `json:"ok"`
+	var shared struct {
+		OK    *bool  `json:"ok"`
 		Error string `json:"error"`
 		gate.Preview
-	}{OK: true}
+	}
 	_ = json.Unmarshal(result, &shared) // text has none of them
 	switch {
 	case shared.RequiresConfirmation:
 		reason := "not run, because it needs a confirmation: " + shared.Reason
 		return ending{verdict: held, reason: reason, caution: strings.TrimPrefix(shared.Hint, gate.NothingSent), result: result}
-	case shared.OK:
+	case shared.OK == nil && shared.Error == "", shared.OK != nil && *shared.OK:
 		return ending{verdict: succeeded, result: result}
 	case shared.Error == "":
 		shared.Error = "its result says ok: false"

@@ -66,6 +66,9 @@ func under(prefix string, err error) error {
 	return router.Errorf(router.AsError(err).Code, "%s%w", prefix, err)
 }
 
+// hasUserID reports whether a player is named by a number that means someone else on another server, or after a restart.
+func (e errand) hasUserID() bool { return e.arguments["userid"] != nil }
+
 // with returns the errand with one more argument.
 func (e errand) with(name string, value any) errand {
 	arguments := router.Object{}

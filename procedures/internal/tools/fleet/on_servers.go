@@ -80,6 +80,9 @@ func (t Tools) newFanOut(ctx context.Context, in onServersInput) (fanOut, error)
 	if err != nil {
 		return fanOut{}, err
 	}
+	if len(servers) > 1 && e.hasUserID() {
+		return fanOut{}, router.Errorf(router.BadRequest, "arguments.userid: it is another player's on each server; give steamid")
+	}
 	return fanOut{errand: e, servers: servers, inOrder: in.StopOnFailure}, nil
 }
 

@@ -314,3 +314,22 @@ func TestProgressNamesEachServerAndCancellingStopsTheRest(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAGameThatIsDownIsNotOK(t *testing.T) {
+	t.Parallel()
+	n := startNetwork(t)
+	n.games["eu"].Kill()
+	got := apptest.Call[fleet.Results](n.App, "on_servers", args{"servers": everyServer, "tool": "bridge_status"})
+	wantSummary(t, got, "false default:ok eu:bad us:ok")
+}
+
+func TestAUserIDHoldsOnlyHereAndNow(t *testing.T) {
+	t.Parallel()
+	n := startNetwork(t)
+	gag := args{"action": "gag", "userid": n.games["eu"].Join(5, 2, "Spy")}
+	onEU := args{"servers": []string{"eu"}, "tool": "moderate", "arguments": gag}
+	n.Refuses("on_servers", args{"servers": everyServer, "tool": "moderate", "arguments": gag}, router.BadRequest, "give steamid")
+	n.Refuses("schedule.set", job("gag", "moderate", gag), router.BadRequest, "give steamid")
+	n.Refuses("schedule.set", job("gag", "on_servers", onEU), router.BadRequest, "give steamid")
+	wantSummary(t, apptest.Call[fleet.Results](n.App, "on_servers", onEU), "true eu:ok")
+}

@@ -24,7 +24,7 @@ func (t Tools) maskFor(ctx context.Context) secret.Mask {
 	return secret.Mask{}
 }
 
-// checkStorable refuses to schedule what the store must not keep: a secret, or a scratch script's source.
+// checkStorable refuses to schedule what the store must not keep: a secret, a scratch script's source, or a userid.
 func (t Tools) checkStorable(ctx context.Context, e errand) error {
 	if size := len(e.input()); size > maxStoredBytes {
 		return router.Errorf(router.PayloadTooLarge, "arguments: a schedule holds at most %d bytes, and these are %d", maxStoredBytes, size)
@@ -38,6 +38,9 @@ func (t Tools) checkStorable(ctx context.Context, e errand) error {
 			return under("arguments.", err)
 		}
 		return nil
+	}
+	if e.hasUserID() {
+		return router.Errorf(router.BadRequest, "arguments.userid: by the time of a run it may be another player's; give steamid")
 	}
 	tags := auditTags(e.tool.InputType())
 	for _, name := range slices.Sorted(maps.Keys(e.arguments)) {
