@@ -15,9 +15,19 @@ import (
 type Time struct {
 	// At is the zero time if the caller gave none.
 	At time.Time
+
+	isDate bool
 }
 
-var layouts = []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateTime, time.DateOnly}
+// End is the time as an upper bound, which takes in the whole of a date.
+func (t Time) End() time.Time {
+	if t.isDate {
+		return t.At.AddDate(0, 0, 1).Add(-time.Millisecond)
+	}
+	return t.At
+}
+
+var layouts = []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly}
 
 // UnmarshalText reads a time, or an age, which it counts back from now.
 func (t *Time) UnmarshalText(text []byte) error {
@@ -27,7 +37,7 @@ func (t *Time) UnmarshalText(text []byte) error {
 	}
 	for _, layout := range layouts {
 		if at, err := time.ParseInLocation(layout, string(text), time.Local); err == nil {
-			t.At = at
+			t.At, t.isDate = at, layout == time.DateOnly
 			return nil
 		}
 	}

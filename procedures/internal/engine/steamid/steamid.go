@@ -21,6 +21,8 @@ const forms = `(?:(?:\[|%5B)?U(?::|%3A)1(?::|%3A)(\d{1,10})(?:\]|%5D)?|STEAM_[0-
 var (
 	alone   = regexp.MustCompile(`(?i)^` + forms + `$`)
 	profile = regexp.MustCompile(`(?i)^(?:https?://)?(?:www\.)?steamcommunity\.com/profiles/` + forms + `(?:[/?#].*)?$`)
+	inText  = regexp.MustCompile(`(?i)\b` + forms + `\b`)
+	begun   = regexp.MustCompile(`(?i)\bSTEAM_\d:|\bU:\d:|\b7656\d{8}`)
 )
 
 // Parse reads [U:1:N], STEAM_X:Y:Z, the 17-digit form, or the address of a profile that holds one.
@@ -51,6 +53,19 @@ func Parse(text string) (id ID, ok bool) {
 	}
 	return ID(account), true
 }
+
+// Find returns the accounts in a text, such as a line that was copied from a log.
+func Find(text string) (ids []ID) {
+	for _, form := range inText.FindAllString(text, -1) {
+		if id, ok := Parse(form); ok && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// IsBegunIn reports whether text has the start of an id, be the rest right or not.
+func IsBegunIn(text string) bool { return begun.MatchString(text) }
 
 // IsCustomURL reports whether text is the address of a profile by a name that
 // its owner chose. Only Steam knows whose that is.

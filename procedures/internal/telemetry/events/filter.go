@@ -2,7 +2,10 @@ package events
 
 import (
 	"bytes"
+	"fmt"
+	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/steamid"
@@ -16,15 +19,23 @@ type Who struct {
 	name    string // folded
 }
 
-// ParseWho reads a SteamID in any form, and takes anything else for a part of a name.
+// ParseWho reads a SteamID in any form, also with what was copied around it, and takes anything else for a part of a name.
 // field is the argument that an error blames.
 func ParseWho(field, text string) (Who, error) {
 	if id, ok := steamid.Parse(text); ok {
 		return Who{SteamID: id}, nil
 	}
-	if steamid.IsCustomURL(text) {
+	switch ids := steamid.Find(text); {
+	case steamid.IsCustomURL(text):
 		return Who{}, router.Errorf(router.BadRequest,
 			"%s: only Steam knows whose custom address that is; give the SteamID, a /profiles/ address, or a part of the name", field)
+	case len(ids) == 1:
+		return Who{SteamID: ids[0]}, nil
+	case len(ids) > 1:
+		return Who{}, router.Errorf(router.BadRequest, "%s: holds %d SteamIDs; give one at a time", field, len(ids))
+	case steamid.IsBegunIn(text):
+		return Who{}, router.Errorf(router.BadRequest,
+			"%s: that SteamID is cut short or mistyped; it must look like [U:1:22202], STEAM_0:0:11101 or 76561197960287930", field)
 	}
 	if trimmed := strings.TrimSpace(text); trimmed != "" {
 		text = trimmed
@@ -34,6 +45,30 @@ func ParseWho(field, text string) (Who, error) {
 
 // Named selects the people with a text in their name, in any case.
 func Named(part string) Who { return Who{name: fold(part)} }
+
+// IsByName reports whether w selects by a part of a name.
+func (w Who) IsByName() bool { return w.name != "" }
+
+// Address returns the IP address that the name is, or "". Players do take those for names.
+func (w Who) Address() string {
+	host, _, _ := strings.Cut(w.name, ":")
+	if _, err := netip.ParseAddr(host); err != nil {
+		return ""
+	}
+	return host
+}
+
+// Misreading is a note for a search that found nobody, if its text was hardly meant as a name.
+func (w Who) Misreading() string {
+	const taken = "That was taken for a part of a name. "
+	if w.Address() != "" {
+		return taken + "For an address, a moderator can give it to get_event_log as text."
+	}
+	if number, err := strconv.ParseUint(strings.TrimPrefix(w.name, "#"), 10, 32); err == nil {
+		return taken + fmt.Sprintf("If it is an account's number, write %s; a userid is not searched for.", steamid.ID(number))
+	}
+	return ""
+}
 
 // Match reports whether p is selected.
 func (w Who) Match(p Person) bool {

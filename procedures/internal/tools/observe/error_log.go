@@ -50,7 +50,7 @@ func (t Tools) Errors(ctx context.Context, in getErrorsInput) (ErrorList, error)
 	if err := t.collector.CatchUp(ctx); err != nil {
 		return ErrorList{}, err
 	}
-	filter := errorlog.Filter{Plugin: name, Since: in.Since.At, Until: in.Until.At}
+	filter := errorlog.Filter{Plugin: name, Since: in.Since.At, Until: in.Until.End()}
 	listing, err := t.collector.Errors(ctx, filter)
 	if err != nil {
 		return ErrorList{}, err

@@ -46,7 +46,7 @@ type period struct {
 }
 
 func (p period) check() error {
-	if !p.Until.At.IsZero() && p.Until.At.Before(p.Since.At) {
+	if !p.Until.At.IsZero() && p.Until.End().Before(p.Since.At) {
 		return router.Errorf(router.BadRequest, "until: must not be before since")
 	}
 	return nil

@@ -93,7 +93,7 @@ func (t Tools) EventLog(ctx context.Context, in getEventLogInput) (EventLog, err
 	if err := t.collector.CatchUp(ctx); err != nil {
 		return EventLog{}, err
 	}
-	query := events.Query{Since: in.Since.At, Until: in.Until.At, Before: in.Before, Actions: in.Actions, Limit: in.Limit}
+	query := events.Query{Since: in.Since.At, Until: in.Until.End(), Before: in.Before, Actions: in.Actions, Limit: in.Limit}
 	found, err := t.feed.Search(ctx, query, events.Filter{Player: player, Text: in.Text, Role: access.RoleOf(ctx), Screen: t.screen})
 	if err != nil {
 		return EventLog{}, err
@@ -123,6 +123,7 @@ func (t Tools) EventLog(ctx context.Context, in getEventLogInput) (EventLog, err
 		notes = append(notes, "Recording is off; get_recent_events still has the latest, and set_recording turns it on.")
 	}
 	if page.Count == 0 {
+		notes = append(notes, player.Misreading(), t.nameAsTextNote(ctx, query, in))
 		notes = append(notes, t.silenceNotes(ctx, in.Actions)...)
 	}
 	page.Note = t.joinNotes(ctx, notes)

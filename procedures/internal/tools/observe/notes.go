@@ -64,6 +64,19 @@ func (t Tools) namelessNote(ctx context.Context, actions events.Actions) string 
 	return "The older bridge plugin names nobody in its chat (player_chat) and deaths, so player does not find those; they have the userid of the player's player_connect."
 }
 
+// nameAsTextNote is for a search that found nothing, because text passes over names and SteamIDs.
+func (t Tools) nameAsTextNote(ctx context.Context, query events.Query, in getEventLogInput) string {
+	who, err := events.ParseWho("text", in.Text)
+	if err != nil || in.Text == "" || in.Player != "" {
+		return ""
+	}
+	query.Limit = 1
+	if found, _ := t.feed.Search(ctx, query, events.Filter{Player: who, Role: access.RoleOf(ctx), Screen: t.screen}); len(found.Events) == 0 {
+		return ""
+	}
+	return "text does not search names or SteamIDs; give it as player, which does find events."
+}
+
 // futureNote catches a time without a zone that was meant in another one.
 func futureNote(since time.Time) string {
 	if now := time.Now(); since.After(now) {

@@ -102,6 +102,9 @@ func (t Tools) FindPlayer(ctx context.Context, in findPlayerInput) (out FoundPla
 			out.Players = append(out.Players, found)
 		}
 	}
+	if len(out.Players) == 0 {
+		l.note(who.Misreading())
+	}
 	if l.unfinished {
 		out.More = true
 		l.note("Older events are still being indexed, and there was no time to read them all; ask again in a few minutes.")

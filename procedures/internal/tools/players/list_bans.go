@@ -21,7 +21,7 @@ const ListBansDoc = "List the bans in force, the engine's and then those of Sour
 
 type listBansInput struct {
 	game.Target
-	Player string `json:"player,omitempty" validate:"max=200" jsonschema_description:"A SteamID, or part of a name."`
+	Player string `json:"player,omitempty" validate:"max=200" jsonschema_description:"A SteamID, an address, or part of a name."`
 	Limit  int    `json:"limit,omitempty" default:"50" validate:"min=1,max=200"`
 	Offset int    `json:"offset,omitempty" validate:"min=0,max=10000000" jsonschema_description:"Bans to skip."`
 	brief.Option
@@ -78,6 +78,9 @@ func (t Tools) readBans(ctx context.Context, who events.Who, in listBansInput) (
 		if who.SteamID == 0 {
 			query.Name = strings.TrimSpace(in.Player)
 		}
+		if who.Address() != "" {
+			s.doubts = append(s.doubts, "The bans of SourceBans++ cannot be searched by address; list them all, or use its website.")
+		}
 		bans = append(bans, s.ofSourceBans(ctx, sourceBans, query)...)
 	case sourceBans.File != "":
 		s.doubts = append(s.doubts, "SourceBans++ is installed but does not run, so the bans in its database are neither enforced nor listed.")
@@ -94,6 +97,9 @@ func (t Tools) readBans(ctx context.Context, who events.Who, in listBansInput) (
 	notes := s.doubts
 	if list.SourceBans && slices.ContainsFunc(list.Bans, func(b Ban) bool { return b.Keeper == moderation.ByEngine && !b.Permanent && b.By == "" }) {
 		notes = append(notes, "SourceBans++ also puts a banned player who tries to join on the engine's list for a few minutes, with no reason.")
+	}
+	if len(list.Bans) == 0 && who.IsByName() && who.Address() == "" {
+		notes = append(notes, cmp.Or(who.Misreading(), "A ban has one name. find_player goes by all that a player has used, and shows their bans."))
 	}
 	list.Count, list.Note = len(list.Bans), strings.Join(notes, " ")
 	return list, nil
@@ -114,16 +120,23 @@ func (s *banSearch) ofEngine(ctx context.Context) (bans []Ban, err error) {
 			s.doubts = append(s.doubts, fmt.Sprintf("Some bans may be missing: %s.", doubt))
 		}
 	}
+	nameless := 0
 	for i, listed := range slices.Concat(ids.Bans, addresses.Bans) {
 		ban := engineBan(listed, i >= len(ids.Bans), s.records[events.BanTarget(listed.Target)])
-		if s.who.SteamID == 0 && s.who != (events.Who{}) {
+		if s.who.IsByName() && s.who.Address() == "" {
 			if err := s.name(ctx, &ban); err != nil {
 				return nil, err
+			}
+			if ban.Name == "" {
+				nameless++
 			}
 		}
 		if s.selects(ban) {
 			bans = append(bans, ban)
 		}
+	}
+	if nameless > 0 {
+		s.doubts = append(s.doubts, fmt.Sprintf("No name is known for %d of the bans, so only a SteamID or an address finds those.", nameless))
 	}
 	slices.SortStableFunc(bans, newestFirst)
 	return bans, nil
@@ -155,7 +168,7 @@ func (s *banSearch) ofSourceBans(ctx context.Context, sourceBans moderation.Sour
 
 func (s *banSearch) selects(ban Ban) bool {
 	id, _ := steamid.Parse(ban.SteamID)
-	return s.who.Match(events.Person{Name: ban.Name, SteamID: id})
+	return s.who.Match(events.Person{Name: ban.Name, SteamID: id}) || ban.Address != "" && ban.Address == s.who.Address()
 }
 
 // name gives a ban that has no name the last one that its account was seen with.
