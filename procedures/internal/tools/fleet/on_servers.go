@@ -17,7 +17,7 @@ const OnServersDoc = "Run one tool on several servers, side by side. ok means th
 	"If any needs confirm, it runs on none." + brief.Advice
 
 type onServersInput struct {
-	Servers       []string      `json:"servers" validate:"required,min=1,max=256,dive,max=32" jsonschema_description:"Names from servers_list; * is all the others."`
+	Servers       []string      `json:"servers" validate:"required,min=1,max=256,dive,max=32" jsonschema_description:"Server names; * is all the others."`
 	Tool          string        `json:"tool" validate:"required,max=64"`
 	Arguments     router.Object `json:"arguments,omitempty" audit:"length" jsonschema_description:"The tool's, without server."`
 	StopOnFailure bool          `json:"stopOnFailure,omitempty" jsonschema_description:"Go in order, and skip the rest after a failure: a canary rollout."`
