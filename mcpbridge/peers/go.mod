@@ -15,6 +15,7 @@ require (
 	github.com/jlaffaye/ftp v0.2.4 // indirect
 	github.com/kr/fs v0.1.0 // indirect
 	github.com/pkg/sftp v1.13.12 // indirect
+	github.com/robfig/cron/v3 v3.0.1 // indirect
 )
 
 require (
