@@ -43,7 +43,7 @@ linters:
       - linters: [forbidigo]
         path: _test\.go$|^(cmd|transport|plugin/(plugintest|internal/rcon))/|^procedures/(config_\w+|stand_in)\.go$
       - linters: [forbidigo]
-        path: ^procedures/internal/(apptest|gamefs/(local|remotetest)|pawn/(spcomp|mirror)|state/(ledger|store))/
+        path: ^procedures/internal/(apptest|gamefs/(local|remotetest|gamefstest)|pawn/(spcomp|mirror)|state/(ledger|store))/
       - linters: [forbidigo]
         path: ^procedures/internal/(gamefs/(remote/refusal|sftp/signin)|tools/server/power_command)\.go$
       - linters: [forbidigo]

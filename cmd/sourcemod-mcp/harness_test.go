@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -183,14 +185,22 @@ func fileText(t testing.TB, path string) string {
 	return string(data)
 }
 
+var (
+	firstPort  = rand.Int64N(16_000)
+	portsTried atomic.Int64
+)
+
+// freePort stays below the ports that the system gives out, one of which could be taken before its test listens.
 func freePort(t testing.TB) int {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
+	for range 1000 {
+		port := 10_000 + int(firstPort+portsTried.Add(1))%16_000
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil && listener.Close() == nil {
+			return port
+		}
 	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+	t.Fatal("no port is free")
+	return 0
 }
 
 func eventually(t testing.TB, what string, happened func() bool) {

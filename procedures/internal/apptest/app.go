@@ -7,12 +7,14 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -164,14 +166,22 @@ func Eventually(t testing.TB, what string, happened func() bool) {
 	}
 }
 
+var (
+	firstPort  = rand.Int64N(16_000)
+	portsTried atomic.Int64
+)
+
+// FreePort stays below the ports that the system gives out, one of which could be taken before its test listens.
 func FreePort(t testing.TB) int {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
+	for range 1000 {
+		port := 10_000 + int(firstPort+portsTried.Add(1))%16_000
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil && listener.Close() == nil {
+			return port
+		}
 	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+	t.Fatal("no port is free")
+	return 0
 }
 
 func UseRCON(t testing.TB, s *procedures.ServerConfig, address, password string) {

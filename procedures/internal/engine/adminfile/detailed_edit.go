@@ -58,13 +58,13 @@ func pairLine(indent, key, value string) string {
 }
 
 func (r *Roster) addSection(e *editor, want *wanted) {
-	lines := "\t" + quoted(want.Name) + "\n\t{\n"
+	var pairs strings.Builder
 	for _, p := range append(want.identityProperties(), r.properties(want.Settings)...) {
 		for _, value := range p.values {
-			lines += pairLine("\t\t", p.key, value)
+			pairs.WriteString(pairLine("\t\t", p.key, value))
 		}
 	}
-	lines += "\t}\n"
+	lines := "\t" + quoted(want.Name) + "\n\t{\n" + pairs.String() + "\t}\n"
 	if all := r.detailed.Sections(adminsSection); all != nil {
 		e.addTo(all[len(all)-1], lines)
 	} else {

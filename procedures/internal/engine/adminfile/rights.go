@@ -104,7 +104,7 @@ func (l Letters) Meanings() map[string]string {
 // parseTyped reads names of rights, or letters. Letters must be in order, or else
 // a word such as "admin" would quietly grant rcon.
 func (l Letters) parseTyped(text string) (all Rights, err error) {
-	for _, word := range strings.Fields(strings.ReplaceAll(text, ",", " ")) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
 		rights := rightNamed(strings.ToLower(word))
 		if rights == 0 {
 			var allKnown bool

@@ -1,14 +1,12 @@
-package secret_test
+package secret
 
 import (
 	"strings"
 	"testing"
-
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/secret"
 )
 
 func TestDiffsOfAdminFilesHidePasswords(t *testing.T) {
-	var mask secret.Mask
+	var mask Mask
 	check := func(hide func(string) string, lines ...string) {
 		for _, line := range lines {
 			if got, want := hide(line), strings.ReplaceAll(line, "/hush", "[5 bytes]"); strings.ReplaceAll(got, `"`, "") != strings.ReplaceAll(want, `"`, "") {

@@ -43,9 +43,10 @@ func (c *Collector) receive(ctx context.Context, batch []plugin.Event) error {
 		c.errors.Add(r.Report, r.announced)
 	}
 	for _, e := range in.events {
-		if e.Action == plugin.EventPrint {
+		switch e.Action {
+		case plugin.EventPrint:
 			c.feed.printed.add(e.whole())
-		} else if e.Action == Hitch {
+		case Hitch:
 			c.hitched.raise()
 		}
 	}

@@ -99,9 +99,9 @@ func wantRuns(a *apptest.App, want map[string]string) {
 	}
 }
 
-func keyHolder(a *apptest.App, name, role string, servers ...string) *apptest.App {
+func keyHolder(a *apptest.App, role string, servers ...string) *apptest.App {
 	a.T.Helper()
-	key := apptest.Call[accounts.CreatedKey](a, "keys.create", args{"name": name, "role": role, "servers": servers}).Key
+	key := apptest.Call[accounts.CreatedKey](a, "keys.create", args{"name": "bot", "role": role, "servers": servers}).Key
 	holder := *a
 	holder.Caller, _ = a.KeyCaller(a.T.Context(), key)
 	return &holder
@@ -110,7 +110,7 @@ func keyHolder(a *apptest.App, name, role string, servers ...string) *apptest.Ap
 func TestAScheduleSurvivesARestartAndRunsAsItsCreator(t *testing.T) {
 	t.Parallel()
 	n := startNetwork(t)
-	set := apptest.Call[fleet.ScheduleChange](keyHolder(n.App, "bot", "moderator", "eu"), "schedule.set",
+	set := apptest.Call[fleet.ScheduleChange](keyHolder(n.App, "moderator", "eu"), "schedule.set",
 		job("greeting", "moderate", sayHello, args{"server": "", "timezone": "Asia/Tokyo"}))
 	if !set.OK || set.NextRun.Format("01-02 15:04 -07") != "02-29 04:00 +09" || !strings.Contains(set.Note, "process must be running") || n.ran("hello") != "" {
 		t.Fatalf("got %+v", set)
@@ -128,7 +128,7 @@ func TestAScheduleSurvivesARestartAndRunsAsItsCreator(t *testing.T) {
 func TestWhatCannotBeScheduled(t *testing.T) {
 	t.Parallel()
 	n := startNetwork(t)
-	echo, limited := args{"command": "echo hi"}, keyHolder(n.App, "bot", "moderator", "us")
+	echo, limited := args{"command": "echo hi"}, keyHolder(n.App, "moderator", "us")
 	everywhere := func(tool string, arguments args) args {
 		return job("a", "on_servers", args{"servers": everyServer, "tool": tool, "arguments": arguments})
 	}
@@ -195,7 +195,7 @@ func TestWhoseScheduleOneMaySeeReplaceAndDelete(t *testing.T) {
 	t.Parallel()
 	n := startNetwork(t)
 	mia, rob := n.Invite("mia", "moderator").Now(), n.Invite("rob", "admin").Now()
-	miasKey, ownersKey := keyHolder(mia, "bot", "moderator"), keyHolder(n.App, "bot", "moderator")
+	miasKey, ownersKey := keyHolder(mia, "moderator"), keyHolder(n.App, "moderator")
 	for name, creator := range map[string]*apptest.App{"mia": mia, "mias-key": miasKey, "owner": n.App} {
 		schedule(creator, job(name, "moderate", sayHello))
 	}
@@ -225,7 +225,7 @@ func TestAScheduleFollowsItsCreatorsRoleAndEndsWithThem(t *testing.T) {
 	schedule(tab.Now(), job("console", "rcon_exec", args{"command": "echo rob"}))
 	schedule(tab.Now(), job("everywhere", "on_servers", args{"servers": everyServer, "tool": "rcon_exec", "arguments": args{"command": "echo rob"}}))
 	schedule(tab.Now(), job("chat", "moderate", sayHello))
-	schedule(keyHolder(tab.Now(), "bot", "admin"), job("key", "rcon_exec", args{"command": "echo rob"}))
+	schedule(keyHolder(tab.Now(), "admin"), job("key", "rcon_exec", args{"command": "echo rob"}))
 	tab.MustSubmit("auth.sign_out", args{})
 
 	apptest.Call[any](n.App, "accounts.set_role", args{"name": "rob", "role": "moderator"})

@@ -32,7 +32,7 @@ type Tools struct {
 func New(s *game.Server) Tools {
 	t := Tools{link: s.Link, profiler: s.Profiler, files: s.FS, cfgDir: s.Paths.Cfg, filesVia: "disk"}
 	if s.Login != nil {
-		t.filesVia = string(s.Login.Scheme)
+		t.filesVia = s.Login.Scheme
 	}
 	return t
 }

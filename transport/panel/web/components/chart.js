@@ -22,7 +22,11 @@ export function chart(period) {
   const times = [points[0], points[points.length >> 1]].map((point) => h("span", {}, point && moment(point.at, "minute")));
   return h(
     "div",
-    { class: "chart", role: "img", "aria-label": `At most ${counted(mostPlayers, "player")}, and ${counted(errors, "error")}${uncaptured}.` },
+    {
+      class: "chart",
+      role: "img",
+      "aria-label": `At most ${counted(mostPlayers, "player")}, and ${counted(errors, "error")}${uncaptured}.`,
+    },
     lane("players", `Players, peak ${mostPlayers}`, playerScale, points, playerShapes(points, playerScale)),
     lane("errors", `Errors, ${errors.toLocaleString()} in all${uncaptured}`, mostErrors, points, errorBars(points, mostErrors)),
     h("div", { class: "times" }, times, h("span", {}, "now")),
