@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"time"
 
 	"github.com/pkg/sftp"
@@ -123,7 +124,7 @@ func readText(s *cryptobyte.String, text *[]byte) bool {
 func readAttributes(s *cryptobyte.String, stat *sftp.FileStat) bool {
 	var flags, extensions uint32
 	ok := s.ReadUint32(&flags) &&
-		(flags&hasSize == 0 || s.ReadUint64(&stat.Size)) &&
+		(flags&hasSize == 0 || s.ReadUint64(&stat.Size) && stat.Size <= math.MaxInt64) &&
 		(flags&hasOwner == 0 || s.Skip(8)) &&
 		(flags&hasMode == 0 || s.ReadUint32(&stat.Mode)) &&
 		(flags&hasTimes == 0 || s.Skip(4) && s.ReadUint32(&stat.Mtime)) &&

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -59,5 +60,6 @@ func parseReport(text string) (report Report) {
 
 func number(digits string) float64 {
 	n, _ := strconv.ParseFloat(digits, 64) // the patterns match only digits and points
-	return n
+	// A garbled row must not give an infinity, which JSON cannot hold.
+	return max(math.MinInt32, min(n, math.MaxInt32))
 }

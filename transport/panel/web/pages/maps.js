@@ -76,7 +76,7 @@ export function mapsPage(view) {
       ]);
     return card(
       { title: "Map cycle", actions: [cycleFile && h("span", { class: "hint mono" }, cycleFile), edit] },
-      cycle?.length ? rows() : h("p", { class: "loading" }, cycle ? "The file lists no map." : "No map cycle was read."),
+      cycle?.length ? rows() : empty(cycle ? "The file lists no map." : "No map cycle was read."),
     );
   }
 
