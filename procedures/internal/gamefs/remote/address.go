@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"net/url"
 	"path"
 	"regexp"
@@ -45,6 +46,9 @@ func ParseURL(text string) (_ Address, password string, _ error) {
 	a := Address{u.Scheme, u.User.Username(), u.Hostname(), cmp.Or(u.Port(), usualPorts[u.Scheme]), path.Clean("/" + u.Path)}
 	if port, err := strconv.ParseUint(a.Port, 10, 16); err != nil || port == 0 {
 		return Address{}, "", errors.New("must have a port from 1 to 65535")
+	}
+	if _, err := netip.ParseAddr(a.Host); err != nil && strings.Contains(a.Host, ":") {
+		return Address{}, "", errors.New("must have a host name or an IP address, and one port")
 	}
 	password, _ = u.User.Password()
 	if strings.ContainsFunc(a.User+a.Dir+password, unicode.IsControl) {
