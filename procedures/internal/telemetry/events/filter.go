@@ -62,7 +62,7 @@ func (w Who) Address() string {
 func (w Who) Misreading() string {
 	const taken = "That was taken for a part of a name. "
 	if w.Address() != "" {
-		return taken + "For an address, a moderator can give it to get_event_log as text."
+		return taken + "Addresses of visits are not recorded; get_live_state has those of who is on, and list_bans those that are banned."
 	}
 	if number, err := strconv.ParseUint(strings.TrimPrefix(w.name, "#"), 10, 32); err == nil {
 		return taken + fmt.Sprintf("If it is an account's number, write %s; a userid is not searched for.", steamid.ID(number))

@@ -35,8 +35,8 @@ func TestAnEmptyAnswerSaysWhatWasNotSearched(t *testing.T) {
 	log := func(input args) observe.EventLog { return apptest.Call[observe.EventLog](app, "get_event_log", input) }
 	for _, tt := range []struct{ note, want string }{
 		{find(app, "22202").Note, "write [U:1:22202]"},
-		{find(app, "203.0.113.5:27005").Note, "as text"},
-		{log(args{"player": "203.0.113.5"}).Note, "as text"},
+		{find(app, "203.0.113.5:27005").Note, "not recorded"},
+		{log(args{"player": "203.0.113.5"}).Note, "not recorded"},
 		{log(args{"text": "ann"}).Note, "as player"},
 		{log(args{"text": "STEAM_0:0:11101"}).Note, "as player"},
 	} {
