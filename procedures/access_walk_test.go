@@ -114,7 +114,7 @@ func TestALimitedKeyReachesNoOtherServer(t *testing.T) {
 	}
 	agent := *app
 	agent.Caller = caller
-	required := map[string]string{"moderate": `, "action": "say", "message": "hi"`, "wait_for_event": `, "actions": ["a"]`}
+	required := map[string]string{"moderate": `, "action": "say", "message": "hi"`, "wait_for_event": `, "actions": ["a"]`, "find_player": `, "query": "a"`}
 	for _, p := range app.Router().Procedures() {
 		if p.IsTool() && p.Allows(agent.Caller) == nil && game.IsForOneServer(p) {
 			agent.Refuses(p.Path(), `{"server": "default"`+required[p.Path()]+`}`, router.Forbidden, "limited to: eu")

@@ -14,7 +14,7 @@
 #define PROTOCOL 1
 
 // A digest of the files that this one includes, by which doctor tells a build that is out of date.
-#define BRIDGE_DIGEST "3e473d2c05e4f774"
+#define BRIDGE_DIGEST "daa3a727590b7fd3"
 
 public Plugin myinfo =
 {

@@ -24,6 +24,7 @@ void Events_Init()
 	HookEventEx("player_disconnect", OnPlayerDisconnect);
 	HookEventEx("player_death", OnPlayerDeath);
 	HookEventEx("player_say", OnPlayerSay);
+	HookEventEx("player_changename", OnPlayerRename);
 	HookEventEx("teamplay_round_start", OnRoundStart);
 	HookEventEx("round_start", OnRoundStart);
 	HookEventEx("arena_round_start", OnRoundActive);
@@ -157,6 +158,23 @@ static void OnPlayerSay(Event event, const char[] name, bool dontBroadcast)
 	Events_WriteIdentity("", userid);
 	Events_CopyString("text", event, "text");
 	Events_EmitFromGame("player_say", event);
+}
+
+// The game fires this before the client has its new name.
+static void OnPlayerRename(Event event, const char[] name, bool dontBroadcast)
+{
+	char steamid[STEAMID_SIZE];
+	int userid = event.GetInt("userid"), client = GetClientOfUserId(userid);
+	if (client)
+	{
+		Players_GetSteamID(client, steamid);
+	}
+	Events_BeginFromGame();
+	g_event.Int("userid", userid);
+	Events_CopyString("name", event, "newname");
+	g_event.String("steamid", steamid);
+	Events_CopyString("previous", event, "oldname");
+	Events_EmitFromGame("player_rename", null);
 }
 
 static void OnRoundStart(Event event, const char[] name, bool dontBroadcast)

@@ -55,7 +55,10 @@ func (b bitmap) include(stored []byte) {
 		return
 	}
 	for at, place := 1, uint64(0); at < len(stored); place++ {
-		step, size := binary.Uvarint(stored[at:])
+		step, size := uint64(stored[at]), 1
+		if step >= 0x80 { // most steps of a long list are one byte
+			step, size = binary.Uvarint(stored[at:])
+		}
 		if at, place = at+size, place+step; size <= 0 || place/8 >= uint64(len(b)) {
 			return
 		}

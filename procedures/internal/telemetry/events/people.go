@@ -13,8 +13,11 @@ import (
 )
 
 var (
-	visitActions = Actions{plugin.EventPlayerConnect, plugin.EventPlayerDisconnect}
-	chatActions  = Actions{plugin.EventPlayerSay}
+	visitActions  = Actions{plugin.EventPlayerConnect, plugin.EventPlayerDisconnect}
+	chatActions   = Actions{plugin.EventPlayerSay}
+	renameActions = Actions{"player_rename"}
+	// Each of these events names one person.
+	namingActions = slices.Concat(visitActions, chatActions, renameActions)
 )
 
 const (
@@ -49,8 +52,8 @@ func (f *Feed) FindPeople(ctx context.Context, who Who, most int) (found []Perso
 	if collect(latest); err != nil {
 		return nil, false, err
 	}
-	// Each of these events names one person, so those of people who are found can be passed over.
-	q := Query{Actions: slices.Concat(visitActions, chatActions), Limit: peoplePage, Before: latest.Before}
+	// The events of people who are found can now be passed over.
+	q := Query{Actions: namingActions, Limit: peoplePage, Before: latest.Before}
 	unfinished := latest.Unfinished
 	for pages := 0; q.Before != 0 && !unfinished && len(found) <= most && pages < mostPeoplePages; pages++ {
 		page, err := f.Search(ctx, q, filter)
@@ -101,7 +104,7 @@ func (f *Feed) StoryOf(ctx context.Context, person Person, depth int) (story Sto
 		filter.Player = Named(person.Name)
 	}
 	var all []Event
-	for _, actions := range []Actions{visitActions, chatActions, {PlayerModerated}, nil} {
+	for _, actions := range []Actions{visitActions, chatActions, renameActions, {PlayerModerated}, nil} {
 		page, err := f.Search(ctx, Query{Actions: actions, Limit: depth}, filter)
 		if err != nil {
 			return Story{}, err
@@ -172,7 +175,7 @@ func (f *Feed) namelessChat(ctx context.Context, visit Visit, depth int) (chat [
 
 // LastName returns the name in the latest recorded event of the person whom who selects, or "".
 func (f *Feed) LastName(ctx context.Context, who Who) (string, error) {
-	page, err := f.Search(ctx, Query{Actions: slices.Concat(visitActions, chatActions), Limit: 1}, Filter{Player: who, Role: access.Admin})
+	page, err := f.Search(ctx, Query{Actions: namingActions, Limit: 1}, Filter{Player: who, Role: access.Admin})
 	for _, e := range page.Events {
 		for _, p := range e.People() {
 			return p.Name, nil

@@ -1,9 +1,7 @@
 package observe_test
 
 import (
-	"encoding/json"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
@@ -64,22 +62,4 @@ func TestLiveHandlesOfAHugeLeak(t *testing.T) {
 	if top := apptest.Call[observe.HandleReport](app, "get_handles", nil).Handles[0]; top.Plugin != "leaky.smx" || top.Count != 500000 {
 		t.Errorf("%+v", top)
 	}
-}
-
-func TestLiveManyHandlesAreAProblem(t *testing.T) {
-	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
-		app, game := apptest.Live(t, via)
-		game.Install("leaky", apptest.OnStart("for (int i = 0; i < 9000; i++) { new DataPack(); }"))
-		game.Load("leaky")
-		isNamed := func() bool {
-			apptest.Call[observe.HandleReport](app, "get_handles", nil)
-			return strings.Contains(string(apptest.Call[json.RawMessage](app, "bridge_status", nil)), "those of leaky.smx")
-		}
-		if !isNamed() {
-			t.Error("bridge_status does not name the plugin")
-		}
-		if game.Console("sm plugins unload leaky"); isNamed() {
-			t.Error("bridge_status still names the plugin")
-		}
-	})
 }

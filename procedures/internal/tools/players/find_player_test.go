@@ -138,3 +138,18 @@ func storeOf(app *apptest.App) *store.DB {
 	app.T.Cleanup(func() { _ = db.Close() })
 	return db
 }
+
+func TestLiveANameThatWasNeverSaidIsFound(t *testing.T) {
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := apptest.Live(t, via)
+		userID := game.Join(22202, 2, "Ann")
+		for _, name := range []string{"Brief Name", "Zoë"} {
+			game.Console(fmt.Sprintf("mock_rename %d %x", userID, name))
+		}
+		game.Console(fmt.Sprint("mock_leave ", userID))
+		found := find(app, "brief")
+		if found.Count != 1 || !slices.Equal(found.Players[0].Names, []string{"Zoë", "Brief Name", "Ann"}) {
+			t.Errorf("found %+v", found)
+		}
+	})
+}

@@ -50,6 +50,8 @@ export function describeEvent({ action, payload }, colourOf) {
       return [player(""), aside(" joined")];
     case "player_disconnect":
       return [player(""), aside(" left: ", theirs(payload.reason))];
+    case "player_rename":
+      return payload.plugin ? pairs(payload) : [theirs(payload.previous, "player"), aside(" is now "), player("")];
     case "player_moderated": {
       const { kind, name, steamid, address, admin_name: admin, reason } = payload;
       const deed = deeds.get(String(kind))?.toLowerCase();
