@@ -229,7 +229,7 @@ func (b *tab) setPassword(link string) {
 	b.fill("New password", ownerPassword)
 	b.fill("New password again", ownerPassword)
 	b.press(kb.Enter)
-	b.sees("The game as it is now")
+	b.until("document.querySelector('h1')?.innerText === 'Overview'")
 }
 
 // signInHere fills in the sign-in form that the tab shows.
