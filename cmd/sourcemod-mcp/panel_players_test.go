@@ -84,7 +84,7 @@ func TestPanelBansAndUnbans(t *testing.T) {
 		b.fill("Find a ban", "ANN")
 		b.lacks("[U:1:9]")
 		b.click("Unban Ann", "Unban")
-		b.sees("No ban matches")
+		b.sees("No match in what could be searched", "No name is known for 1 of the bans")
 		if game.Join(4, 2, "Ann") == 0 {
 			t.Error("she cannot join after the ban was lifted")
 		}

@@ -96,7 +96,7 @@ export function bansPage(view) {
  * @param {number} offset
  */
 function nothing(complete, player, offset) {
-  if (!complete) return "Not all bans could be read";
+  if (!complete) return player ? "No match in what could be searched" : "Not all bans could be read";
   if (offset > 0) return "No more bans";
   return player ? "No ban matches" : "Nobody is banned";
 }
