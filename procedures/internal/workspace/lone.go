@@ -30,6 +30,8 @@ func (l *loneWrites) begin(token string, files []changedFile) error {
 	err := l.journal.Append(loneWrite{token, files})
 	if err == nil {
 		l.open++
+	} else {
+		l.journal.Close()
 	}
 	return err
 }
@@ -37,6 +39,7 @@ func (l *loneWrites) begin(token string, files []changedFile) error {
 func (l *loneWrites) end(token string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	defer l.journal.Close()
 	l.open, l.ended = l.open-1, l.ended+1
 	if (l.open > 0 || l.ended < maxEndedWrites) && l.journal.Append(loneWrite{Token: token}) == nil {
 		return nil

@@ -38,13 +38,17 @@ func (w *Workspace) writtenAt(abs string) (found *Folder) {
 
 // forEach works on items in order, or on many at once if one is on a remote machine. It starts none after a failure.
 func forEach[T any](items []T, pathOf func(T) Path, work func(i int, item T) error) error {
-	limit := 1
-	if slices.ContainsFunc(items, func(item T) bool { return pathOf(item).folder != nil && !pathOf(item).IsLocal() }) {
-		limit = atOnce
+	if !slices.ContainsFunc(items, func(item T) bool { return pathOf(item).folder != nil && !pathOf(item).IsLocal() }) {
+		for i, item := range items {
+			if err := work(i, item); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	var failed atomic.Bool
 	var group errgroup.Group
-	group.SetLimit(limit)
+	group.SetLimit(atOnce)
 	for i, item := range items {
 		group.Go(func() (err error) {
 			if !failed.Load() {

@@ -58,7 +58,7 @@ func (w *Workspace) settleAtStart(ctx context.Context) error {
 		return nil
 	}
 	if err := w.lone.moveTo(w.ledger); err != nil {
-		return explain("read", string(w.lone.journal), err)
+		return explain("read", w.lone.journal.Path, err)
 	}
 	entries, err := w.ledger.Read()
 	if err != nil {

@@ -38,7 +38,7 @@ type Workspace struct {
 // New returns a workspace. It touches no file, and the folders need not exist yet.
 func New(opts Options) *Workspace {
 	w := &Workspace{opts: opts, folders: opts.folders(), ledger: ledger.Ledger[wayBack](opts.StateDir)}
-	w.lone.journal = ledger.Journal[loneWrite](opts.StateDir + ".journal")
+	w.lone.journal.Path = opts.StateDir + ".journal"
 	w.wide = w.forPackages()
 	return w
 }

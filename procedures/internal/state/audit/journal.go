@@ -100,6 +100,7 @@ func (l *Log) save(ctx context.Context) (err error) {
 		j.saving.Stop()
 		j.saving = nil
 	}
+	j.file.Close()
 	if !j.unsaved {
 		return nil
 	}

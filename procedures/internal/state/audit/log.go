@@ -63,7 +63,7 @@ func New(db *store.DB, directory *access.Directory, options Options) *Log {
 		options:   options,
 		refusals:  budget.New(maxRefusalsPerMinute),
 		process:   rand.Text(),
-		journal:   journal{file: ledger.Journal[step](options.JournalFile)},
+		journal:   journal{file: ledger.Journal[step]{Path: options.JournalFile}},
 		skipped:   map[string]int{},
 		grown:     make(chan struct{}),
 	}

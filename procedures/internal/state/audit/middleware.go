@@ -61,7 +61,21 @@ func newEntry(caller router.Caller, path string) Entry {
 	}
 }
 
+// describe returns the entry of a call that has ended.
 func (l *Log) describe(call *router.Call, noted *notes, result any, err error) Entry {
+	entry, hidesInput := l.describeInput(call, noted)
+	entry.judge(result, err)
+	// A message may quote any part of the input, as a compiler's does. Those of
+	// the guards, the limits and the decoder never do.
+	if hidesInput && call.Input != nil && entry.Outcome != Refused {
+		entry.Reason = ""
+	}
+	entry.Reason = l.brief(entry.Reason)
+	return entry
+}
+
+// describeInput returns an entry without its outcome.
+func (l *Log) describeInput(call *router.Call, noted *notes) (_ Entry, hidesInput bool) {
 	noted.mu.Lock()
 	defer noted.mu.Unlock()
 	entry := newEntry(noted.caller, call.Procedure.Path())
@@ -81,19 +95,14 @@ func (l *Log) describe(call *router.Call, noted *notes, result any, err error) E
 	if _, ok := rules[serverField]; ok {
 		entry.Server = l.serverOf(call, entry.Input[serverField])
 	}
-
-	entry.judge(result, err)
-	// A message may quote any part of the input, as a compiler's does. Those of
-	// the guards, the limits and the decoder never do.
-	if r.hidden && call.Input != nil && entry.Outcome != Refused {
-		entry.Reason = ""
-	}
-	entry.Reason = l.brief(entry.Reason)
-	return entry
+	return entry, r.hidden
 }
 
 // brief returns as much of a message as may be stored.
 func (l *Log) brief(message string) string {
+	if message == "" {
+		return ""
+	}
 	firstLine, _, _ := strings.Cut(message, "\n")
 	return fmt.Sprintf("%.*s", maxReasonLength, l.options.Mask.Prose(firstLine))
 }

@@ -25,7 +25,9 @@ func (l *Log) WriteAhead(next router.Handler) router.Handler {
 }
 
 func (l *Log) begin(ctx context.Context, call *router.Call, noted *notes) (id int64, err error) {
-	row, err := l.rowOf(ctx, l.describe(call, noted, nil, errCutShort))
+	entry, _ := l.describeInput(call, noted)
+	entry.judge(nil, errCutShort)
+	row, err := l.rowOf(ctx, entry)
 	if err != nil {
 		return 0, err
 	}

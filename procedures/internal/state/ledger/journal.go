@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -11,30 +10,45 @@ import (
 // A Journal is a file in dataDir with a line of JSON for each note. Like an entry of
 // a [Ledger], a note outlives this process, but it takes far less time than making a file.
 // Only one process may use a journal at a time.
-type Journal[T any] string
+type Journal[T any] struct {
+	Path string
+	file *os.File // open from an Append until Close or Clear
+}
 
 // Append adds a note.
-func (j Journal[T]) Append(note T) error {
+func (j *Journal[T]) Append(note T) error {
 	line, err := json.Marshal(note)
-	if err != nil {
-		return err
-	}
-	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
-	file, err := os.OpenFile(string(j), flags, 0o600)
-	if os.IsNotExist(err) && os.MkdirAll(filepath.Dir(string(j)), 0o700) == nil {
-		file, err = os.OpenFile(string(j), flags, 0o600)
+	if err == nil && j.file == nil {
+		err = j.open()
 	}
 	if err != nil {
 		return err
 	}
 	// The line break comes first, so that a note which a full disk cut short spoils no other.
-	_, err = file.Write(append([]byte("\n"), line...))
-	return cmp.Or(err, file.Close())
+	_, err = j.file.Write(append([]byte("\n"), line...))
+	return err
+}
+
+func (j *Journal[T]) open() (err error) {
+	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
+	j.file, err = os.OpenFile(j.Path, flags, 0o600)
+	if os.IsNotExist(err) && os.MkdirAll(filepath.Dir(j.Path), 0o700) == nil {
+		j.file, err = os.OpenFile(j.Path, flags, 0o600)
+	}
+	return err
+}
+
+// Close lets go of the file until the next note.
+func (j *Journal[T]) Close() {
+	if j.file != nil {
+		_ = j.file.Close() // each write has reported its own failure
+		j.file = nil
+	}
 }
 
 // Read returns the notes in order, without any that is half written.
-func (j Journal[T]) Read() (notes []T, err error) {
-	text, err := os.ReadFile(string(j))
+func (j *Journal[T]) Read() (notes []T, err error) {
+	text, err := os.ReadFile(j.Path)
 	for line := range bytes.Lines(text) {
 		var note T
 		if json.Unmarshal(line, &note) == nil {
@@ -45,4 +59,7 @@ func (j Journal[T]) Read() (notes []T, err error) {
 }
 
 // Clear forgets every note.
-func (j Journal[T]) Clear() error { return unlessMissing(os.Truncate(string(j), 0)) }
+func (j *Journal[T]) Clear() error {
+	j.Close()
+	return unlessMissing(os.Truncate(j.Path, 0))
+}
