@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/internal/rcon"
 )
@@ -17,6 +18,7 @@ const (
 	replyPacketSize = 4096
 	// readBufferSize holds a batch whole, so that it counts as one round trip.
 	readBufferSize = 32 << 10
+	listenPatience = 5 * time.Second
 )
 
 // A Server answers RCON as the engine does: one command at a time, with the
@@ -42,9 +44,14 @@ func Listen(password string, run func(command string) string) (*Server, error) {
 	return ListenAt("127.0.0.1:0", password, run)
 }
 
-// ListenAt is [Listen] on a given address.
+// ListenAt is [Listen] on a given address. It waits a moment for one that has just been given
+// up, because a program that another test is starting holds our sockets until it runs.
 func ListenAt(address, password string, run func(command string) string) (*Server, error) {
 	listener, err := net.Listen("tcp", address)
+	for deadline := time.Now().Add(listenPatience); err != nil && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+		listener, err = net.Listen("tcp", address)
+	}
 	if err != nil {
 		return nil, err
 	}
