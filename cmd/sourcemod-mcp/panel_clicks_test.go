@@ -31,6 +31,16 @@ func (h hand) clickAt(at float64) {
 
 func (h hand) now() float64 { return await[float64](h.tab, "performance.now()") }
 
+// doubleClick clicks twice, 200 ms apart by the page's clock. The second comes once the first has changed the page.
+func (b *tab) doubleClick(name string, awaitChange func()) {
+	b.t.Helper()
+	finger := b.pointAt(name)
+	first := finger.now()
+	finger.clickAt(first)
+	awaitChange()
+	finger.clickAt(first + 200)
+}
+
 func TestPanelTakesADoubleClickForOne(t *testing.T) {
 	t.Parallel()
 	b := openTab(t)
@@ -41,11 +51,7 @@ func TestPanelTakesADoubleClickForOne(t *testing.T) {
 	b.click("Settings")
 	b.sees("no. 4")
 
-	finger := b.pointAt("Sign out owner at 127.0.0.1")
-	first := finger.now()
-	finger.clickAt(first)
-	b.lacks("no. 4")
-	finger.clickAt(first + 200)
+	b.doubleClick("Sign out owner at 127.0.0.1", func() { b.lacks("no. 4") })
 	b.until("probe.count('sessions.revoke') === 1")
 
 	time.Sleep(600 * time.Millisecond)
@@ -81,13 +87,14 @@ func TestPanelUndoesTheRowThatWasMeant(t *testing.T) {
 
 	write("a.cfg", "echo 1\n")
 	offers("Undo")
+	// A tab that was hidden reads the log again, and its rows must go on working.
+	b.until("probe.hide(true) && probe.openStreams() === 0")
+	write("d.cfg", "")
+	b.until("probe.hide(false)")
+	offers("Undo,Undo")
 	write("a.cfg", "echo 2\n")
-	offers("Undo,The file has changed since.")
-	mouse := b.pointAt("Undo the change to a.cfg")
-	first := mouse.now()
-	mouse.clickAt(first)
-	offers("Redo,Undone,Undo")
-	mouse.clickAt(first + 200)
+	offers("Undo,Undo,The file has changed since.")
+	b.doubleClick("Undo the change to a.cfg", func() { offers("Redo,Undone,Undo,Undo") })
 	b.until("probe.count('history.undo') === 1")
 	holds("a.cfg", "echo 1\n")
 	b.inspect("undone")
@@ -99,7 +106,7 @@ func TestPanelUndoesTheRowThatWasMeant(t *testing.T) {
 		write(name, "echo 1\n")
 		b.until("probe.arrived")
 	}
-	mouse = b.pointAt("Redo the change to a.cfg")
+	mouse := b.pointAt("Redo the change to a.cfg")
 	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, mouse.x, mouse.y))
 	arrives(mouse, "b.cfg")
 	b.sees("Restored a.cfg")

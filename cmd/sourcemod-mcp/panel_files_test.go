@@ -252,12 +252,16 @@ func TestLivePanelScratch(t *testing.T) {
 	b.click("Kill edited")
 	b.sees("No scripts are loaded")
 
-	for _, description := range []string{"one of two", "two of two"} {
+	for _, description := range []string{"first of three", "second of three", "third of three"} {
 		b.fill("Description", description)
 		b.click("Run")
 		b.sees(description + " running")
 		b.click("Keep it beside the next")
 	}
+	kills := await[int](b, "probe.count('kill_scratch')")
+	b.doubleClick("Kill second of three", func() { b.lacks("second of three running") })
+	b.until("probe.count('kill_scratch') === %s", kills+1)
+	b.sees("first of three running", "third of three running")
 	b.click("Kill all…", "Kill all")
 	b.sees("No scripts are loaded")
 
@@ -298,8 +302,8 @@ public void OnPluginStart() { SetFailState("the database is missing"); }`)
 	b.click("Unload leaky.smx", "Keep it off, by moving it to plugins/disabled", "Unload")
 	b.sees("disabled/leaky.smx turned off")
 	b.lacks("leaky.smx running") // a refresh that spans the unload shows both rows until the next one
-	b.click("Enable disabled/leaky.smx")
-	b.sees("leaky.smx running")
+	b.doubleClick("Enable disabled/leaky.smx", func() { b.sees("leaky.smx running") })
+	b.until("!document.querySelector('dialog[open]') && probe.count('reload_plugin') === 1 && probe.count('load_plugin') === 3")
 	if _, err := os.Stat(filepath.Join(game.GameDir, "addons/sourcemod/plugins/leaky.smx")); err != nil {
 		t.Error(err)
 	}

@@ -53,7 +53,7 @@ func TestPanelSavesAdminsThatTheGameDoesNotLoad(t *testing.T) {
 	b.sees(hostileName, "Open the admin menu · Kick", "not checked against the game", "not in effect", "admins_simple.ini:2")
 	b.until("!document.querySelector('img')")
 	b.click("Remove "+hostileName, "Remove admin")
-	b.sees("Saved, but not in effect")
+	b.until("document.querySelector('.notice.bad')?.innerText.includes('Saved, but not in effect')")
 	b.inspect("admins-unloaded")
 	b.click("Undo")
 	b.sees("Undone. Not in effect", hostileName+" [U:1:33]")

@@ -156,6 +156,7 @@ func (s *Server) addFiles(opts Options, programs func() []string) {
 	opts.Jobs.onStart(s.Files.TakeOver)
 	opts.Jobs.Every(settleInterval, s.Log, "put back the files of a change that was cut short", s.Files.Settle)
 	opts.Jobs.add(s.Files.Tidy)
+	opts.Jobs.add(func(ctx context.Context) { _ = local.Disk{}.Tidy(ctx, s.stateDir(opts, "")) }) // the next start tries again
 }
 
 func (s *Server) addTelemetry(opts Options) {

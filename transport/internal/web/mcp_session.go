@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -77,6 +78,9 @@ func (s *sessions) serve(ctx context.Context, c echo.Context, body []byte) (serv
 	}
 	caller, _ := router.CallerFrom(ctx)
 	from := client{caller.Device, header.Get(sessionHeader)}
+	if from.session == "" && !bytes.Contains(body, []byte(`"initialize"`)) {
+		return false, nil // without the cost of decoding it twice
+	}
 	message, _ := jsonrpc.DecodeMessage(body) // The SDK answers a batch, and what is malformed.
 	switch m := message.(type) {
 	case *jsonrpc.Response:

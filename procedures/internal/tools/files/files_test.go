@@ -281,11 +281,15 @@ func TestStartRemovesWhatAKilledWriteLeft(t *testing.T) {
 	t.Parallel()
 	a := apptest.Offline(t)
 	left := a.Plant("cfg/sub/.sourcemod-mcp-tmp-0123456789ABCDEF", "half a fi")
+	ofOurs := filepath.Join(a.Config.DataDir, "servers/default/incidents", filepath.Base(left))
+	apptest.PutFile(t, ofOurs, "{")
 	a.Restart()
-	apptest.Eventually(t, "the temporary file is gone", func() bool {
-		_, err := os.Stat(left)
-		return os.IsNotExist(err)
-	})
+	for _, file := range []string{left, ofOurs} {
+		apptest.Eventually(t, file+" is gone", func() bool {
+			_, err := os.Stat(file)
+			return os.IsNotExist(err)
+		})
+	}
 }
 
 func TestMistakenPathsAreExplained(t *testing.T) {

@@ -31,8 +31,10 @@ func withCheckout(app *apptest.App, files map[string]string) (_ *apptest.App, ch
 	return app.Restart(), checkout
 }
 
-func phrases(greeting string) string {
-	return "\"Phrases\"\n{\n\"Greeting\"\n{\n\"en\" \"" + greeting + "\"\n}\n}\n"
+func phrases(greeting string) string { return phrasesIn("en", greeting) }
+
+func phrasesIn(language, greeting string) string {
+	return "\"Phrases\"\n{\n\"Greeting\"\n{\n\"" + language + "\" \"" + greeting + "\"\n}\n}\n"
 }
 
 const greeter = `#include <sourcemod>
@@ -57,7 +59,7 @@ func TestLiveAProjectInACheckoutIsEditedAppliedAndUndone(t *testing.T) {
 			ownConfig := app.Plant("cfg/sourcemod/shop.cfg", "shop_price 9\n")
 			app, checkout := withCheckout(app, map[string]string{
 				layout + "scripting/shop.sp": greeter, layout + "scripting/include/shop.inc": `#define SHOP_VERSION "1"` + "\n",
-				layout + "translations/shop.phrases.txt": phrases("Hello"), layout + "translations/de/shop.phrases.txt": phrases("Hallo"),
+				layout + "translations/shop.phrases.txt": phrases("Hello"), layout + "translations/de/shop.phrases.txt": phrasesIn("de", "Hallo"),
 				layout + "gamedata/shop.games.txt": `"Games" {}`, layout + "configs/shop/items.cfg": `"Items" {}`,
 				"cfg/sourcemod/shop.cfg": "shop_price 1\n", layout + "configs/.gitkeep": "",
 			})

@@ -51,13 +51,14 @@ export function activityPage(view) {
   const allowDiffs = () => (diffsToOpen = diffsOpenAtOnce);
   every(diffPeriodSeconds, allowDiffs, signal);
 
-  /** @type {WeakMap<Activity, HTMLElement>} rows are kept, since each may hold a loaded diff */
-  const rows = new WeakMap();
+  /** @type {Map<number, HTMLElement>} a row outlasts a new reading of its entry, since it loads its own diffs */
+  const rows = new Map();
+  every(diffPeriodSeconds, () => rows.forEach((element, id) => element.parentElement || rows.delete(id)), signal);
   const log = timeline(view, {
     page: (before) => query("activity.list", { ...filter, before }),
     row(entry) {
-      const element = rows.get(entry) ?? row(entry, signal, () => diffsToOpen-- > 0);
-      rows.set(entry, element);
+      const element = rows.get(entry.id) ?? row(entry, signal, () => diffsToOpen-- > 0);
+      rows.set(entry.id, element);
       return element;
     },
     empty: () =>

@@ -33,7 +33,7 @@ export function adminsPage(view) {
    */
   function report(done, { ok, error = "", warnings = [], historyId }) {
     const text = [`${done}.`, ...[ok ? "It is in effect" : error, ...warnings].map(sentence)].join(" ");
-    const tone = ok && warnings.length === 0 ? "good" : "warn";
+    const tone = !ok ? "bad" : warnings.length > 0 ? "warn" : "good";
     if (view.signal.aborted) toast(`On ${server}: ${text}`, tone);
     show(
       outcome,
