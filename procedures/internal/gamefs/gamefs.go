@@ -61,6 +61,9 @@ type WriteOptions struct {
 	Unsynced bool
 	// PrivateRoot makes a missing root for our user alone, and the folders above it too.
 	PrivateRoot bool
+	// Ready, if set, is called last before the content takes the file's place, and its error
+	// leaves the file as it was. Only the local disk heeds it.
+	Ready func() error
 }
 
 // The errors for a name that is of the wrong kind.

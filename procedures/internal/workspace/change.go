@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/meanwhile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/gamefs"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/history"
@@ -60,6 +61,9 @@ func (c *Pending) make(ctx context.Context, edits []Edit) error {
 	if err := c.enter(steps); err != nil {
 		return err
 	}
+	if c.noted && steps[0].replacesLocalFile() {
+		return c.replaceWhileRecording(ctx, steps[0])
+	}
 	if err = c.record(ctx, steps); err != nil {
 		return errors.Join(err, c.forget(ctx))
 	}
@@ -68,6 +72,20 @@ func (c *Pending) make(ctx context.Context, edits []Edit) error {
 		err = take(planned, steps)
 	}
 	if err != nil {
+		return c.giveUp(ctx, err)
+	}
+	return nil
+}
+
+func (s step) replacesLocalFile() bool { return s.before != nil && s.after != nil && s.path.IsLocal() }
+
+// replaceWhileRecording writes the history while the content reaches the disk. The file still changes last.
+func (c *Pending) replaceWhileRecording(ctx context.Context, s step) error {
+	recorded := meanwhile.Do(func() error { return c.record(ctx, []step{s}) })
+	err := s.path.write(ctx, s.after, recorded)
+	if unrecorded := recorded(); unrecorded != nil {
+		return errors.Join(unrecorded, c.forget(ctx))
+	} else if err != nil {
 		return c.giveUp(ctx, err)
 	}
 	return nil
@@ -193,7 +211,11 @@ func (p Path) become(ctx context.Context, content *Content) error {
 	if content == nil {
 		return explain("change", p.Abs, p.folder.fsys.Remove(ctx, p.name))
 	}
-	opts := gamefs.WriteOptions{Mode: content.Mode, Unsynced: p.fleeting, PrivateRoot: p.Root == Scratch}
+	return p.write(ctx, content, nil)
+}
+
+func (p Path) write(ctx context.Context, content *Content, ready func() error) error {
+	opts := gamefs.WriteOptions{Mode: content.Mode, Unsynced: p.fleeting, PrivateRoot: p.Root == Scratch, Ready: ready}
 	err := content.writeTo(ctx, p.folder.fsys, p.name, opts)
 	if name, ok := p.fromGameFolder(); ok && errors.Is(err, fs.ErrNotExist) {
 		err = content.writeTo(ctx, p.folder.fsys, name, opts)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
 	"time"
 
@@ -88,6 +89,8 @@ func (c *lineConn) readLines() {
 			c.readErr = io.EOF
 			return
 		}
+		// A read of stdin blocks its thread, and the call would wait for another thread to wake up and take it.
+		runtime.Gosched()
 	}
 	c.awaitReplies()
 }

@@ -63,7 +63,10 @@ func replace(ctx context.Context, root *os.Root, name string, content io.Reader,
 	if _, err = io.Copy(file, content); err == nil && !opts.Unsynced {
 		err = file.Sync()
 	}
-	if err = cmp.Or(err, file.Chmod(mode), file.Close()); err == nil {
+	if err = cmp.Or(err, file.Chmod(mode), file.Close()); err == nil && opts.Ready != nil {
+		err = opts.Ready()
+	}
+	if err == nil {
 		err = whenFree(ctx, func() error { return root.Rename(temp, name) })
 	}
 	if err != nil {

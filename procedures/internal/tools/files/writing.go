@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/meanwhile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/textfile"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace/cfgtree"
@@ -31,6 +32,11 @@ func (w *writing) result() WrittenFile {
 
 // update gives the file the bytes that change returns.
 func (t Tools) update(ctx context.Context, w *writing, change func(old *workspace.Content) ([]byte, error)) error {
+	tree := cfgtree.New(t.files)
+	readCustom := func() cfgtree.Custom { return cfgtree.Custom{} }
+	if w.path.Root == workspace.Cfg { // a write elsewhere may add a custom folder
+		readCustom = meanwhile.Do(func() cfgtree.Custom { return tree.Custom(ctx) })
+	}
 	err := w.path.Update(ctx, func(old *workspace.Content) (*workspace.Content, error) {
 		data, err := change(old)
 		if err == nil {
@@ -42,8 +48,8 @@ func (t Tools) update(ctx context.Context, w *writing, change func(old *workspac
 		w.written = &workspace.Content{Data: data}
 		return w.written, refuseFile("change", w.path, err)
 	})
-	if err == nil {
-		w.warnOfShadow(ctx, cfgtree.New(t.files), w.path)
+	if readCustom(); err == nil {
+		w.warnOfShadow(ctx, tree, w.path)
 		w.warnOfSyntax(w.path, w.written.Data)
 	}
 	return err
