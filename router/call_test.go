@@ -113,6 +113,9 @@ func TestMiddlewareCanAnswerWithRawJSON(t *testing.T) {
 	if got := outcome(r.Call(as(t, ""), "p", []byte(`{"as": "sent"}`))); got != `{"as": "sent"}` {
 		t.Errorf("got %s", got)
 	}
+	if got := outcome(r.Call(as(t, ""), "p", []byte(`{"unclosed`))); got != internal {
+		t.Errorf("what is not JSON gives %s", got)
+	}
 }
 
 func TestSetSessionNeedsAHook(t *testing.T) {

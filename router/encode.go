@@ -3,12 +3,18 @@ package router
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // encode returns result as JSON that satisfies the output schema.
 func (s *shape) encode(result any) (_ json.RawMessage, err error) {
 	if raw, ok := result.(json.RawMessage); ok && len(raw) > 0 {
+		if !jsontext.Value(raw).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
+			return nil, errors.New("the output is not JSON")
+		}
 		return raw, nil
 	}
 	defer recoverInto(&err)

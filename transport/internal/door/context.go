@@ -29,9 +29,19 @@ func Pause(ctx context.Context, d time.Duration) error {
 func Bounding(bound func(context.Context) (context.Context, context.CancelFunc)) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			growStack(0)
 			ctx, cancel := bound(ctx)
 			defer cancel()
 			return next(ctx, method, req)
 		}
 	}
+}
+
+// growStack gives a request's new goroutine the stack that a call needs, while there is
+// little to copy. Left to itself it would grow several times, deep inside the call.
+//
+//go:noinline
+func growStack(index int) byte {
+	var room [20 << 10]byte
+	return room[index]
 }

@@ -47,9 +47,9 @@ func (s *shortcut) withTickets(result mcp.CallToolResult) *mcp.CallToolResult {
 			result.Content = []mcp.Content{&short}
 		}
 	}
-	// The SDK reports what is not JSON, and puts on one line what has several.
+	// The router gives only JSON. The SDK puts on one line what has several.
 	raw, _ := result.StructuredContent.(json.RawMessage)
-	if len(raw) >= minShortcutBytes && bytes.IndexByte(raw, '\n') < 0 && bytes.IndexByte(raw, '\r') < 0 && jsontext.Value(raw).IsValid(jsontext.AllowDuplicateNames(true)) {
+	if len(raw) >= minShortcutBytes && bytes.IndexByte(raw, '\n') < 0 && bytes.IndexByte(raw, '\r') < 0 {
 		result.StructuredContent = s.ticketFor(raw)
 	}
 	return &result

@@ -69,7 +69,7 @@ type topic struct {
 	call, question jsonrpc.ID
 }
 
-// serve answers a message that needs a session, and reports false for any other.
+// serve answers a message that needs a session, or a plain call, and reports false for any other.
 func (s *sessions) serve(ctx context.Context, c echo.Context, body []byte) (served bool, err error) {
 	header := c.Request().Header
 	version := cmp.Or(header.Get(versionHeader), assumedVersion)
@@ -78,9 +78,6 @@ func (s *sessions) serve(ctx context.Context, c echo.Context, body []byte) (serv
 	}
 	caller, _ := router.CallerFrom(ctx)
 	from := client{caller.Device, header.Get(sessionHeader)}
-	if from.session == "" && !bytes.Contains(body, []byte(`"initialize"`)) {
-		return false, nil // without the cost of decoding it twice
-	}
 	message, _ := jsonrpc.DecodeMessage(body) // The SDK answers a batch, and what is malformed.
 	switch m := message.(type) {
 	case *jsonrpc.Response:
@@ -89,6 +86,8 @@ func (s *sessions) serve(ctx context.Context, c echo.Context, body []byte) (serv
 		switch {
 		case m.Method == "initialize":
 			c.Response().Header().Set(sessionHeader, newSessionID(m.Params))
+		case from.session == "" && isPlainCall(header, m): // the SDK's handler would decode it twice more
+			return true, s.run(ctx, newCallConn(c, s, from, m), version)
 		case from.session == "":
 		case m.Method == methodCancelled && !m.IsCall():
 			return true, s.pass(c, topic{client: from, call: cancelledID(m)}, m)
@@ -97,6 +96,12 @@ func (s *sessions) serve(ctx context.Context, c echo.Context, body []byte) (serv
 		}
 	}
 	return false, nil
+}
+
+// isPlainCall reports whether a request is a tool call that leaves the SDK's handler nothing to check or to stream.
+func isPlainCall(header http.Header, m *jsonrpc.Request) bool {
+	return m.Method == "tools/call" && m.IsCall() && header.Get(echo.HeaderContentType) == echo.MIMEApplicationJSON &&
+		bytes.HasPrefix(m.Params, []byte("{")) && !bytes.Contains(m.Params, []byte(`"_meta"`))
 }
 
 // pass accepts a message even if its call has ended, since the client cannot know that.
@@ -114,7 +119,7 @@ func cancelledID(notification *jsonrpc.Request) jsonrpc.ID {
 	return id
 }
 
-// call runs a tool to its end, which a hang-up does not hasten in these versions.
+// call runs a tool that its client may cancel.
 func (s *sessions) call(ctx context.Context, c echo.Context, from client, version string, request *jsonrpc.Request) error {
 	conn := newCallConn(c, s, from, request)
 	about := topic{client: from, call: request.ID}
@@ -122,8 +127,13 @@ func (s *sessions) call(ctx context.Context, c echo.Context, from client, versio
 		return router.Errorf(router.BadRequest, "the request id %.80v is in use", request.ID.Raw())
 	}
 	defer s.inFlight.Delete(about)
+	return s.run(ctx, conn, version)
+}
+
+// run runs a tool to its end, which a hang-up does not hasten in these versions.
+func (s *sessions) run(ctx context.Context, conn *callConn, version string) error {
 	session, err := s.server.Connect(context.WithoutCancel(ctx), conn, &mcp.ServerSessionOptions{State: &mcp.ServerSessionState{
-		InitializeParams:          &mcp.InitializeParams{ProtocolVersion: version, Capabilities: capabilitiesOf(from.session)},
+		InitializeParams:          &mcp.InitializeParams{ProtocolVersion: version, Capabilities: capabilitiesOf(conn.client.session)},
 		InitializedParams:         &mcp.InitializedParams{},
 		NegotiatedProtocolVersion: version,
 		LogLevel:                  "info",

@@ -50,6 +50,8 @@ func TestMCPDoor(t *testing.T) {
 		{"a final slash", doortest.Request(postMCP+"/", doortest.Ping(1), doortest.MemberKey), 200, `"result"`, ""},
 		{"only JSON", doortest.Request(postMCP, doortest.Ping(1), doortest.MemberKey, "Accept: application/json"), 200, `"result"`, "Content-Type: application/json"},
 		{"no Accept", doortest.Request(postMCP, doortest.Ping(1), doortest.MemberKey, "Accept: "), 200, `"result"`, "Content-Type: application/json"},
+		{"a call of another type", doortest.Request(postMCP, doortest.ToolCall(1, "whoami", "{}"), doortest.MemberKey, "Content-Type: text/plain"), 415, "", ""},
+		{"a call without Accept", doortest.Request(postMCP, doortest.ToolCall(1, "whoami", "{}"), doortest.MemberKey, "Accept: "), 200, "a|agent-1", "Content-Type: application/json"},
 		{"role", doortest.Request(postMCP, doortest.ToolCall(1, "notes_post", `{"text":"a"}`), readerKey), 200, "members only", ""},
 		{"not opted in", doortest.Request(postMCP, doortest.ToolCall(1, "sign-in", "{}"), doortest.MemberKey), 200, "unknown tool", "Set-Cookie: "},
 		{"malformed", doortest.Request(postMCP, "{", doortest.MemberKey), 400, "", ""},
