@@ -41,7 +41,9 @@ func appWithEvents(b *testing.B, count int) *apptest.App {
 	if err != nil {
 		b.Fatal(err)
 	}
-	return app.Restart()
+	app = app.Restart()
+	apptest.Call[any](app, "bridge_status", nil) // for its first seconds, a new process waits for the game to connect
+	return app
 }
 
 // eventLogFilters each find a full page, but for those whose name starts with absent.
