@@ -8,7 +8,7 @@ tasks:
 
   test:
     desc: Run every test; those that lack a tool skip
-    cmd: go test ./... {{.CLI_ARGS}}
+    cmd: go test -timeout 30m ./... {{.CLI_ARGS}}
 
   live:
     desc: Run the tests on real SourceMod and spcomp (docs/testing.md)
