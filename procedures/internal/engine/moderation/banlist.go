@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/steamid"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
@@ -32,6 +33,15 @@ type EngineList struct {
 	Bans []EngineBan
 	// Doubt says why there may be others. It is mostly nil.
 	Doubt error
+}
+
+func (l EngineList) find(account steamid.ID) (_ EngineBan, found bool) {
+	for _, ban := range l.Bans {
+		if isAccount(ban.Target, account) {
+			return ban, true
+		}
+	}
+	return EngineBan{}, false
 }
 
 // ReadIDBans returns the engine's bans of SteamIDs.

@@ -11,9 +11,6 @@ import (
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
 
-// banFile is where writeid saves permanent bans. The game does not read it unasked.
-const banFile = "banned_user.cfg"
-
 // DefaultBanReason is what a player is told if the moderator gives no reason.
 const DefaultBanReason = "Banned by an admin"
 
@@ -24,13 +21,13 @@ func (g Game) forgetsBans(ctx context.Context) (bool, error) {
 	if err != nil && router.AsError(err).Code != router.NotFound {
 		return false, err
 	}
-	restored, err := g.ExecsAtStart(ctx, banFile, serverCfg.Value)
+	restored, err := g.ExecsAtStart(ctx, BanFile, serverCfg.Value)
 	return err == nil && !restored, err
 }
 
 // restartWarning says if a permanent ban may not outlast a restart.
 func (g Game) restartWarning(ctx context.Context) string {
-	const remedy = "add the line `exec " + banFile + "` to the server's cfg file"
+	const remedy = "add the line `exec " + BanFile + "` to the server's cfg file"
 	switch forgets, err := g.forgetsBans(ctx); {
 	case err != nil: // its text may hold paths, which a moderator is not shown
 		return "A restart forgets this ban unless a cfg file reads the ban list, and the cfg files could not be checked. If none does, " + remedy + "."
@@ -70,9 +67,15 @@ func (p *Plan) ban(ctx context.Context, request Request, spelt string) error {
 		}
 	}
 
-	ban := fmt.Sprintf("banid %d %s", *request.Minutes, spelt)
+	list, err := ReadIDBans(ctx, p.game.Link)
+	if err != nil {
+		return err
+	}
+	ban, saved := fmt.Sprintf("banid %d %s", *request.Minutes, spelt), p.game.SavedBans(ctx)
 	if p.bansForGood = *request.Minutes == 0; p.bansForGood {
-		ban += "; writeid"
+		ban += p.saving(list, saved, spelt)
+	} else if earlier, found := list.find(p.Account); found && earlier.Minutes == 0 || slices.Contains(saved, p.Account) {
+		ban += p.saving(list, saved, "") // else the file would make it permanent again
 	}
 	p.Line = strings.TrimSuffix(ban+"; "+p.Line, "; ")
 	p.verify = func(ctx context.Context, _ string) (string, error) {
@@ -94,12 +97,12 @@ func (p *Plan) unban(ctx context.Context, given string) (err error) {
 	if p.Account, err = parseTarget(given); err != nil {
 		return err
 	}
-	listed, err := p.findBan(ctx)
-	if err != nil {
+	list, err := ReadIDBans(ctx, p.game.Link)
+	ban, listed := list.find(p.Account)
+	if listed {
+		p.Keeper, p.Line, p.verify = ByEngine, "removeid "+ban.Target+p.saving(list, p.game.SavedBans(ctx), ""), p.verifyRemoval
+	} else if err = cmp.Or(err, list.Doubt); err != nil {
 		return err
-	}
-	if listed != "" {
-		p.Keeper, p.Line, p.verify = ByEngine, fmt.Sprintf("removeid %s; writeid", listed), p.verifyRemoval
 	}
 	sourceBans, err := p.findSourceBans(ctx)
 	if err != nil {
@@ -109,7 +112,7 @@ func (p *Plan) unban(ctx context.Context, given string) (err error) {
 		if w := p.newWitness(ctx, sourceBans); len(w.before) > 0 || w.unreadable != nil {
 			p.Keeper = BySourceBans
 			w.unbanThroughSourceBans()
-		} else if listed == "" {
+		} else if !listed {
 			return router.Errorf(router.NotFound, "%s is banned neither in SourceBans++ nor on the server's ban list", p.Account)
 		}
 	} else if sourceBans.File != "" {
@@ -142,8 +145,8 @@ func (p *Plan) findSourceBans(ctx context.Context) (SourceBans, error) {
 // findBan returns the plan's account as the server's ban list spells it, or "" if it is not there.
 func (p *Plan) findBan(ctx context.Context) (string, error) {
 	list, err := ReadIDBans(ctx, p.game.Link)
-	if i := slices.IndexFunc(list.Bans, func(ban EngineBan) bool { return isAccount(ban.Target, p.Account) }); i >= 0 {
-		return list.Bans[i].Target, nil
+	if ban, found := list.find(p.Account); found {
+		return ban.Target, nil
 	}
 	return "", cmp.Or(err, list.Doubt)
 }

@@ -33,6 +33,9 @@ type Game struct {
 	Link *plugin.Link
 	// ExecsAtStart reports whether the cfg files that the game runs by itself exec a file, given servercfgfile.
 	ExecsAtStart func(ctx context.Context, file, serverCfg string) (bool, error)
+	// SavedBans and EditBanFile read and change the [BanFile].
+	SavedBans   func(context.Context) []steamid.ID
+	EditBanFile func(ctx context.Context, edit func(text []byte) []byte) error
 	// LastMapStart returns a number that rises with each map that the bridge plugin sees load.
 	LastMapStart func(context.Context) (int64, error)
 	// FollowLog returns a function that gives what SourceMod has logged since, as far as that can be read.
@@ -55,6 +58,7 @@ type Plan struct {
 	// dropsRCON marks a line whose reply the game may cut off.
 	dropsRCON   bool
 	bansForGood bool
+	editBanFile func(text []byte) []byte
 	warning     string
 }
 
@@ -82,7 +86,9 @@ func (p *Plan) Run(ctx context.Context) (output, failure string, err error) {
 	if err != nil && (!p.dropsRCON || !errors.Is(err, plugin.ErrOutcomeUnknown)) {
 		return "", "", err
 	}
-	failure, err = p.verify(ctx, printed.Text)
+	if failure, err = p.verify(ctx, printed.Text); failure == "" && err == nil {
+		p.saveBanFile(ctx)
+	}
 	return printed.Text, failure, err
 }
 

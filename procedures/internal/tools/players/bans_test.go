@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin/plugintest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/apptest"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/tools/players"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
@@ -41,6 +42,38 @@ func warnOfRestarts(t *testing.T, app *apptest.App) {
 		if !got.OK || !strings.Contains(got.Warning, want) || strings.Contains(got.Warning, "exec banned_user.cfg") != (want != "") {
 			t.Errorf("with %q, the ban gives %+v", serverCfg, got)
 		}
+	}
+}
+
+func TestLiveTheBanFileKeepsWhatTheGameHasNotLoaded(t *testing.T) {
+	t.Parallel()
+	plugintest.RequireMock(t)
+	app, game := apptest.Live(t, plugin.ViaRCON)
+	moderate := func(action string, account int, more args) {
+		t.Helper()
+		more["action"], more["steamid"], more["confirm"] = action, fmt.Sprintf("[U:1:%d]", account), true
+		if got := apptest.Call[players.Moderation](app.As("moderator"), "moderate", more); !got.OK || strings.Contains(got.Warning, "could not be changed") {
+			t.Errorf("%v gives %+v", more, got)
+		}
+	}
+	const saved = "\uFEFFbanid 0 [U:1:700]\r\n// Caf\xE9\r\nbanid 0.0 STEAM_0:1:350"
+	file := app.Plant("cfg/banned_user.cfg", saved)
+	if got := apptest.Call[players.BanList](app, "list_bans", nil); got.Count != 0 || !strings.Contains(got.Note, "has 2 more that the game has not loaded") {
+		t.Errorf("the bans are %+v", got)
+	}
+	moderate("ban", 702, args{"minutes": 0})
+	app.FileIs(file, saved+"\r\nbanid 0 [U:1:702]\r\n")
+	moderate("unban", 702, args{})
+	app.FileIs(file, saved+"\r\n")
+	moderate("ban", 701, args{"minutes": 60})
+	app.FileIs(file, "\uFEFFbanid 0 [U:1:700]\r\n// Caf\xE9\r\n")
+
+	// Once all are loaded the game writes the file, which must not make a shortened ban permanent again.
+	game.Console("banid 0 [U:1:700]")
+	moderate("ban", 703, args{"minutes": 0})
+	moderate("ban", 700, args{"minutes": 60})
+	if text := apptest.FileText(t, file); strings.Contains(text, "700") || !strings.Contains(text, "703") {
+		t.Errorf("the file holds %q", text)
 	}
 }
 

@@ -54,6 +54,8 @@ type banSearch struct {
 	who     events.Who
 	records map[string]events.BanRecord
 	doubts  []string
+	// unloaded counts the selected bans that are saved, but not on the game's list.
+	unloaded int
 }
 
 func (t Tools) readBans(ctx context.Context, who events.Who, in listBansInput) (BanList, error) {
@@ -95,6 +97,9 @@ func (t Tools) readBans(ctx context.Context, who events.Who, in listBansInput) (
 		list.Bans[i].noteUnknown()
 	}
 	notes := s.doubts
+	if s.unloaded > 0 {
+		notes = append(notes, fmt.Sprintf("%[1]s has %[2]d more that the game has not loaded, so they are not in force; `exec %[1]s` loads them.", moderation.BanFile, s.unloaded))
+	}
 	if list.SourceBans && slices.ContainsFunc(list.Bans, func(b Ban) bool { return b.Keeper == moderation.ByEngine && !b.Permanent && b.By == "" }) {
 		notes = append(notes, "SourceBans++ also puts a banned player who tries to join on the engine's list for a few minutes, with no reason.")
 	}
@@ -118,6 +123,11 @@ func (s *banSearch) ofEngine(ctx context.Context) (bans []Ban, err error) {
 	for _, doubt := range []error{ids.Doubt, addresses.Doubt} {
 		if doubt != nil {
 			s.doubts = append(s.doubts, fmt.Sprintf("Some bans may be missing: %s.", doubt))
+		}
+	}
+	for _, account := range ids.Lacks(s.savedBans(ctx)) {
+		if ids.Doubt == nil && s.selects(Ban{SteamID: account.String()}) {
+			s.unloaded++
 		}
 	}
 	nameless := 0

@@ -46,6 +46,7 @@ type ModeratedPlayer struct {
 func (t Tools) Moderate(ctx context.Context, in moderateInput) (Moderation, error) {
 	plan, err := moderation.Prepare(ctx, moderation.Game{
 		Link: t.link, ExecsAtStart: cfgtree.New(t.files).ExecsAtStart, LastMapStart: t.lastMapStart, FollowLog: t.followLog,
+		SavedBans: t.savedBans, EditBanFile: t.editBanFile,
 	}, in.Request)
 	if err != nil {
 		return Moderation{}, err
