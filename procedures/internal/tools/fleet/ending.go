@@ -1,9 +1,11 @@
 package fleet
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
+	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -53,12 +55,16 @@ func judgeError(err error, kind router.Kind) ending {
 // and so a success, unless it has an error, as the status of a game that is down has.
 func judge(result json.RawMessage) ending {
 	var shared struct {
-		OK    *bool  `json:"ok"`
-		Error string `json:"error"`
+		OK     *bool                            `json:"ok"`
+		Error  string                           `json:"error"`
+		Output string                           `json:"output"`
+		Data   struct{ Command, Output string } // of an intent
 		gate.Preview
 	}
 	_ = json.Unmarshal(result, &shared) // text has none of them
-	switch {
+	switch lacking := unknownCommand(cmp.Or(shared.Command, shared.Data.Command), cmp.Or(shared.Output, shared.Data.Output)); {
+	case lacking != "":
+		return ending{verdict: failed, reason: "the game has no command " + lacking, result: result}
 	case shared.RequiresConfirmation:
 		reason := "not run, because it needs a confirmation: " + shared.Reason
 		return ending{verdict: held, reason: reason, caution: strings.TrimPrefix(shared.Hint, gate.NothingSent), result: result}
@@ -68,4 +74,15 @@ func judge(result json.RawMessage) ending {
 		shared.Error = "its result says ok: false"
 	}
 	return ending{verdict: failed, reason: shared.Error, result: result}
+}
+
+// unknownCommand returns a command of a console line that the game says it lacks. A console
+// tool's ok only means that the line was taken, and here nobody reads its output.
+func unknownCommand(line, output string) string {
+	for _, command := range plugin.Split(line) {
+		if name := `"` + command.Args[0].Text + `"`; strings.Contains("\n"+output, "\nUnknown command "+name) {
+			return name
+		}
+	}
+	return ""
 }

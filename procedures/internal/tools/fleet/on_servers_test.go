@@ -160,6 +160,21 @@ func TestAResultThatIsNotOKStopsARollout(t *testing.T) {
 	}
 }
 
+func TestACommandThatAGameLacksStopsARollout(t *testing.T) {
+	t.Parallel()
+	n := startNetwork(t)
+	n.games["default"].Handle("sm_shop", func([]string) string { return `Ann: Unknown command "sm_shop"` })
+	for tool, arguments := range map[string]args{
+		"rcon_exec":   {"command": "echo first; sm_shop 1"},
+		"send_intent": {"action": "console", "payload": args{"command": "sm_shop"}},
+	} {
+		got := apptest.Call[fleet.Results](n.App, "on_servers", args{"servers": everyServer, "tool": tool, "arguments": arguments, "stopOnFailure": true})
+		if wantSummary(t, got, "false default:ok eu:bad us:skipped"); !strings.Contains(got.Results[1].Error, `no command "sm_shop"`) {
+			t.Errorf("%s gives %+v", tool, got)
+		}
+	}
+}
+
 func TestAFaultyRequestTouchesNoServer(t *testing.T) {
 	t.Parallel()
 	n := startNetwork(t)
@@ -300,6 +315,7 @@ func TestProgressNamesEachServerAndCancellingStopsTheRest(t *testing.T) {
 	n := startNetwork(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	answered := make(chan struct{})
+	n.games["default"].Handle("work", func([]string) string { return "" })
 	n.games["eu"].Handle("work", func([]string) string { cancel(); <-answered; return "" })
 	var heard []string
 	ctx = router.WithProgress(ctx, func(p router.Progress) { heard = append(heard, fmt.Sprint(p.Done, "/", p.Total, " ", p.Message)) })
