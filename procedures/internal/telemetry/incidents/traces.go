@@ -70,9 +70,15 @@ func (w *Watch) trace(ctx context.Context, i *Incident) {
 func (w *Watch) changedPlugins(ctx context.Context, i Incident) (files []string, _ error) {
 	filter := history.Filter{Since: i.From(), Until: i.At, Limit: maxChanges}
 	changes, _, err := w.opts.History.List(ctx, filter, func(_, _ string) bool { return false })
+	seen := map[string]bool{}
 	for _, change := range changes {
-		for _, part := range append(change.Others, history.Part{Path: change.Path}) {
-			if file := path.Base(filepath.ToSlash(part.Path)); pluginfile.Is(file) && !slices.Contains(files, file) {
+		for _, part := range append(change.Others, history.Part{Path: change.Path, Action: change.Action}) {
+			folder, file := path.Split(filepath.ToSlash(part.Path))
+			if !pluginfile.Is(file) || seen[file] || strings.Contains(folder, "/plugins/disabled/") {
+				continue
+			}
+			// One that was taken away before the game started had no part in this run.
+			if seen[file] = true; part.Action != history.Deleted || change.At.After(i.Run.StartedAt) {
 				files = append(files, file)
 			}
 		}

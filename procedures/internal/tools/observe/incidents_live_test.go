@@ -102,10 +102,15 @@ func TestLiveACrashShowsThePluginAppliedBeforeIt(t *testing.T) {
 		if off := apptest.Call[plugins.Change](app, "unload_plugin", args{"name": "shop", "disable": true}); off.MovedTo == "" {
 			t.Fatalf("turning it off while the game is down gives %+v", off)
 		}
+		time.Sleep(2 * time.Second) // the game tells its start in whole seconds
 		game.Restart()
 		expectIncidents(app, "crash crash crash crash")
 		if app.Runs("shop.smx") {
 			t.Error("the plugin was loaded again")
+		}
+		game.Restart()
+		if last := expectIncidents(app, "crash crash crash crash crash").Incidents[0]; strings.Contains(last.Summary, "shop.smx") {
+			t.Errorf("a plugin that was off is named: %s", last.Summary)
 		}
 	})
 }
