@@ -26,6 +26,8 @@ type State struct {
 	boot       string
 	seq        int64
 	errorLogs  string
+	// bootHeardAt is when the first event of boot happened, if this process got it.
+	bootHeardAt time.Time
 }
 
 // Feed is one server's events. One process writes to it at a time.
@@ -156,6 +158,9 @@ func (f *Feed) write(ctx context.Context, tx *sql.Tx, events []Event, s State) e
 		return err
 	}
 	if err := f.notePauses(ctx, tx, f.State(), s); err != nil {
+		return err
+	}
+	if err := f.noteUnheard(ctx, tx, f.State(), s); err != nil {
 		return err
 	}
 	if err := f.countErrors(ctx, tx, events); err != nil {

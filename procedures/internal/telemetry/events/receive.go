@@ -35,7 +35,7 @@ func (c *Collector) receive(ctx context.Context, batch []plugin.Event) error {
 			in.add(e)
 		}
 	}
-	err := c.feed.commit(ctx, in.events, func(s *State) { s.boot, s.seq = in.state.boot, in.state.seq })
+	err := c.feed.commit(ctx, in.events, func(s *State) { s.boot, s.seq, s.bootHeardAt = in.state.boot, in.state.seq, in.state.bootHeardAt })
 	if err != nil {
 		return err
 	}
@@ -65,6 +65,9 @@ func (in *intake) advance(e plugin.Event) bool {
 	}
 	if lost > 0 {
 		in.events = append(in.events, gap(lost, e.At))
+	}
+	if e.Boot != "" && e.Boot != in.state.boot {
+		in.state.bootHeardAt = cmp.Or(e.At, time.Now())
 	}
 	if e.Boot != "" {
 		in.state.boot, in.state.seq = e.Boot, e.Seq

@@ -108,8 +108,12 @@ func (t Tools) EventLog(ctx context.Context, in getEventLogInput) (EventLog, err
 	if page.Pauses, err = t.feed.RecordingPauses(ctx, query.Since, query.Until); err != nil {
 		return EventLog{}, err
 	}
+	unheard, err := t.feed.UnheardNote(ctx, query.Since, query.Until)
+	if err != nil {
+		return EventLog{}, err
+	}
 	missing, err := t.feed.Missing(ctx, query)
-	notes := []string{t.storeNote(), futureNote(in.Since.At)}
+	notes := []string{t.storeNote(), futureNote(in.Since.At), unheard}
 	if found.Unfinished {
 		notes = append(notes, "This search is not finished, because older events are still being indexed; pass before to go on.")
 	}
@@ -123,8 +127,9 @@ func (t Tools) EventLog(ctx context.Context, in getEventLogInput) (EventLog, err
 		notes = append(notes, "Recording is off; get_recent_events still has the latest, and set_recording turns it on.")
 	}
 	if page.Count == 0 {
-		notes = append(notes, player.Misreading(), t.nameAsTextNote(ctx, query, in))
-		notes = append(notes, t.silenceNotes(ctx, in.Actions)...)
+		notes = append(notes, player.Misreading(), t.nameAsTextNote(ctx, query, in), t.reachNote(ctx, query))
+		status := game.Glance(ctx, t.link)
+		notes = append(append(notes, t.feed.RestartNote(status)), t.silenceNotesAt(ctx, status, in.Actions)...)
 	}
 	page.Note = t.joinNotes(ctx, notes)
 	return page, err

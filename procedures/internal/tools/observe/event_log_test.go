@@ -96,6 +96,38 @@ func TestRecordingSwitchSurvivesARestart(t *testing.T) {
 	expectNotStored(app, "unrecorded")
 }
 
+func TestLiveEventsThatWentWithAnEarlierBridgeAreNotNothing(t *testing.T) {
+	apptest.OnEachCarrier(t, func(t *testing.T, via plugin.Carrier) {
+		app, game := apptest.Live(t, via)
+		ann := game.Join(1, 2, "Ann")
+		app.AwaitEvents(0, "player_connect")
+		wantNote := func(tool string, input args, want string) {
+			t.Helper()
+			if got := apptest.Call[struct{ Note string }](app, tool, input).Note; !strings.Contains(got, want) || want == "" && got != "" {
+				t.Errorf("%s of %v notes %q, want %q", tool, input, got, want)
+			}
+		}
+		wantNote("get_event_log", args{"text": "unheard"}, "")
+		wantNote("get_event_log", args{"until": "2d"}, "The record goes back only to")
+		if err := app.Close(); err != nil {
+			t.Fatal(err)
+		}
+		game.Say(ann, "unheard")
+		game.Console("sm plugins reload mcp_bridge")
+		app = apptest.Start(t, app.Config)
+		app.AwaitCarrier(via)
+		wantNote("get_event_log", args{"text": "unheard"}, "started anew")
+		wantNote("find_player", args{"query": "ann"}, "started anew")
+
+		game.Say(ann, "heard")
+		app.AwaitEvents(0, "player_say")
+		wantNote("get_event_log", args{"text": "unheard"}, "started anew between")
+		wantNote("find_player", args{"query": "ann"}, "started anew between")
+		time.Sleep(2 * time.Second)
+		wantNote("get_event_log", args{"since": "1s", "text": "unheard"}, "")
+	})
+}
+
 func TestEventsStayWithTheirServer(t *testing.T) {
 	t.Parallel()
 	config := apptest.Config(t)

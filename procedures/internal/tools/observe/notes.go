@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,7 +29,11 @@ func (t Tools) storeNote() string {
 
 // silenceNotes explain why a read may have found no events although things happen in the game.
 func (t Tools) silenceNotes(ctx context.Context, actions []string) []string {
-	notes := append(t.errorEventNotes(ctx, actions), t.linkNote(ctx))
+	return t.silenceNotesAt(ctx, game.Glance(ctx, t.link), actions)
+}
+
+func (t Tools) silenceNotesAt(ctx context.Context, status plugin.Status, actions []string) []string {
+	notes := append(t.errorEventNotes(ctx, actions), linkNoteAt(status))
 	for _, action := range actions {
 		if events.NeedsHook(action, nil) {
 			notes = append(notes, fmt.Sprintf(
@@ -38,8 +43,10 @@ func (t Tools) silenceNotes(ctx context.Context, actions []string) []string {
 	return notes
 }
 
-func (t Tools) linkNote(ctx context.Context) string {
-	if game.Glance(ctx, t.link).Responsive {
+func (t Tools) linkNote(ctx context.Context) string { return linkNoteAt(game.Glance(ctx, t.link)) }
+
+func linkNoteAt(status plugin.Status) string {
+	if status.Responsive {
 		return ""
 	}
 	return "The bridge plugin does not answer just now, so the game's events cannot arrive; see bridge_status."
@@ -75,6 +82,18 @@ func (t Tools) nameAsTextNote(ctx context.Context, query events.Query, in getEve
 		return ""
 	}
 	return "text does not search names or SteamIDs; give it as player, which does find events."
+}
+
+// reachNote is for a search that found nothing in a time of which there may be no record.
+func (t Tools) reachNote(ctx context.Context, query events.Query) string {
+	asked := cmp.Or(query.Since, query.Until)
+	if asked.IsZero() {
+		return ""
+	}
+	if first, _ := t.feed.RecordedSince(ctx); asked.Before(first) {
+		return "The record goes back only to " + first.Format(time.RFC3339) + "."
+	}
+	return ""
 }
 
 // futureNote catches a time without a zone that was meant in another one.

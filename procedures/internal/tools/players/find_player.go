@@ -268,6 +268,13 @@ func (l *lookup) reach(ctx context.Context) (since time.Time, pauses []events.Pa
 	for _, loss := range missing {
 		l.note(loss.String())
 	}
+	unheard, err := l.feed.UnheardNote(ctx, time.Time{}, time.Time{})
+	if l.note(unheard); err != nil {
+		return since, nil, err
+	}
+	if l.answered {
+		l.note(l.feed.RestartNote(game.Glance(ctx, l.link)))
+	}
 	gaps, _, err := l.feed.Log(ctx, events.Query{Actions: events.Actions{events.Gap}, Limit: 1})
 	if err != nil {
 		return since, nil, err
