@@ -95,3 +95,24 @@ func scheduleAnEveningsJobs(t *testing.T, size [2]int64) {
 	b.goTo("Activity")
 	b.sees("by the schedule Greeting")
 }
+
+func TestPanelEditsSchedulesBesideAnAgent(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	_, _, sections := simulatedGame(t)
+	config := writeConfig(t, sections)
+	agent := b.enter(config).agent(createKey(t, config, "bot", "admin"))
+	set := func(name, cron string) {
+		t.Helper()
+		callTool(t, agent, "schedule_set", object{"name": name, "cron": cron, "tool": "moderate", "arguments": object{"action": "say", "message": "Hello"}})
+	}
+	set("Daily", "0 5 * * 1-7")
+	set("Sundays", "0 6 * * 7")
+	set("Weekends", "0 7 * * 5-7")
+	b.goTo("Schedules")
+	b.sees("Every day at 05:00", "Every Sunday at 06:00", "Every Sunday, Friday, and Saturday at 07:00")
+
+	b.click("Edit Weekends")
+	b.click("Friday", "Save")
+	b.sees("Every Sunday and Saturday at 07:00")
+}

@@ -28,7 +28,10 @@ export function timeOfDay(cron) {
   const [, minute, hour, listed] = /^(\d\d?) (\d\d?) \* \* (\*|\d(?:-\d)?(?:,\d(?:-\d)?)*)$/.exec(normalCron(cron)) ?? [];
   if (!minute || !hour || !listed) return undefined;
   const ranges = (listed === "*" ? "0-6" : listed).split(",").map((range) => range.split("-").map(Number));
-  const days = [...weekdays.keys()].filter((day) => ranges.some(([from = 0, to = from]) => from <= day && day <= to));
+  /** @param {number} day */
+  const isListed = (day) => ranges.some(([from = 0, to = from]) => from <= day && day <= to);
+  // Sunday is both 0 and 7.
+  const days = [...weekdays.keys()].filter((day) => isListed(day) || isListed(day + weekdays.length));
   return { time: `${hour.padStart(2, "0")}:${minute.padStart(2, "0")}`, days };
 }
 
