@@ -120,3 +120,27 @@ func TestPanelUndoesTheRowThatWasMeant(t *testing.T) {
 	holds("b.cfg", "echo 1\n")
 	holds("c.cfg", "echo 1\n")
 }
+
+func TestPanelAsksBeforeUndoingSeveralFiles(t *testing.T) {
+	t.Parallel()
+	b := openTab(t)
+	_, dir, sections := simulatedGame(t)
+	simple, original := filepath.Join(dir, "addons/sourcemod/configs/admins_simple.ini"), "STEAM_0:1:38 bc\n"
+	putFile(t, simple, original)
+	owner := b.enter(writeConfig(t, sections)).visit()
+	owner.mutate("auth.sign_in", object{"name": "owner", "password": ownerPassword})
+	owner.mutate("admins.set", object{"identity": "STEAM_0:1:38", "file": "admins.cfg"})
+
+	b.click("Activity")
+	b.sees("2 files", "admins.cfg was created", "admins_simple.ini was updated", "admins_simple.ini @@")
+	b.inspect("activity-several")
+	b.click("Undo the change to 2 files")
+	b.sees("admins.cfg will be deleted", "Only the files change")
+	b.click("Cancel")
+	b.until("probe.count('history.undo') === 0")
+	b.click("Undo the change to 2 files", "Undo")
+	b.sees("Undid the change to 2 files", "Undone")
+	if got := fileText(t, simple); got != original {
+		t.Errorf("after the undo the file is %q", got)
+	}
+}

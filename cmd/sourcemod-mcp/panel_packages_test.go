@@ -102,6 +102,10 @@ func TestPanelUploadsALargePackageThroughAnotherProcess(t *testing.T) {
 	b.sees("Install sounds")
 	b.visit("/packages")
 	wantUploads(t, config, 0)
+
+	b.visit("/activity?procedure=packages.install")
+	b.sees("of the package maps", "cp_huge.bsp was created")
+	b.lacks("ticket=")
 }
 
 func TestLivePanelInstallsUpgradesRemovesAndUndoes(t *testing.T) {
@@ -164,4 +168,11 @@ func TestLivePanelInstallsUpgradesRemovesAndUndoes(t *testing.T) {
 	b.click("Undo Removed shop 1.0", "Undo")
 	b.sees("shop.smx running")
 	wantRunning("1.0")
+
+	b.visit("/activity?procedure=packages.undo")
+	b.click("Redo the change to 2 files of the package shop")
+	b.sees("shop.smx will be deleted", "plugins are loaded or unloaded")
+	b.click("Redo")
+	b.sees("Redid the change to 2 files of the package shop")
+	wantRunning("")
 }

@@ -98,6 +98,9 @@ export function activityPage(view) {
   ];
 }
 
+/** The row names its server already, and the rest are tokens that tell a person nothing. */
+const unlistedFields = new Set(["server", "shown", "ticket", "upload"]);
+
 const approvals = {
   pending: "The agent's user was asked to approve it.",
   approved: "The agent's user approved it.",
@@ -113,7 +116,7 @@ const approvals = {
 function row(entry, signal, mayOpen) {
   const { at, procedure, outcome, reason, changes, server, skipped } = entry;
   const isAgent = entry.device.startsWith("agent-") || entry.device === "stdio";
-  const fields = Object.entries(entry.input).filter(([key, value]) => key !== "server" && value !== "");
+  const fields = Object.entries(entry.input).filter(([key, value]) => !unlistedFields.has(key) && value !== "");
   return h(
     "li",
     { class: "activity" },
@@ -134,7 +137,7 @@ function row(entry, signal, mayOpen) {
       reason && h("p", { class: `hint ${tones[outcome] ?? ""}` }, inPersonsWords(reason, procedure)),
       entry.approval && h("p", { class: "hint" }, approvals[entry.approval]),
       skipped && h("p", { class: "hint" }, `After ${counted(skipped, "refusal")} that came too fast to record.`),
-      can("history.list") && changes.map((each) => change({ server, signal }, each, mayOpen())),
+      can("history.list") && changes.map((each) => change({ server, procedure, signal }, each, mayOpen())),
     ),
   );
 }
