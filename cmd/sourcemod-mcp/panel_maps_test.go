@@ -60,6 +60,15 @@ func TestPanelSavesAdminsThatTheGameDoesNotLoad(t *testing.T) {
 	if got := fileText(t, file); got != original {
 		t.Errorf("after the undo the file is %q", got)
 	}
+
+	putFile(t, file, "\"[U:1:77]\" bc // Mia\n")
+	for _, mia := range []string{"STEAM_0:1:38", "u:1:77", "https://steamcommunity.com/profiles/76561197960265805/"} {
+		b.click("Add an admin…")
+		b.fill("SteamID, address or name", mia)
+		b.click("Ban", "Add admin")
+		b.sees("Mia is already an admin")
+		b.click("Cancel")
+	}
 }
 
 func TestLivePanelAddsChangesAndRemovesAnAdmin(t *testing.T) {

@@ -58,6 +58,7 @@ export function adminsPage(view) {
     const result = await asked;
     const admin = result?.admin ?? before;
     if (result && admin) await report(`${pastTense[result.change ?? "none"]} ${nameOf(admin)}`, result);
+    else reload(); // the dialog may have found the list out of date
   }
 
   /**

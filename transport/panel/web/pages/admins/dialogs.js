@@ -6,6 +6,7 @@ import { notice, theirs } from "../../components/text.js";
 import { mutate, query } from "../../core/api.js";
 import { h, show, uniqueId } from "../../core/dom.js";
 import { sentence } from "../../core/wording.js";
+import { listedIdentity } from "./identity.js";
 import { inWords, rightLabels } from "./rights.js";
 
 /** @typedef {Output<"admins.list">} Roster */
@@ -15,7 +16,7 @@ import { inWords, rightLabels } from "./rights.js";
  * Asks, and then makes a change. If the gate holds it, the same dialog says why and asks for a tick, so nothing typed is lost.
  * A change that is saved but not in effect closes the dialog too, since the page can then undo it.
  * @param {{ title: string, body: Child, submit: string, danger?: boolean }} dialog
- * @param {() => Input<"admins.set">} request
+ * @param {() => Input<"admins.set"> | Promise<Input<"admins.set">>} request
  */
 async function askAndSet({ body, ...dialog }, request) {
   const question = h("div", { class: "gate-question" });
@@ -27,7 +28,7 @@ async function askAndSet({ body, ...dialog }, request) {
     ...dialog,
     body: [body, question],
     async action() {
-      const result = await mutate("admins.set", { ...request(), ...(sure?.checked() && { confirm: true, shown }) });
+      const result = await mutate("admins.set", { ...(await request()), ...(sure?.checked() && { confirm: true, shown }) });
       if (!result.requiresConfirmation) return { result };
       shown = result.shown;
       sure = checkbox("Yes, I mean that"); // a tick for an earlier question does not answer this one
@@ -37,6 +38,17 @@ async function askAndSet({ body, ...dialog }, request) {
     },
   });
   return answer?.result;
+}
+
+/**
+ * Reads an admin as the files have them now, which may be long after the page did.
+ * @param {string} server
+ * @param {string} auth
+ * @param {string} identity
+ */
+async function reread(server, auth, identity) {
+  const { admins } = await query("admins.list", { server });
+  return admins.find((admin) => admin.auth === auth && admin.identity === identity);
 }
 
 /**
@@ -128,10 +140,13 @@ export function add(server, roster) {
     field("SteamID, address or name", identity, "Any form of SteamID, or a player who is on."),
   ];
   const body = [h("div", { class: "ticks" }, who), connected, fields];
-  return askAndSet({ title: "Add an admin", body, submit: "Add admin" }, () => {
+  return askAndSet({ title: "Add an admin", body, submit: "Add admin" }, async () => {
     const given = values();
     if (!given.flags && !given.groups && !given.immunity) throw new Error("Choose a group or at least one right.");
-    return { server, auth: auth.value, identity: identity.value.trim(), ...given };
+    const wanted = { server, auth: auth.value, identity: identity.value.trim(), ...given };
+    const known = await reread(server, wanted.auth, listedIdentity(wanted.auth, wanted.identity));
+    if (known) throw new Error(`${known.name || known.identity} is already an admin. Use Change in their row.`);
+    return wanted;
   });
 }
 
