@@ -69,6 +69,18 @@ func TestPanelSavesAdminsThatTheGameDoesNotLoad(t *testing.T) {
 		b.sees("Mia is already an admin")
 		b.click("Cancel")
 	}
+
+	for _, meanwhile := range []struct{ text, refusal string }{{"\"[U:1:77]\" b // Mia\n", "changed meanwhile"}, {"", "removed meanwhile"}} {
+		b.click("Change Mia", "Ban")
+		putFile(t, file, meanwhile.text)
+		b.click("Save")
+		b.sees(meanwhile.refusal)
+		b.click("Cancel")
+		b.lacks("Kick")
+		if got := fileText(t, file); got != meanwhile.text {
+			t.Errorf("a refused change left %q", got)
+		}
+	}
 }
 
 func TestLivePanelAddsChangesAndRemovesAnAdmin(t *testing.T) {

@@ -159,7 +159,22 @@ export function change(server, roster, admin) {
   const { auth, identity } = admin;
   const { fields, values } = settings(roster, admin);
   const body = [h("p", {}, theirs(identity, "mono")), fields];
-  return askAndSet({ title: "Change this admin", body, submit: "Save" }, () => ({ server, auth, identity, ...values() }));
+  return askAndSet({ title: "Change this admin", body, submit: "Save" }, async () => {
+    const now = await reread(server, auth, identity);
+    if (!now) throw new Error("Nothing was saved: this admin has been removed meanwhile.");
+    if (editable(now) !== editable(admin)) {
+      throw new Error("Nothing was saved: this admin has been changed meanwhile. Cancel, and start again from how they are now.");
+    }
+    return { server, auth, identity, ...values() };
+  });
+}
+
+/**
+ * What the dialog shows of an admin, as a text to compare.
+ * @param {Admin} admin
+ */
+function editable({ name, flags, groups, ownImmunity, immunity, hasPassword }) {
+  return JSON.stringify([name, flags, groups, ownImmunity ?? immunity, hasPassword]);
 }
 
 /**
