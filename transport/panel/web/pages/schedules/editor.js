@@ -3,7 +3,7 @@
 /** @import { Job } from "./jobs.js" */
 import { ask, gated } from "../../components/dialog.js";
 import { checkbox, field, input, select } from "../../components/form.js";
-import { mutate } from "../../core/api.js";
+import { mutate, query } from "../../core/api.js";
 import { h, show } from "../../core/dom.js";
 import { jobOf, jobs } from "./jobs.js";
 import { serverFields, unwrap, wrap } from "./servers.js";
@@ -33,7 +33,7 @@ export function editSchedule({ server, signal }, listed, old) {
   whenEmpty.check(Boolean(old?.onlyWhenEmpty));
 
   /** @param {string} wanted */
-  const isTaken = (wanted) => listed.some((other) => other.name.toLowerCase() === wanted.toLowerCase());
+  const isTaken = (wanted) => Boolean(named(listed, wanted));
   /** What the user has set stays when they choose another job. */
   const touched = new Set();
   for (const part of [when.element, whenEmpty.element, name]) part.addEventListener("input", () => touched.add(part));
@@ -52,11 +52,13 @@ export function editSchedule({ server, signal }, listed, old) {
   choice.addEventListener("change", () => (readCall = drawJob()));
 
   async function save() {
-    if (!old && isTaken(name.value.trim())) throw new Error("There is already a schedule of that name.");
     const schedule = { name: name.value, ...wrap(readCall(), places.read()), ...when.read(), onlyWhenEmpty: whenEmpty.checked() };
     const saved = await gated(
       { signal, server: "server" in schedule ? schedule.server : false },
-      (confirmation) => mutate("schedule.set", { ...schedule, ...confirmation }),
+      async (confirmation) => {
+        await refuseOverwrite(schedule.name, old);
+        return mutate("schedule.set", { ...schedule, ...confirmation });
+      },
       confirmWording,
     );
     if (!saved) throw new Error("It was not confirmed, so nothing was saved.");
@@ -70,4 +72,34 @@ export function editSchedule({ server, signal }, listed, old) {
     submit: "Save",
     action: save,
   });
+}
+
+/**
+ * @param {Schedule[]} schedules
+ * @param {string} name
+ */
+function named(schedules, name) {
+  return schedules.find((each) => each.name.toLowerCase() === name.trim().toLowerCase());
+}
+
+/**
+ * schedule.set replaces whatever has the name, so this throws unless that is what the user has seen.
+ * @param {string} name
+ * @param {Schedule} [seen]
+ */
+async function refuseOverwrite(name, seen) {
+  const now = named((await query("schedule.list", {})).schedules, name);
+  if (now && !seen) throw new Error("There is already a schedule of that name.");
+  if (seen && !now) throw new Error("Nothing was saved: this schedule has been deleted meanwhile.");
+  if (seen && now && definition(seen) !== definition(now)) {
+    throw new Error("Nothing was saved: this schedule has been changed meanwhile. Cancel, and start again from how it is now.");
+  }
+}
+
+/**
+ * A schedule without what its runs change, as a text to compare.
+ * @param {Schedule} schedule
+ */
+function definition({ cron, timezone, tool, arguments: given, server, onlyWhenEmpty, account, key }) {
+  return JSON.stringify([cron, timezone, tool, given, server, onlyWhenEmpty, account, key]);
 }
