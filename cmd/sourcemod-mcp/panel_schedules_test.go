@@ -113,6 +113,7 @@ func TestPanelEditsSchedulesBesideAnAgent(t *testing.T) {
 	b.sees("Every day at 05:00", "Every Sunday at 06:00", "Every Sunday, Friday, and Saturday at 07:00")
 
 	b.click("Edit Weekends")
+	b.sees("The key bot made this schedule", "you take it over")
 	b.click("Friday", "Save")
 	b.sees("Every Sunday and Saturday at 07:00")
 

@@ -3,6 +3,7 @@
 /** @import { Job } from "./jobs.js" */
 import { ask, gated } from "../../components/dialog.js";
 import { checkbox, field, input, select } from "../../components/form.js";
+import { notice } from "../../components/text.js";
 import { mutate, query } from "../../core/api.js";
 import { h, show } from "../../core/dom.js";
 import { jobOf, jobs } from "./jobs.js";
@@ -65,9 +66,15 @@ export function editSchedule({ server, signal }, listed, old) {
     return saved;
   }
 
+  const takeover =
+    old?.key &&
+    notice(
+      "warn",
+      `The key ${old.key} made this schedule. If you save it, you take it over: it runs as you, and no longer ends with that key.`,
+    );
   return ask({
     title: old ? `Edit ${old.name}` : "New schedule",
-    body: [field("Job", choice), jobBox, places.element, when.element, whenEmpty.element, field("Name", name)],
+    body: [takeover, field("Job", choice), jobBox, places.element, when.element, whenEmpty.element, field("Name", name)],
     server: false,
     submit: "Save",
     action: save,
