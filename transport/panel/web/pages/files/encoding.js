@@ -1,7 +1,7 @@
 import { button } from "../../components/button.js";
 import { select } from "../../components/form.js";
 import { notice } from "../../components/text.js";
-import { h } from "../../core/dom.js";
+import { h, uniqueId } from "../../core/dom.js";
 
 /** @type {[name: string, label: string][]} */
 const encodings = [
@@ -35,10 +35,13 @@ export function encodingNotice(encoding, unread, reopen, readOnly) {
   if (encoding.startsWith("utf-16")) {
     return notice("warn", "This file is read and saved as UTF-16, which neither the game nor the compiler reads.");
   }
-  const choice = select(encodings, isDefault ? undefined : encoding, { "aria-label": "Encoding" });
+  const id = uniqueId();
+  const choice = select(encodings, isDefault ? undefined : encoding, { id, "aria-label": "Encoding" });
+  // A redraw keeps the select that is on the page and gives it this id, so choice may never be shown.
+  const chosen = () => /** @type {HTMLSelectElement} */ (document.getElementById(id)).value;
   const text = unread
     ? `${unread} holds bytes that are not ${encoding.toUpperCase()}, shown as \uFFFD. Choose the file's encoding to see them.`
     : `This file is read ${readOnly ? "" : "and saved "}as ${encoding}.`;
-  const reopener = button("Reopen", () => reopen(choice.value), { class: "small" });
+  const reopener = button("Reopen", () => reopen(chosen()), { class: "small" });
   return notice(unread ? "warn" : "plain", h("span", {}, text), h("div", { class: "actions" }, choice, reopener));
 }
