@@ -119,6 +119,15 @@ func TestPanelUndoesTheRowThatWasMeant(t *testing.T) {
 	b.sees("The page moved as you clicked")
 	holds("b.cfg", "echo 1\n")
 	holds("c.cfg", "echo 1\n")
+
+	// A hidden tab hears of no undo, so its rows ask again.
+	const newestOffer = "document.querySelector('.change .actions > :first-child')?.innerText === %s"
+	b.until(newestOffer, "Undo")
+	b.until("probe.settled() && probe.hide(true) && probe.openStreams() === 0")
+	latest := callTool(t, agent, "history_list", object{"limit": 1})["entries"].([]any)[0].(object)
+	callTool(t, agent, "history_undo", object{"id": latest["id"]})
+	b.until("probe.hide(false)")
+	b.until(newestOffer, "Undone")
 }
 
 func TestPanelAsksBeforeUndoingSeveralFiles(t *testing.T) {

@@ -6,7 +6,7 @@ import { badge, notice } from "../../components/text.js";
 import { messageOf, query } from "../../core/api.js";
 import { h, patch, show } from "../../core/dom.js";
 import { baseName } from "../../core/format.js";
-import { activity } from "../../core/live.js";
+import { activity, refreshes } from "../../core/live.js";
 import { href } from "../../core/navigation.js";
 import { paced } from "../../core/pace.js";
 import { fileList, isOneFile, subjectOf, undo, verbOf } from "./undo.js";
@@ -79,5 +79,6 @@ export function change({ server, procedure, signal }, { historyId: id, path }, o
   details.addEventListener("toggle", () => details.open && reload());
   const refresh = paced(() => details.isConnected && details.open && reload(), pauseMilliseconds, longestPauseMilliseconds);
   activity.listen((later) => mayBearOnIt(later) && refresh(), signal);
+  refreshes.listen(refresh, signal);
   return details;
 }
