@@ -34,6 +34,15 @@ func TestPanelFindsADeadMapAndChangesToAnother(t *testing.T) {
 	b.sees("Now playing cp_badlands")
 	b.holds("Find a map", "BADL")
 
+	// A reading that fails takes the box away, and it must come back with the filter that is still on.
+	b.until(`(globalThis.working = fetch) && (globalThis.fetch = (address, options) =>
+		String(address).includes('list_maps') ? working(String(address).replace('list_maps', 'absent'), options) : working(address, options)) && true`)
+	b.until("probe.hide(true) && probe.hide(false)")
+	b.sees("Try again")
+	b.until("probe.settled() && (globalThis.fetch = working) && true")
+	b.click("Try again")
+	b.holds("Find a map", "BADL")
+
 	game.Kill()
 	b.visit("/maps")
 	b.sees("The current map could not be read", "cp_badlnds not installed")

@@ -31,7 +31,7 @@ export function mapsPage(view) {
   const { server } = view;
   /** @type {Maps} */
   let found = { maps: [] };
-  let wanted = "";
+  let typed = "";
   const { element, reload, refresh } = resource(view, {
     load: () => query("list_maps", { server }),
     render(latest) {
@@ -83,10 +83,18 @@ export function mapsPage(view) {
   function installedCard() {
     /** @param {Event} event */
     function oninput(event) {
-      wanted = valueOf(event).trim().toLowerCase();
+      typed = valueOf(event);
       patch(element, draw());
     }
-    const filter = input({ type: "search", class: "small", "aria-label": "Find a map", placeholder: "Find a map", oninput });
+    const filter = input({
+      type: "search",
+      class: "small",
+      "aria-label": "Find a map",
+      placeholder: "Find a map",
+      value: typed,
+      oninput,
+    });
+    const wanted = typed.trim().toLowerCase();
     const inCycle = new Set(found.cycle?.map(({ map }) => map.toLowerCase()));
     const shown = found.maps.filter((map) => map.toLowerCase().includes(wanted));
     const rows = () =>
