@@ -126,6 +126,27 @@ func TestPasswordsAreNeverTold(t *testing.T) {
 	}
 }
 
+func TestEmptyFieldsThatWipeAnAdminAreWarnedOf(t *testing.T) {
+	t.Parallel()
+	app, _ := apptest.Simulated(t, plugin.ViaRCON)
+	app.Plant(simpleFile, "")
+	for _, step := range []struct {
+		input args
+		want  string
+	}{
+		{args{"flags": "bc", "password": "hush"}, ""},
+		{args{"password": ""}, "they now have no password; call history_undo"},
+		{args{"flags": "b", "password": "hush"}, ""},
+		{args{"name": "", "flags": "", "groups": []string{}, "password": "", "immunity": 5}, "they now have no rights and no password; call history_undo"},
+		{args{"flags": "", "password": "", "immunity": 6}, ""},
+	} {
+		step.input["identity"] = "[U:1:77]"
+		if got := strings.Join(set(app, step.input).Warnings, "\n"); !strings.HasPrefix(got, step.want) || step.want == "" && got != "" {
+			t.Errorf("%v warns %q, want %q", step.input, got, step.want)
+		}
+	}
+}
+
 func TestCallsAtOnceLoseNoAdmin(t *testing.T) {
 	t.Parallel()
 	app, _ := apptest.Simulated(t, plugin.ViaRCON)

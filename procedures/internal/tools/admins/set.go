@@ -111,7 +111,7 @@ func changeOf(edit adminfile.Edit) string {
 	return "changed"
 }
 
-// surprises says where an admin ends up with more than was asked for.
+// surprises says where an admin ends up with more than was asked for, or with less than may have been meant.
 func surprises(asked adminfile.Change, edit adminfile.Edit) (warnings []string) {
 	a := edit.After
 	if extra := a.Rights &^ a.Flags; asked.Flags != nil && asked.Groups == nil && extra != 0 {
@@ -123,5 +123,20 @@ func surprises(asked adminfile.Change, edit adminfile.Edit) (warnings []string) 
 	if was := edit.Before; was != nil && (len(edit.Written) > 1 || len(was.Places()) > max(len(a.Places()), len(was.Groups)+1)) {
 		warnings = append(warnings, fmt.Sprintf("what was at %s is now at %s", strings.Join(was.Places(), ", "), strings.Join(a.Places(), ", ")))
 	}
+	if lost := losses(edit.Before, a); lost != "" {
+		warnings = append(warnings, "they now have "+lost+"; call history_undo if that was not meant, and leave out the fields that should stay")
+	}
 	return warnings
+}
+
+// losses names what a client wipes when it fills in every field with an empty value.
+func losses(was, is *adminfile.Admin) string {
+	var lost []string
+	if was != nil && was.Rights != 0 && is.Rights == 0 {
+		lost = append(lost, "no rights")
+	}
+	if was != nil && was.Password != "" && is.Password == "" {
+		lost = append(lost, "no password")
+	}
+	return strings.Join(lost, " and ")
 }
