@@ -112,6 +112,12 @@ func TestPanelShowsTheDemosCrash(t *testing.T) {
 	b.click("Profile")
 	b.sees("needs a real server")
 	b.inspect("health-demo")
+
+	owner.mutate("unload_plugin", object{"name": "basechat", "disable": true})
+	b.visit("/health")
+	b.sees("1 outage.")
+	b.until("document.querySelector('.incident summary').click() ?? true")
+	b.sees("basechat.smx Turned off")
 }
 
 func TestPanelTakesNoFrozenGameForHealthy(t *testing.T) {

@@ -11,6 +11,7 @@ import { baseName } from "../../core/format.js";
 import { href } from "../../core/navigation.js";
 import { can } from "../../core/session.js";
 import { withCode } from "../overview/health.js";
+import { whenOn } from "../plugins/status.js";
 import { turnOffButton, undoButton } from "./remedies.js";
 
 /** @typedef {NonNullable<Output<"get_incidents">["evidence"]>} Evidence */
@@ -22,18 +23,19 @@ import { turnOffButton, undoButton } from "./remedies.js";
  */
 export function evidence(view, id) {
   const { server } = view;
-  /** @type {Set<string>} */
-  const turnedOff = new Set();
   /** @type {Resource} */
   const shown = resource(view, {
-    load: () => query("get_incidents", { server, id }),
-    render({ incidents: [incident], evidence: found, note }) {
+    async load() {
+      const answer = await query("get_incidents", { server, id });
+      return { ...answer, files: answer.evidence?.newPlugins ? await pluginFiles(server) : [] };
+    },
+    render({ incidents: [incident], evidence: found, note, files }) {
       const { changes = [], newPlugins = [], errors = [], hitches = [], events = [], logs = [], dumps = [] } = found ?? {};
       /** @param {string} file */
       const turnOff = (file) =>
-        turnedOff.has(file)
+        !files.includes(file) && files.some((each) => whenOn(each) === file)
           ? h("span", { class: "hint" }, "Turned off")
-          : turnOffButton(server, file, () => (turnedOff.add(file), shown.reload()));
+          : turnOffButton(server, file, shown.reload);
       return h(
         "div",
         { class: "evidence" },
@@ -68,6 +70,19 @@ export function evidence(view, id) {
     },
   });
   return shown;
+}
+
+/**
+ * The plugins folder as it is now. The evidence is worth showing without it.
+ * @param {string} server
+ * @returns {Promise<string[]>}
+ */
+async function pluginFiles(server) {
+  if (!can("plugins.files")) return [];
+  return query("plugins.files", { server }).then(
+    ({ files }) => files,
+    () => [],
+  );
 }
 
 /**
