@@ -40,6 +40,7 @@ func (c *demoCommand) Run(ctx context.Context, term *terminal) error {
 		if err := stageCrash(ctx, app, game); err != nil {
 			return fmt.Errorf("staging a crash: %w", err)
 		}
+		banDemoCheater(game)
 		if err := installDemoPackage(ctx, app, config); err != nil {
 			return err
 		}

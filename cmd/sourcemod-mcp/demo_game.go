@@ -51,8 +51,12 @@ func startDemoGame(ctx context.Context, dir string, httpPort int) (config proced
 	config.RCON.Password = game.RCONPassword
 	game.Dial(net.JoinHostPort(loopback, strconv.Itoa(socketPort)), tokens)
 	game.Console("exec server.cfg")
-	game.Console(fmt.Sprintf("sm_ban #%d 1440 aimbot", game.Join(4242, 2, "Spinbot")))
 	return config, game, nil
+}
+
+// banDemoCheater gives the Bans page something to show. It must follow the crash, which a timed ban does not outlast.
+func banDemoCheater(game *plugintest.Simulator) {
+	game.Console(fmt.Sprintf("sm_ban #%d 1440 aimbot", game.Join(4242, 2, "Spinbot")))
 }
 
 func layDemoGame(dir, gameDir string) error {

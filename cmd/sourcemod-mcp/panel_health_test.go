@@ -118,6 +118,9 @@ func TestPanelShowsTheDemosCrash(t *testing.T) {
 	b.sees("1 outage.")
 	b.until("document.querySelector('.incident summary').click() ?? true")
 	b.sees("basechat.smx Turned off")
+
+	b.goTo("Bans")
+	b.sees("Spinbot", "aimbot")
 }
 
 func TestPanelTakesNoFrozenGameForHealthy(t *testing.T) {
