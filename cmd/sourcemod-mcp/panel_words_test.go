@@ -16,7 +16,11 @@ func TestPanelRewordsRefusalsForAPerson(t *testing.T) {
 	b.url = s.url
 	b.setPassword(s.setUp().mutate("accounts.create", object{"name": "mod", "role": "moderator"})["url"].(string))
 
-	b.click("Manage Ann", "Kick…")
+	b.click("Manage Ann", "Ban…")
+	b.fill("Reason", `said "hi"`)
+	b.click("Ban")
+	b.sees(`The reason cannot hold a double quote (")`)
+	b.click("Cancel", "Manage Ann", "Kick…")
 	game.Console("kickid " + string(encode(t, ann)))
 	b.click("Kick")
 	b.sees("no such player is connected; the Overview lists those who are")

@@ -37,6 +37,9 @@ const argumentAdvice =
 /** Advice that only someone at the host can follow: a key of the config, or a command of ours. */
 const hostAdvice = /\b(?:rcon|socket|paths|limits|compiler|http|remote)\.[a-z]\w+|`sourcemod-mcp |\bthe config\b|[ (]\+ip\b/;
 
+/** The game's console takes each text that a person types as an argument, which is nothing that they need know. */
+const consoleArgument = /^((?:\w+: )?)a console argument (?=cannot )/;
+
 /** A word that is no part of a path, a file's name or a longer name. */
 const word = /(?<![\w./\\-])[a-z]\w*(?![\w/\\-]|\.\w)/g;
 
@@ -49,10 +52,11 @@ export function learnNames(listed) {
 }
 
 /**
- * @param {string} text
+ * @param {string} said
  * @param {string} [path] of the procedure that refused, or else of any
  */
-export function inPersonsWords(text, path) {
+export function inPersonsWords(said, path) {
+  const text = said.replace(consoleArgument, (_, field) => field || "The text ");
   const [, named = "", fault = ""] = /^([\w.[\]]+(?:, \w+)*): (.*)/s.exec(text) ?? [];
   const names = named.split(/, |[.[].*/).filter(Boolean);
   if (!names.some((each) => isArgument(each, path))) return withoutAgentAdvice(text);
