@@ -27,7 +27,11 @@ type sources struct {
 }
 
 func newSources(t *testing.T) *sources {
-	return &sources{t: t, fileSet: token.NewFileSet(), standard: importer.Default(), checked: map[string]*types.Package{}}
+	standard := importer.Default()
+	if _, err := standard.Import("time"); err != nil {
+		t.Skip("needs the go command, which Wine lacks:", err)
+	}
+	return &sources{t: t, fileSet: token.NewFileSet(), standard: standard, checked: map[string]*types.Package{}}
 }
 
 func (s *sources) glob(pattern string) []string {

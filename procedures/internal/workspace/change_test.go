@@ -32,7 +32,7 @@ func (f *fixture) historyIs(want ...string) {
 	for _, e := range slices.Backward(f.entries()) {
 		var parts []string
 		for _, part := range append([]history.Part{{Path: e.Path, Action: e.Action}}, e.Others...) {
-			parts = append(parts, part.Action+" "+filepath.ToSlash(strings.TrimPrefix(part.Path, f.dir)[1:]))
+			parts = append(parts, part.Action+" "+strings.TrimPrefix(filepath.ToSlash(part.Path), filepath.ToSlash(f.dir)+"/"))
 		}
 		got = append(got, strings.Join(parts, ", "))
 	}

@@ -87,7 +87,7 @@ func TestTheCycleIsTheFileThatTheGameFindsFirst(t *testing.T) {
 	}
 	app.Plant("cfg/cycles/night.txt", "// none yet\n")
 	game.Console(`mapcyclefile "Cycles\Night.txt"`)
-	if got := list(app.As("viewer")); got.CycleFile != "cfg/cycles/night.txt" || got.Cycle == nil || len(got.Cycle) != 0 || got.CyclePath != "" {
+	if got := list(app.As("viewer")); !strings.EqualFold(got.CycleFile, "cfg/cycles/night.txt") || got.Cycle == nil || len(got.Cycle) != 0 || got.CyclePath != "" {
 		t.Errorf("an empty cycle, for a viewer: %+v", got)
 	}
 }
