@@ -40,6 +40,9 @@ func buildTutorial(t *testing.T, page string) (program string) {
 
 func TestTheTutorialCompilesAndAnswersAsItShows(t *testing.T) {
 	t.Parallel()
+	if _, err := exec.LookPath("go"); err != nil {
+		t.Skip("needs the go command, which Wine lacks")
+	}
 	page := string(must(os.ReadFile("../docs/library.md")))
 	client := mcp.NewClient(&mcp.Implementation{Name: "reader"}, nil)
 	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: exec.Command(buildTutorial(t, page))}, nil)

@@ -57,7 +57,7 @@ func TestPanelUploadsALargePackageThroughAnotherProcess(t *testing.T) {
 	agent, _ := connectStdio(t, config)
 	callTool(t, agent, "list_packages", nil) // it now runs the calls of every process
 	b.enter(config)
-	noise := make([]byte, 30<<20)
+	noise := make([]byte, 9<<20) // more than one request may hold
 	_, _ = rand.Read(noise)
 	large := zipOf(t, "maps-1.0.zip", map[string]string{"maps/cp_huge.bsp": string(noise), "cfg/huge.cfg": "a 1\n", "README.md": ""})
 
@@ -65,7 +65,7 @@ func TestPanelUploadsALargePackageThroughAnotherProcess(t *testing.T) {
 	b.sees("No packages are installed")
 	b.inspect("packages-empty")
 	release := b.holdAnswer("packages.upload_piece", func() { b.upload("Choose a file…", large) })
-	b.sees("Uploading maps-1.0.zip", "0 B of 30.0 MB")
+	b.sees("Uploading maps-1.0.zip", "0 B of 9.0 MB")
 	b.inspect("packages-uploading")
 	wantUploads(t, config, 1)
 	b.click("Cancel")
