@@ -10,6 +10,7 @@ import (
 	"go/types"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"regexp"
 	"strings"
@@ -27,11 +28,10 @@ type sources struct {
 }
 
 func newSources(t *testing.T) *sources {
-	standard := importer.Default()
-	if _, err := standard.Import("time"); err != nil {
-		t.Skip("needs the go command, which Wine lacks:", err)
+	if _, err := exec.LookPath("go"); err != nil {
+		t.Skip("needs the go command, which Wine lacks")
 	}
-	return &sources{t: t, fileSet: token.NewFileSet(), standard: standard, checked: map[string]*types.Package{}}
+	return &sources{t: t, fileSet: token.NewFileSet(), standard: importer.Default(), checked: map[string]*types.Package{}}
 }
 
 func (s *sources) glob(pattern string) []string {

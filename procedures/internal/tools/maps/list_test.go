@@ -87,7 +87,11 @@ func TestTheCycleIsTheFileThatTheGameFindsFirst(t *testing.T) {
 	}
 	app.Plant("cfg/cycles/night.txt", "// none yet\n")
 	game.Console(`mapcyclefile "Cycles\Night.txt"`)
-	if got := list(app.As("viewer")); !strings.EqualFold(got.CycleFile, "cfg/cycles/night.txt") || got.Cycle == nil || len(got.Cycle) != 0 || got.CyclePath != "" {
+	found := "cfg/cycles/night.txt"
+	if asked := "cfg/Cycles/Night.txt"; apptest.Exists(filepath.Join(app.Paths.GameRoot, asked)) { // on a disk that ignores case
+		found = asked
+	}
+	if got := list(app.As("viewer")); got.CycleFile != found || got.Cycle == nil || len(got.Cycle) != 0 || got.CyclePath != "" {
 		t.Errorf("an empty cycle, for a viewer: %+v", got)
 	}
 }
