@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/console"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/steamid"
 )
 
@@ -28,7 +29,7 @@ func FindSourceBans(ctx context.Context, link *plugin.Link) (SourceBans, error) 
 	plugins, err := link.Plugins(ctx)
 	if err != nil {
 		// A game without SourceMod has no such plugin, and can still ban.
-		if version, consoleErr := link.Console(ctx, "sm version"); consoleErr == nil && printedLine(version.Text, `Unknown command "sm"`) {
+		if version, consoleErr := link.Console(ctx, "sm version"); consoleErr == nil && console.Lacks(version.Text, "sm") {
 			return found, nil
 		}
 		return found, err

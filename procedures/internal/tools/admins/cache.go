@@ -8,11 +8,11 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/adminfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/console"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/workspace"
 )
 
@@ -71,7 +71,7 @@ func (t Tools) cache(ctx context.Context, roster *adminfile.Roster) (adminfile.C
 	switch {
 	case err != nil:
 		return adminfile.Cache{}, err
-	case isUnknown(printed, dumpCommand):
+	case console.Lacks(printed.Text, dumpCommand):
 		return adminfile.Cache{}, errors.New("the game has no admins to show: it is simulated, or SourceMod is not loaded")
 	}
 	var text []byte
@@ -89,8 +89,4 @@ func (t Tools) cache(ctx context.Context, roster *adminfile.Roster) (adminfile.C
 		err = fmt.Errorf("SourceMod's dump of its admins cannot be read: %w", err)
 	}
 	return cache, err
-}
-
-func isUnknown(printed plugin.Output, command string) bool {
-	return strings.Contains("\n"+printed.Text, "\nUnknown command \""+command+`"`)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/adminfile"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/console"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 )
 
@@ -54,7 +55,7 @@ func (t Tools) reload(ctx context.Context, roster *adminfile.Roster, whom ...adm
 	}
 	if printed, err := t.link.Console(ctx, reloadCommand); err != nil {
 		return failed("not known to be in effect: %s got no answer: %v", reloadCommand, err)
-	} else if isUnknown(printed, reloadCommand) {
+	} else if console.Lacks(printed.Text, reloadCommand) {
 		return failed("not in effect: basecommands.smx, which has %s, is not running. Load it, and then repeat this", reloadCommand)
 	}
 	cache, err := t.cache(ctx, roster)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
+	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/console"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/engine/gate"
 	"github.com/sourcemod-mcp/sourcemod-mcp/router"
 )
@@ -62,9 +63,10 @@ func judge(result json.RawMessage) ending {
 		gate.Preview
 	}
 	_ = json.Unmarshal(result, &shared) // text has none of them
-	switch lacking := unknownCommand(cmp.Or(shared.Command, shared.Data.Command), cmp.Or(shared.Output, shared.Data.Output)); {
+	lacking := unknownCommand(cmp.Or(shared.Command, shared.Data.Command), cmp.Or(shared.Output, shared.Data.Output))
+	switch {
 	case lacking != "":
-		return ending{verdict: failed, reason: "the game has no command " + lacking, result: result}
+		return ending{verdict: failed, reason: `the game has no command "` + lacking + `"`, result: result}
 	case shared.RequiresConfirmation:
 		reason := "not run, because it needs a confirmation: " + shared.Reason
 		return ending{verdict: held, reason: reason, caution: strings.TrimPrefix(shared.Hint, gate.NothingSent), result: result}
@@ -80,7 +82,7 @@ func judge(result json.RawMessage) ending {
 // tool's ok only means that the line was taken, and here nobody reads its output.
 func unknownCommand(line, output string) string {
 	for _, command := range plugin.Split(line) {
-		if name := `"` + command.Args[0].Text + `"`; strings.Contains("\n"+output, "\nUnknown command "+name) {
+		if name := command.Args[0].Text; console.Lacks(output, name) {
 			return name
 		}
 	}

@@ -49,9 +49,9 @@ func (t Tools) RecentEvents(ctx context.Context, in getRecentEventsInput) (Recen
 		notes = append(notes, "Memory holds these actions only from "+since.UTC().Format(time.RFC3339)+"; get_event_log has the earlier ones.")
 	}
 	if len(found) == 0 {
-		notes = append(notes, t.silenceNotes(ctx, in.Actions)...)
+		notes = append(notes, t.silenceNotes(ctx, game.Glance(ctx, t.link), in.Actions)...)
 	} else if stale {
-		notes = append(notes, t.linkNote(ctx))
+		notes = append(notes, linkNote(game.Glance(ctx, t.link)))
 	}
 	out.Note = t.joinNotes(ctx, notes)
 	return out, nil
@@ -127,9 +127,9 @@ func (t Tools) EventLog(ctx context.Context, in getEventLogInput) (EventLog, err
 		notes = append(notes, "Recording is off; get_recent_events still has the latest, and set_recording turns it on.")
 	}
 	if page.Count == 0 {
-		notes = append(notes, player.Misreading(), t.nameAsTextNote(ctx, query, in), t.reachNote(ctx, query))
 		status := game.Glance(ctx, t.link)
-		notes = append(append(notes, t.feed.RestartNote(status)), t.silenceNotesAt(ctx, status, in.Actions)...)
+		notes = append(notes, player.Misreading(), t.nameAsTextNote(ctx, query, in), t.reachNote(ctx, query), t.feed.RestartNote(status))
+		notes = append(notes, t.silenceNotes(ctx, status, in.Actions)...)
 	}
 	page.Note = t.joinNotes(ctx, notes)
 	return page, err

@@ -80,7 +80,7 @@ func (t Tools) Wait(ctx context.Context, in waitForEventInput) (AwaitedEvents, e
 		}
 	}
 	if result.TimedOut = result.Count == 0; result.TimedOut {
-		result.Note = t.joinNotes(ctx, slices.Concat(notes, t.errorEventNotes(ctx, in.Actions), []string{t.storeNote(), t.linkNote(ctx)}))
+		result.Note = t.joinNotes(ctx, slices.Concat(notes, t.errorEventNotes(ctx, in.Actions), []string{t.storeNote(), linkNote(game.Glance(ctx, t.link))}))
 	}
 	return result, ctx.Err()
 }

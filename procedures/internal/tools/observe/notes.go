@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/sourcemod-mcp/sourcemod-mcp/plugin"
-	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/game"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/state/access"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/errorlog"
 	"github.com/sourcemod-mcp/sourcemod-mcp/procedures/internal/telemetry/events"
@@ -28,12 +27,8 @@ func (t Tools) storeNote() string {
 }
 
 // silenceNotes explain why a read may have found no events although things happen in the game.
-func (t Tools) silenceNotes(ctx context.Context, actions []string) []string {
-	return t.silenceNotesAt(ctx, game.Glance(ctx, t.link), actions)
-}
-
-func (t Tools) silenceNotesAt(ctx context.Context, status plugin.Status, actions []string) []string {
-	notes := append(t.errorEventNotes(ctx, actions), linkNoteAt(status))
+func (t Tools) silenceNotes(ctx context.Context, status plugin.Status, actions []string) []string {
+	notes := append(t.errorEventNotes(ctx, actions), linkNote(status))
 	for _, action := range actions {
 		if events.NeedsHook(action, nil) {
 			notes = append(notes, fmt.Sprintf(
@@ -43,9 +38,7 @@ func (t Tools) silenceNotesAt(ctx context.Context, status plugin.Status, actions
 	return notes
 }
 
-func (t Tools) linkNote(ctx context.Context) string { return linkNoteAt(game.Glance(ctx, t.link)) }
-
-func linkNoteAt(status plugin.Status) string {
+func linkNote(status plugin.Status) string {
 	if status.Responsive {
 		return ""
 	}

@@ -125,10 +125,8 @@ func (s *banSearch) ofEngine(ctx context.Context) (bans []Ban, err error) {
 			s.doubts = append(s.doubts, fmt.Sprintf("Some bans may be missing: %s.", doubt))
 		}
 	}
-	for _, account := range ids.Lacks(s.savedBans(ctx)) {
-		if ids.Doubt == nil && s.selects(Ban{SteamID: account.String()}) {
-			s.unloaded++
-		}
+	if ids.Doubt == nil {
+		s.unloaded = s.countSelected(ids.Lacks(s.savedBans(ctx)))
 	}
 	nameless := 0
 	for i, listed := range slices.Concat(ids.Bans, addresses.Bans) {
@@ -179,6 +177,15 @@ func (s *banSearch) ofSourceBans(ctx context.Context, sourceBans moderation.Sour
 func (s *banSearch) selects(ban Ban) bool {
 	id, _ := steamid.Parse(ban.SteamID)
 	return s.who.Match(events.Person{Name: ban.Name, SteamID: id}) || ban.Address != "" && ban.Address == s.who.Address()
+}
+
+func (s *banSearch) countSelected(accounts []steamid.ID) (count int) {
+	for _, account := range accounts {
+		if s.selects(Ban{SteamID: account.String()}) {
+			count++
+		}
+	}
+	return count
 }
 
 // name gives a ban that has no name the last one that its account was seen with.
